@@ -1,0 +1,45 @@
+"""Every error that the product raises on purpose."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class OrchestratorError(Exception):
+    """A failure with a message for the user; shown without a traceback."""
+
+    exit_status = 1
+
+
+class ConfigError(OrchestratorError):
+    """A mistake in the command, a config file or a manifest."""
+
+    exit_status = 2
+
+
+class StoreError(OrchestratorError):
+    """The store cannot be read or written."""
+
+
+class ClusterError(OrchestratorError):
+    """The cluster cannot be started or reached, or its workers do not arrive."""
+
+
+class PointError(OrchestratorError):
+    """One point has no time. `status` is what its row will say; the sweep goes on."""
+
+    def __init__(self, status: str, message: str) -> None:
+        super().__init__(status, message)
+        self.status = status
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def suggest(name: str, valid: Iterable[str]) -> str:
+    """The end of an error message: the nearest valid name, then the others."""
+    names = sorted(set(valid))
+    by_folded = {candidate.casefold(): candidate for candidate in names}
+    nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.5)
+    hint = f"Did you mean '{by_folded[nearest[0]]}'? " if nearest else ""
+    return f"{hint}Valid: {', '.join(names) or 'none'}"
