@@ -1,0 +1,1 @@
+"""Intervals, verdicts and how they are printed: shared by measuring and analysis."""

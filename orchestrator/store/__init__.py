@@ -1,0 +1,1 @@
+"""Runs as Zarr groups. `schema`, `runs` and `reader` are the read side; `writer` makes a run."""

@@ -1,0 +1,116 @@
+"""Finding runs and their state, from metadata alone."""
+
+import getpass
+import hashlib
+import json
+import os
+import secrets
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from orchestrator.errors import StoreError
+from orchestrator.store.location import Location
+from orchestrator.store.schema import FORMAT_VERSION
+
+HEARTBEAT_SECONDS = 30
+_DEAD_AFTER_SECONDS = 5 * HEARTBEAT_SECONDS
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    store: str
+    sweep: str
+    name: str
+    attributes: Mapping[str, Any]
+
+    @property
+    def url(self) -> str:
+        return f"{self.store}/{self.sweep}/{self.name}"
+
+    @property
+    def state(self) -> str:
+        """`live`, `finished`, `interrupted`, `failed`, or `dead` if its driver vanished."""
+        stored = str(self.attributes["state"])
+        if stored != "running":
+            return stored
+        driver = self.attributes["driver"]
+        if driver["space"] == process_space() and not Path(f"/proc/{driver['pid']}").exists():
+            return "dead"
+        silence = datetime.now(UTC) - datetime.fromisoformat(self.attributes["updated_at"])
+        return "live" if silence.total_seconds() < _DEAD_AFTER_SECONDS else "dead"
+
+    def check_format(self) -> None:
+        version = self.attributes["format_version"]
+        if version > FORMAT_VERSION:
+            raise StoreError(
+                f"{self.url} has format version {version}, written by kernel-orchestrator "
+                f"{self.attributes.get('product_version')}. This release reads format versions up to "
+                f"{FORMAT_VERSION}: upgrade it."
+            )
+
+
+@dataclass(frozen=True)
+class _Group:
+    attributes: dict[str, Any]
+
+
+def current_user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's uid can lack a name.
+        return str(os.getuid())
+
+
+@cache
+def process_space() -> str:
+    """Equal for processes that see each other's pids. Unique where that cannot be known."""
+    try:
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+        return f"{boot}:{Path('/proc/self/ns/pid').readlink()}:{os.getuid()}"
+    except OSError:
+        return secrets.token_hex(8)
+
+
+def _owner_mark(user: str, tag: str) -> str:
+    return hashlib.sha256(json.dumps([user, tag]).encode()).hexdigest()[:6]
+
+
+def new_run_name(started: datetime, user: str, tag: str) -> str:
+    """Sorts by start time. The owner's mark lets a resume pass over others' runs unopened."""
+    return f"{started:%Y%m%dT%H%M%S.%f}-{_owner_mark(user, tag)}{secrets.token_hex(2)}"
+
+
+def read_run(location: Location, sweep: str, name: str) -> RunInfo | None:
+    """None for a folder that is not a run, or whose first commit is yet to come."""
+    metadata = location.read(f"{sweep}/{name}/zarr.json")
+    if metadata is None:
+        return None
+    try:
+        attributes = msgspec.json.decode(metadata, type=_Group).attributes
+    except msgspec.DecodeError:
+        return None
+    return RunInfo(location.url, sweep, name, attributes) if "format_version" in attributes else None
+
+
+def list_sweeps(location: Location) -> list[str]:
+    return location.folders("")
+
+
+def newest_runs(location: Location, sweep: str) -> Iterator[RunInfo]:
+    """Newest first, each read only when it is asked for."""
+    return filter(None, (read_run(location, sweep, name) for name in reversed(location.folders(sweep))))
+
+
+def newest_own_runs(location: Location, sweep: str, tag: str) -> Iterator[RunInfo]:
+    user = current_user()
+    mark = f"-{_owner_mark(user, tag)}"
+    for name in reversed(location.folders(sweep)):
+        run = read_run(location, sweep, name) if mark in name else None
+        if run and (run.attributes["user"], run.attributes["tag"]) == (user, tag):
+            yield run

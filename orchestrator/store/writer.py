@@ -1,0 +1,143 @@
+"""The one writer of a run. A commit writes chunks, then the group's metadata in one atomic step."""
+
+import json
+import os
+import socket
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+
+import orchestrator
+from orchestrator.store import schema
+from orchestrator.store.columns import Column
+from orchestrator.store.location import Location
+from orchestrator.store.runs import current_user, new_run_name, process_space
+from orchestrator.store.schema import BuildRow, Kind, Row
+
+_POINT_CHUNK = 32768
+_SERIES_CHUNK = 131072
+_BUILD_CHUNK = 256
+
+
+class RunWriter:
+    """Nothing reaches the store before the first `commit`. Change `attributes` freely between commits."""
+
+    def __init__(
+        self,
+        location: Location,
+        sweep: str,
+        extra_axes: Mapping[str, Kind] | None = None,
+        tag: str = "",
+        attributes: Mapping[str, Any] | None = None,
+    ) -> None:
+        started = datetime.now(UTC)
+        self.sweep = sweep
+        self.name = new_run_name(started, current_user(), tag)
+        self.attributes: dict[str, Any] = {
+            "format_version": schema.FORMAT_VERSION,
+            "product_version": orchestrator.__version__,
+            "sweep": sweep,
+            "run": self.name,
+            "user": current_user(),
+            "tag": tag,
+            "state": "running",
+            "started_at": started.isoformat(),
+            "driver": {"host": socket.gethostname(), "pid": os.getpid(), "space": process_space()},
+            "counts": {},
+            "nodes": {},
+            **(attributes or {}),
+        }
+        self.exists = False
+        self._location = location
+        self._build_ids: set[str] = set()
+        self._point_columns = _table({**schema.AXES, **(extra_axes or {}), **schema.RESULTS}, "point")
+        self._counts = {name: Column(f"{name}_count", "int", "point", _POINT_CHUNK) for name in schema.SERIES}
+        self._series = {name: _table(kinds, name) for name, kinds in schema.SERIES.items()}
+        self._build_columns = _table(schema.BUILDS, "build")
+
+    @property
+    def url(self) -> str:
+        return f"{self._location.url}/{self.sweep}/{self.name}"
+
+    def append(self, rows: Sequence[Row]) -> None:
+        for column in self._point_columns:
+            column.extend([_stored(row.values.get(column.name), column.kind) for row in rows])
+        for table, columns in self._series.items():
+            self._counts[table].extend([len(row.series.get(columns[0].name, ())) for row in rows])
+            for column in columns:
+                column.extend([value for row in rows for value in row.series.get(column.name, ())])
+        counts = self.attributes["counts"]
+        for row in rows:
+            counts[row.values["status"]] = counts.get(row.values["status"], 0) + 1
+
+    def add_builds(self, builds: Iterable[BuildRow]) -> None:
+        new = {build.build_id: asdict(build) for build in builds if build.build_id not in self._build_ids}
+        self._build_ids.update(new)
+        for column in self._build_columns:
+            column.extend([_stored(build[column.name], "text") for build in new.values()])
+
+    def commit(self) -> None:
+        columns = self._columns()
+        files = {key: chunk for column in columns for key, chunk in column.unwritten_chunks().items()}
+        if not self.exists:
+            self._make_parent_groups()
+        self._write(files)
+        self._write({"zarr.json": self._group_metadata()})
+        self.exists = True
+        for column in columns:
+            column.mark_written()
+
+    def close(self, state: str = "finished") -> None:
+        """`state` is `finished`, `interrupted` or `failed`."""
+        self.commit()
+        # For readers that ignore consolidated metadata.
+        self._write({f"{column.name}/zarr.json": _encoded(column.metadata()) for column in self._columns()})
+        self.attributes["state"] = state
+        self.commit()
+
+    def _columns(self) -> list[Column]:
+        series = [column for columns in self._series.values() for column in columns]
+        return [*self._point_columns, *self._counts.values(), *series, *self._build_columns]
+
+    def _write(self, files: Mapping[str, bytes]) -> None:
+        self._location.write({f"{self.sweep}/{self.name}/{key}": content for key, content in files.items()})
+
+    def _make_parent_groups(self) -> None:
+        group = _encoded({"zarr_format": 3, "node_type": "group", "attributes": {}})
+        keys = ("zarr.json", f"{self.sweep}/zarr.json")
+        self._location.write({key: group for key in keys if self._location.read(key) is None})
+
+    def _group_metadata(self) -> bytes:
+        self.attributes["updated_at"] = datetime.now(UTC).isoformat()
+        columns = self._columns()
+        # Text is stored as coordinates because `Dataset.where` fails on text variables.
+        coordinates = [c.name for c in columns if c.kind == "text" or schema.is_axis(c.name)]
+        return _encoded(
+            {
+                "zarr_format": 3,
+                "node_type": "group",
+                "attributes": {**self.attributes, "coordinates": " ".join(coordinates)},
+                "consolidated_metadata": {
+                    "kind": "inline",
+                    "must_understand": False,
+                    "metadata": {column.name: column.metadata() for column in columns},
+                },
+            }
+        )
+
+
+def _table(kinds: Mapping[str, Kind], dimension: str) -> list[Column]:
+    chunk = {"point": _POINT_CHUNK, "build": _BUILD_CHUNK}.get(dimension, _SERIES_CHUNK)
+    return [Column(name, kind, dimension, chunk) for name, kind in kinds.items()]
+
+
+def _stored(value: Any, kind: Kind) -> Any:
+    if value is None:
+        return schema.MISSING[kind]
+    # A path or argument that was not UTF-8 holds surrogates, which cannot be encoded.
+    return str(value).encode(errors="replace").decode() if kind == "text" else value
+
+
+def _encoded(metadata: Mapping[str, Any]) -> bytes:
+    return json.dumps(metadata).encode()
