@@ -36,7 +36,7 @@ def _columns(kind: Kind, names: str) -> dict[str, Kind]:
 RESULTS: Mapping[str, Kind] = {
     **_columns("text", "status message verdict checked_against"),
     **_columns("float", "time time_lo time_hi ratio ratio_lo ratio_hi error gbps gflops item_rate"),
-    **_columns("text", "item_unit node device_name code_hash measured_in ran_on"),
+    **_columns("text", "item_unit node device_name code_hash measured_in ran_on occupancy_limit"),
     **_columns("int", "rounds calls throttled oversubscribed shared_cores"),
     **_columns("float", "measured_at gpu_clock_mhz energy context_switches cycles instructions cache_misses"),
     **_columns("float", "occupancy work_share startup_share imbalance_share serial_share"),
