@@ -1,0 +1,1 @@
+"""What the compiler did, collected once for each build."""
