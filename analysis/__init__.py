@@ -1,0 +1,24 @@
+"""Reading a store: `load` a run, reshape it with `cube`, and model its times with `fit_curve`."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from analysis.cubes import cube
+    from analysis.fitting import fit_curve
+    from analysis.loading import load
+
+__all__ = ["cube", "fit_curve", "load"]
+
+_MODULES = {"cube": "analysis.cubes", "fit_curve": "analysis.fitting", "load": "analysis.loading"}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that `--help` and `list` do not wait for xarray and SciPy."""
+    if name not in _MODULES:
+        raise AttributeError(f"module 'analysis' has no attribute '{name}'")
+    return getattr(importlib.import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

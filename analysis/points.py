@@ -1,0 +1,84 @@
+"""A run's points as a pandas table, and their names."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import xarray as xr
+
+from orchestrator.errors import ConfigError, suggest
+from orchestrator.store.schema import axes_among
+
+# Rows that were loaded from several runs also differ along these.
+RUN_AXES = ("sweep", "run")
+_PREFIXES = ("param_", "env_")
+
+
+def point_columns(dataset: xr.Dataset) -> list[str]:
+    """The axes, then the other columns along `point`."""
+    names = [str(name) for name, variable in dataset.variables.items() if variable.dims == ("point",)]
+    return list(dict.fromkeys([*axes_of(names), *sorted(names)]))
+
+
+def axes_of(columns: Iterable[object]) -> list[str]:
+    names = list(columns)
+    return [name for name in RUN_AXES if name in names] + axes_among(names)
+
+
+def read_column(dataset: xr.Dataset, name: str) -> "pd.Series[Any]":
+    values = dataset.variables[name].values
+    if values.dtype.kind in "TUO":
+        return pd.Series(pa.array(values.tolist(), pa.large_string()).to_pandas(), name=name)
+    return pd.Series(values, name=name)
+
+
+def to_frame(dataset: xr.Dataset, columns: Iterable[str] | None = None) -> pd.DataFrame:
+    """One row for each point, indexed by position. With `columns`, only the axes and those are read."""
+    names = point_columns(dataset) if columns is None else [*axes_of(dataset.variables), *columns]
+    return pd.DataFrame({name: read_column(dataset, name) for name in dict.fromkeys(names)})
+
+
+def resolve_column(name: str, columns: Iterable[object]) -> str:
+    """`BLOCK` stands for `param_BLOCK`, as it does in a sweep."""
+    names = [str(column) for column in columns]
+    for candidate in (name, *(prefix + name for prefix in _PREFIXES)):
+        if candidate in names:
+            return candidate
+    raise ConfigError(f"There is no column '{name}'. {suggest(name, names)}")
+
+
+def varying_axes(frame: pd.DataFrame) -> list[str]:
+    """The axes along which these rows differ."""
+    return [axis for axis in axes_of(frame.columns) if frame[axis].nunique(dropna=False) > 1]
+
+
+def short_name(axis: str) -> str:
+    return axis.partition("_")[2] if axis.startswith(_PREFIXES) else axis
+
+
+def axis_text(value: Any) -> str:
+    """A coordinate as the user wrote it: 16, not 16.0. Empty if it is missing."""
+    if isinstance(value, float | np.floating):
+        return "" if np.isnan(value) else repr(float(value)).removesuffix(".0")
+    return "" if value is None else str(value)
+
+
+def label(row: Mapping[Any, Any], axes: Sequence[str]) -> str:
+    """`conv2d size=512 -O2 BLOCK=16`: a value has its axis's name unless it speaks for itself."""
+    parts = []
+    for axis in axes:
+        text = axis_text(row[axis])
+        if text:
+            named = axis in ("size", "threads", "ranks") or axis.startswith(_PREFIXES)
+            parts.append(f"{short_name(axis)}={text}" if named else text)
+        elif axis == "flags":
+            parts.append("(no flags)")
+    return " ".join(parts)
+
+
+def labels(frame: pd.DataFrame, axes: Sequence[str] | None = None) -> list[str]:
+    """One for each row; by default from the axes that vary, or else the kernel."""
+    chosen = list((varying_axes(frame) or ["kernel"]) if axes is None else axes)
+    return [label(row, chosen) for row in frame[chosen].to_dict("records")] if chosen else [""] * len(frame)
