@@ -1,0 +1,18 @@
+description: c = a + b over size × size float32 arrays with padded rows
+args:
+  c: {dtype: float32, shape: [size, size], pitch: &stride 32 * ceil(size / 32) + 32, intent: out}
+  a: {dtype: float32, shape: [size, size], pitch: *stride}
+  b: {dtype: float32, shape: [size, size], pitch: *stride}
+  width: {dtype: int32, value: size}
+  height: {dtype: int32, value: size}
+  stride: {dtype: int32, value: *stride}
+flops: size * size
+bytes: 12 * size * size
+items: {count: size * size, unit: element}
+reference: reference.py:add2d
+tolerance: 1.0e-7
+variants:
+  plain: {source: plain.c, entry: add2d}
+  tuned: {source: tuned.c, entry: add2d, flags: -fopenmp}
+  cuda: {source: plain.cu, entry: add2d, grid: ["ceil(size / 32)", "ceil(size / 8)"], block: [32, 8]}
+  cupy: {source: with_cupy.py, entry: add2d, device: gpu}

@@ -1,0 +1,5 @@
+void add2d(float *c, const float *a, const float *b, int width, int height, int stride) {
+    for (long y = 0; y < height; y++)
+        for (int x = 0; x < width; x++)
+            c[y * stride + x] = a[y * stride + x] + b[y * stride + x];
+}
