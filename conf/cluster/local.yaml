@@ -1,0 +1,2 @@
+# This machine's cores and GPUs.
+kind: local

@@ -1,0 +1,16 @@
+defaults:
+  - _self_
+  - toolchain/standard
+  - toolchain: null
+  - measure: default
+  - cluster: local
+  - submit: null
+  - search: null
+  - sweep: null
+
+store: results.zarr
+tag: ""
+resume: true
+strict: false
+dry_run: false
+blame: false

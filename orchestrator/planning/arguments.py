@@ -1,0 +1,109 @@
+"""A kernel's arguments at one point: concrete types, shapes and values."""
+
+import math
+import struct
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from orchestrator.errors import ConfigError, suggest
+from orchestrator.planning.expressions import evaluate, fill
+from orchestrator.planning.manifest import ArgSpec, Intent, Order
+
+
+@dataclass(frozen=True)
+class DType:
+    c_type: str
+    code: str  # for `struct`
+    tolerance: float = 0.0
+
+    @property
+    def itemsize(self) -> int:
+        return struct.calcsize(f"={self.code}")
+
+
+DTYPES: Mapping[str, DType] = {
+    "float16": DType("_Float16", "e", 1e-2),
+    "float32": DType("float", "f", 1e-4),
+    "float64": DType("double", "d", 1e-10),
+    "complex64": DType("float _Complex", "ff", 1e-4),
+    "complex128": DType("double _Complex", "dd", 1e-10),
+    **{f"int{8 << i}": DType(f"int{8 << i}_t", code) for i, code in enumerate("bhiq")},
+    **{f"uint{8 << i}": DType(f"uint{8 << i}_t", code) for i, code in enumerate("BHIQ")},
+    "bool": DType("_Bool", "?"),
+}
+_C_NAMES = {"float": "float32", "double": "float64", "int": "int32", "long": "int64", "size_t": "uint64"}
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    dtype: str
+    intent: Intent = "in"
+    shape: tuple[int, ...] = ()
+    pitch: int = 0
+    order: Order = "C"
+    value: Any = None  # a scalar's, or an array's fill
+    init: str | None = None
+    init_names: tuple[tuple[str, Any], ...] = ()
+
+    @property
+    def is_output(self) -> bool:
+        return self.intent in ("out", "inout")
+
+    @property
+    def has_contents(self) -> bool:
+        """Whether a call starts with given values in this array, rather than poison."""
+        return bool(self.shape) and (self.intent in ("in", "inout") or self.value is not None or bool(self.init))
+
+    @property
+    def poison(self) -> int:
+        """A byte that makes NaNs of floats, and unlikely values of integers."""
+        return 0xFF if DTYPES[self.dtype].tolerance else 0xA5
+
+    @property
+    def allocated_shape(self) -> tuple[int, ...]:
+        return (*self.shape[:-1], self.pitch) if self.order == "C" else (self.pitch, *self.shape[1:])
+
+    @property
+    def nbytes(self) -> int:
+        return math.prod(self.allocated_shape) * DTYPES[self.dtype].itemsize
+
+    def packed_value(self) -> bytes:
+        parts = (self.value, 0) if self.dtype.startswith("complex") else (self.value,)
+        return struct.pack(f"={DTYPES[self.dtype].code}", *parts)
+
+
+def whole_number(text: str, names: Mapping[str, Any], least: int = 0) -> int:
+    value = evaluate(text, names)
+    if not isinstance(value, int | float) or value % 1 != 0 or value < least:
+        raise ConfigError(f"'{text}' is {value!r} at size {names['size']}, not a whole number from {least} up")
+    return int(value)
+
+
+def resolve_argument(name: str, spec: ArgSpec, names: Mapping[str, Any], default_order: Order) -> Argument:
+    written = fill(spec.dtype, names)
+    dtype = _C_NAMES.get(written, written)
+    if dtype not in DTYPES:
+        raise ConfigError(f"unknown dtype '{written}'. {suggest(written, DTYPES)}")
+    text = spec.fill if spec.shape else spec.value
+    value = None if text is None else _cast(text, names, dtype)
+    if not spec.shape:
+        return Argument(name, dtype, value=value)
+    shape = tuple(whole_number(length, names) for length in spec.shape)
+    order = (spec.order or default_order) if len(shape) > 1 else "C"
+    fastest = shape[-1 if order == "C" else 0]
+    pitch = whole_number(spec.pitch, names, fastest) if spec.pitch else fastest
+    return Argument(name, dtype, spec.intent, shape, pitch, order, value, spec.init)
+
+
+def _cast(text: str, names: Mapping[str, Any], dtype: str) -> Any:
+    value = text == "true" if text in ("true", "false") else evaluate(text, names)
+    code = f"={DTYPES[dtype].code[0]}"
+    is_integer = not DTYPES[dtype].tolerance
+    try:
+        if is_integer and value % 1 != 0:
+            raise ValueError
+        return struct.unpack(code, struct.pack(code, int(value) if is_integer else value))[0]
+    except (struct.error, OverflowError, TypeError, ValueError):
+        raise ConfigError(f"'{text}' is {value!r} at size {names['size']}, which does not fit {dtype}") from None

@@ -1,0 +1,136 @@
+"""Hydra composes the config once. Only plain data and dataclasses leave this module."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.utils import create_config_search_path
+from hydra.core.override_parser.types import Override
+from hydra.core.utils import setup_globals
+from hydra.errors import HydraException
+from hydra.types import RunMode
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from orchestrator import bundled
+from orchestrator.errors import ConfigError, suggest
+from orchestrator.planning.config import Config
+from orchestrator.planning.overrides import apply_override, parse_overrides
+from orchestrator.planning.validation import BadValueError, parse
+from orchestrator.planning.yaml_traps import refuse_ambiguous_values
+
+_GROUPS = ("sweep", "measure", "cluster", "submit", "search", "toolchain")
+
+
+@dataclass(frozen=True)
+class Composed:
+    """The resolved config as plain data, and where its keys came from."""
+
+    values: Mapping[str, Any]
+    files: Mapping[str, Path]
+    typed_keys: tuple[str, ...] = ()
+
+    def validate(self) -> Config:
+        try:
+            return parse(Config, self.values)
+        except BadValueError as error:
+            raise self.located(error) from None
+
+    def located(self, error: BadValueError) -> ConfigError:
+        key = ".".join(error.key)
+        if any(f"{key}.".startswith(f"{typed}.") or typed.startswith(f"{key}.") for typed in self.typed_keys):
+            return ConfigError(f"command line: {error}")
+        extra_files = [path for group, path in self.files.items() if group not in _GROUPS]
+        own_file = self.files.get(error.key[0]) if error.key else None
+        if own_file and not own_file.is_relative_to(bundled.CONF):
+            return ConfigError(f"{own_file}: {error}")
+        return ConfigError(f"{' or '.join(map(str, extra_files)) or own_file or 'config'}: {error}")
+
+
+def config_folders(config_dirs: Sequence[str]) -> list[Path]:
+    """The user's folders come first, so that their files win over bundled ones of the same name."""
+    for folder in config_dirs:
+        if not Path(folder).expanduser().is_dir():
+            raise ConfigError(f"--config-dir {folder}: no such folder")
+    return [*(Path(folder).expanduser().resolve() for folder in config_dirs), bundled.CONF]
+
+
+def compose(overrides: Sequence[str], config_dirs: Sequence[str] = ()) -> Composed:
+    folders = config_folders(config_dirs)
+    parsed = parse_overrides(list(overrides))
+    choices = {o.key_or_group: str(o.value()) for o in parsed if _chooses_a_file(o, folders)}
+    settings = [o for o in parsed if not _chooses_a_file(o, folders)]
+    files = {group: _find(group, name, folders) for group, name in choices.items()}
+    try:
+        for path in files.values():
+            _check_file(path)
+        values, sweep_file = _load(choices, files, folders)
+        for override in settings:
+            apply_override(values, override)
+        resolved: Any = OmegaConf.to_container(OmegaConf.create(values), resolve=True)
+    except OmegaConfBaseException as error:
+        problem = str(error).splitlines()[0]
+        raise ConfigError(f"{error.full_key}: {problem}. Write \\${{ for a plain ${{") from None
+    except (HydraException, yaml.YAMLError, ValueError) as error:
+        raise ConfigError(f"{', '.join(map(str, files.values()))}: {error}") from None
+    if not resolved.get("sweep"):
+        raise ConfigError(f"Choose a sweep, as in +sweep=flags. Valid: {', '.join(options('sweep', folders))}")
+    if isinstance(resolved["sweep"], dict):
+        resolved["sweep"].setdefault("name", Path(choices.get("experiment") or sweep_file or "sweep").name)
+    return Composed(resolved, files, tuple(override.key_or_group for override in settings))
+
+
+def options(group: str, folders: Sequence[Path]) -> list[str]:
+    found = {path.stem for folder in folders for path in (folder / group).glob("*.yaml")}
+    return sorted(found | set(bundled.experiment_names() if group == "experiment" else ()))
+
+
+def _chooses_a_file(override: Override, folders: Sequence[Path]) -> bool:
+    group = override.key_or_group
+    is_group = group in (*_GROUPS, "experiment") or any((folder / group).is_dir() for folder in folders)
+    return is_group and isinstance(override.value(), str | int | float) and not override.is_delete()
+
+
+def _find(group: str, name: str, folders: Sequence[Path]) -> Path:
+    stem = name.removesuffix(".yaml")
+    candidates = [folder / group / f"{stem}.yaml" for folder in folders]
+    if group == "experiment":
+        candidates.append(bundled.EXPERIMENTS / stem / "experiment.yaml")
+    for path in candidates:
+        if path.is_file():
+            return path
+        if path.with_suffix(".yml").is_file():
+            raise ConfigError(f"Rename {path.with_suffix('.yml')} to end in .yaml, which Hydra needs")
+    if Path("conf", group, f"{stem}.yaml").is_file():
+        raise ConfigError(f"{group}={name} is in ./conf: add --config-dir conf")
+    raise ConfigError(f"There is no {group} '{name}'. {suggest(name, options(group, folders))}")
+
+
+def _check_file(path: Path) -> None:
+    refuse_ambiguous_values(path)
+    if not isinstance(yaml.compose(path.read_bytes(), yaml.SafeLoader), yaml.MappingNode):
+        raise ConfigError(f"{path}: expected lines of the form `key: value`")
+
+
+def _load(
+    choices: Mapping[str, str], files: Mapping[str, Path], folders: Sequence[Path]
+) -> tuple[dict[str, Any], str]:
+    """The composed values, and the name of the sweep's file."""
+    setup_globals()
+    search_path = create_config_search_path(None)
+    for folder in reversed([*folders, bundled.EXPERIMENTS]):
+        search_path.prepend("orchestrator", f"file://{folder}")
+    selections = [
+        f"+{files[group].parent.name}@_global_=experiment"
+        if files[group].is_relative_to(bundled.EXPERIMENTS)
+        else f"{'' if group in _GROUPS else '+'}{group}='{name.removesuffix('.yaml')}'"
+        for group, name in choices.items()
+    ]
+    loader = ConfigLoaderImpl(search_path)
+    composed = loader.load_configuration("orchestrator", selections, RunMode.RUN, from_shell=False)
+    sweep_file = composed.hydra.runtime.choices.get("sweep")
+    values: Any = OmegaConf.to_container(OmegaConf.masked_copy(composed, [k for k in map(str, composed) if k != "hydra"]))
+    return values, sweep_file

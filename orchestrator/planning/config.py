@@ -1,0 +1,49 @@
+"""The whole configuration of a run, validated."""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from orchestrator.errors import suggest
+from orchestrator.planning.cluster_settings import ClusterSettings, SubmitSettings
+from orchestrator.planning.search_settings import SearchSettings
+from orchestrator.planning.settings import MeasureSettings, ToolchainSettings
+from orchestrator.planning.sweep import Sweep
+from orchestrator.planning.validation import require
+
+
+@dataclass(frozen=True)
+class Config:
+    sweep: Sweep
+    toolchain: Mapping[str, ToolchainSettings]
+    measure: MeasureSettings = field(default_factory=MeasureSettings)
+    cluster: ClusterSettings = field(default_factory=ClusterSettings)
+    submit: SubmitSettings | None = None
+    search: SearchSettings | None = None
+    store: str = "results.zarr"
+    tag: str = ""
+    resume: bool = True
+    strict: bool = False
+    dry_run: bool = False
+    blame: bool = False
+    build_cache: str | None = None
+
+    def __post_init__(self) -> None:
+        require(self.store.strip(), "store", "is empty; give a folder or an s3:// URL")
+        _require_module("cluster.kind", self.cluster.kind, "cluster/backends")
+        for name, toolchain in self.toolchain.items():
+            key = f"toolchain.{name}"
+            _require_module(f"{key}.kind", toolchain.kind, "toolchains/kinds")
+            if not toolchain.languages:
+                others = suggest(name, self.toolchain.keys() - {name})
+                require(False, key, f"a new toolchain needs cc, cxx or fc. {others}")
+            if toolchain.extends and toolchain.extends not in self.toolchain:
+                require(False, f"{key}.extends", f"unknown. {suggest(toolchain.extends, self.toolchain)}")
+
+
+def _require_module(key: str, name: str, folder: str) -> None:
+    """A seam's kinds are the files in its folder."""
+    kinds = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parents[1] / folder)])]
+    if name not in kinds:
+        require(False, key, f"unknown kind '{name}'. {suggest(name, kinds)}")

@@ -1,0 +1,77 @@
+"""Command-line overrides, in Hydra's grammar."""
+
+import json
+import re
+import shlex
+from typing import Any
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override
+from hydra.errors import HydraException
+
+from orchestrator.errors import ConfigError
+
+# Hydra would make 12.10 into 12.1, and refuse most paths.
+_TEXT_KEYS = ("tag", "store", "build_cache", "sweep.name")
+_ITEM_COMMA = re.compile(r"(?<!-W[lap]),\s*(?=-)")
+
+
+def parse_overrides(texts: list[str]) -> list[Override]:
+    parser = OverridesParser.create()
+    overrides = []
+    for text in texts:
+        key, _, value = text.partition("=")
+        is_text = key.lstrip("+") in _TEXT_KEYS and not value.startswith(("'", '"'))
+        try:
+            override = parser.parse_override(f"{key}={_quoted(value)}" if is_text else text)
+        except HydraException:
+            raise ConfigError(_quoting_help(text)) from None
+        if override.is_sweep_override():
+            raise ConfigError(_quoting_help(text))
+        overrides.append(override)
+    return overrides
+
+
+def apply_override(config: dict[str, Any], override: Override) -> None:
+    """Sets a value whether or not the key is there; validation then catches misspelt keys."""
+    *parents, name = override.key_or_group.split(".")
+    for depth, parent in enumerate(parents):
+        if config.get(parent) is None:
+            config[parent] = {}
+        if not isinstance(config[parent], dict):
+            owner = ".".join(parents[: depth + 1])
+            raise ConfigError(f"{override.input_line}: {owner} is {config[parent]!r}, so set it as a whole")
+        config = config[parent]
+    value = None if override.is_delete() else override.value()
+    if isinstance(value, dict) and isinstance(config.get(name), dict):
+        value = {**config[name], **value}
+    config[name] = value
+
+
+def _quoted(value: str) -> str:
+    return '"{}"'.format(value.replace('"', r"\""))
+
+
+def _quoting_help(text: str) -> str:
+    key, equals, value = text.partition("=")
+    if not equals:
+        return f"Cannot read '{text}': a setting looks like key=value, and a sweep like +sweep=flags"
+    if value.startswith("{") or '"' in value or "'" in value:
+        example = """'sweep.flags={gcc:["-O2","-O3 -march=native"]}'"""
+        return f"Cannot read {text}\nClose every quote and bracket, and quote each text, as in {example}"
+    inner = value.removeprefix("[").removesuffix("]")
+    items = _ITEM_COMMA.split(inner) if inner.startswith("-") else inner.split(",")
+    items = _rejoin_linker_flags([item.strip() for item in items])
+    quoted = [item if item.isdigit() else json.dumps(item) for item in items]
+    fixed = f"[{','.join(quoted)}]" if len(items) > 1 or inner != value else quoted[0]
+    return f"Cannot read {text}\nQuote it like this: {shlex.quote(f'{key}={fixed}')}"
+
+
+def _rejoin_linker_flags(items: list[str]) -> list[str]:
+    joined: list[str] = []
+    for item in items:
+        if joined and re.search(r"-W[lap],\S*$", joined[-1]) and not item.startswith(("-O", "-W", "-f", "-m")):
+            joined[-1] += f",{item}"
+        else:
+            joined.append(item)
+    return joined

@@ -1,0 +1,87 @@
+"""Gives each point its baseline, and groups the points into batches."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from orchestrator.errors import suggest
+from orchestrator.planning.cases import read_axes
+from orchestrator.planning.points import Batch, Point
+from orchestrator.planning.space import Slice
+from orchestrator.planning.sweep import Sweep
+from orchestrator.planning.validation import require
+
+# Workers cut a batch shorter when it would last too long.
+MAX_BATCH_POINTS = 32
+
+Groups = Mapping[tuple[Point | None, str], list[Point]]
+
+
+def read_baseline(sweep: Sweep) -> dict[str, Any]:
+    """The baseline's value on each compared axis, by the store's axis names."""
+    baseline = {}
+    for name, values in read_axes(sweep.baseline, sweep, ("sweep", "baseline")).items():
+        prefix = {"params": "param_", "env": "env_"}.get(name)
+        baseline |= {prefix + n: v for n, v in values.items()} if prefix else {name: values}
+    for axis, values in baseline.items():
+        key = f"sweep.baseline.{axis}"
+        require(isinstance(values, tuple) and len(values) == 1, key, "give one value")
+        require(axis != "device", key, "a pair shares a node. Use `python -m analysis compare --by device`")
+    return {axis: values[0] for axis, values in baseline.items()}
+
+
+def make_batches(points: Sequence[Point], slices: Sequence[Slice], baseline: Mapping[str, Any]) -> list[Batch]:
+    groups = _along_axes(points, slices, baseline) if baseline else _along_flags(points)
+    batches = []
+    for (base, _), members in groups.items():
+        members.sort(key=lambda point: point != base)  # noqa: B023
+        for start in range(0, len(members), MAX_BATCH_POINTS):
+            batches.append(Batch(tuple(members[start : start + MAX_BATCH_POINTS]), base))
+    # Neighbours then share their inputs and reference.
+    kernels = list(dict.fromkeys(part.kernel for part in slices))
+    batches.sort(key=lambda batch: (kernels.index(batch.points[0].kernel), batch.points[0].size))
+    return batches
+
+
+def _along_flags(points: Sequence[Point]) -> Groups:
+    groups = defaultdict(list)
+    for point in points:
+        groups[point[:-1]].append(point)
+    return {(members[0], members[0].device): members for members in groups.values()}
+
+
+def _along_axes(points: Sequence[Point], slices: Sequence[Slice], baseline: Mapping[str, Any]) -> Groups:
+    families = _merge_cases(slices)
+    for axis, value in baseline.items():
+        present = {v for f in families.values() for v in f.axes.get(axis, [getattr(f, axis, None)])} - {None}
+        hint = suggest(str(value), map(str, present))
+        require(value in present, f"sweep.baseline.{axis}", f"'{value}' is not in the sweep. {hint}")
+    partners = {key: _partner(family, list(families.values()), baseline) for key, family in families.items()}
+    options = {key: {axis: set(values) for axis, values in f.axes.items()} for key, f in partners.items()}
+    planned, groups = set(points), defaultdict(list)
+    for point in points:
+        allowed = options[point[:4]]
+        wanted = point.coordinates() | baseline
+        base = partners[point[:4]].point({a: v for a, v in wanted.items() if v in allowed.get(a, ())})
+        groups[base if base in planned else None, point.device].append(point)
+    return groups
+
+
+def _merge_cases(slices: Sequence[Slice]) -> dict[tuple[str, ...], Slice]:
+    merged: dict[tuple[str, ...], dict[str, dict[Any, None]]] = defaultdict(lambda: defaultdict(dict))
+    first = {}
+    for part in slices:
+        key = (part.kernel, part.variant, part.device, part.toolchain)
+        first[key] = part
+        for axis, values in {**part.axes, "flags": part.flag_sets()}.items():
+            merged[key][axis].update(dict.fromkeys(values))
+    return {key: replace(first[key], axes={a: tuple(v) for a, v in axes.items()}) for key, axes in merged.items()}
+
+
+def _partner(family: Slice, families: list[Slice], baseline: Mapping[str, Any]) -> Slice:
+    """Where this family's baselines are: as near the baseline, and then itself, as exists."""
+    for axis in ("kernel", "variant", "device", "toolchain"):
+        asked = [other for other in families if getattr(other, axis) == baseline.get(axis)]
+        families = asked or [o for o in families if getattr(o, axis) == getattr(family, axis)] or families
+    return families[0]

@@ -1,0 +1,132 @@
+"""A validated config becomes a plan. Every mistake that can be known without a worker is found here."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from orchestrator.planning.calls import Workload
+from orchestrator.planning.cases import case_axes
+from orchestrator.planning.config import Config
+from orchestrator.planning.kernel import Kernel, find_kernel, load_kernel
+from orchestrator.planning.pairing import make_batches, read_baseline
+from orchestrator.planning.points import Batch, Point
+from orchestrator.planning.rules import Rules
+from orchestrator.planning.slicing import Slicer
+from orchestrator.planning.space import Slice
+from orchestrator.planning.sweep import MAX_POINTS, Axes
+from orchestrator.planning.usage import names_used
+from orchestrator.planning.validation import require
+from orchestrator.store.schema import Kind
+
+
+@dataclass(frozen=True)
+class Plan:
+    config: Config
+    workload: Workload
+    slices: tuple[Slice, ...]
+    rules: Rules
+    baseline: Mapping[str, Any]
+    batches: tuple[Batch, ...]  # empty for a search, which picks its points as it goes
+    notes: tuple[str, ...]
+
+    @property
+    def points(self) -> Iterable[Point]:
+        return (point for batch in self.batches for point in batch.points)
+
+    @cached_property
+    def row_count(self) -> int:
+        return sum(len(self.workload.regions(point)) for point in self.points)
+
+    @property
+    def devices(self) -> list[str]:
+        return list(dict.fromkeys(part.device for part in self.slices))
+
+    def named_axes(self) -> dict[str, Kind]:
+        """How each `param_*` and `env_*` axis is stored. Only floats and text can be missing."""
+        kinds: dict[str, Kind] = {}
+        for axis in sorted({a for part in self.slices for a in part.axes if a.startswith(("param_", "env_"))}):
+            types = {type(value) for part in self.slices for value in part.axes.get(axis, [0.0])}
+            kinds[axis] = "text" if str in types else "float" if float in types else "int"
+        return kinds
+
+    def axis_values(self) -> dict[str, list[str]]:
+        """The text axes' values, in the sweep's order."""
+        order = {a: [getattr(part, a) for part in self.slices] for a in ("kernel", "variant", "toolchain")}
+        order["flags"] = [flags for part in self.slices for flags in part.axes["flags"]]
+        return {axis: list(dict.fromkeys(values)) for axis, values in order.items()}
+
+
+def make_plan(config: Config) -> Plan:
+    cases = case_axes(config.sweep)
+    kernels = _load_kernels(cases)
+    notes: list[str] = []
+    slices = [
+        part
+        for axes in cases
+        for part in Slicer(config, axes, list({kernels[n].name: kernels[n] for n in axes.kernel}.values()), notes).slices()
+    ]
+    notes += _idle_axes(config, slices)
+    by_name = {kernel.name: kernel for kernel in kernels.values()}
+    workload = Workload(
+        by_name, config.toolchain, config.cluster.device_kinds(), config.measure, config.build_cache
+    )
+    rules, baseline = Rules(config.sweep.where, slices), read_baseline(config.sweep)
+    if "kernel" in baseline:
+        baseline["kernel"] = Path(baseline["kernel"]).name
+    points = [] if config.search else _expand(slices, rules)
+    _check_calls(workload, points)
+    batches = tuple(make_batches(points, slices, baseline)) if points else ()
+    return Plan(config, workload, tuple(slices), rules, baseline, batches, tuple(dict.fromkeys(notes)))
+
+
+def _load_kernels(cases: list[Axes]) -> dict[str, Kernel]:
+    """By the name or path as the sweep gives it."""
+    folders = {name: find_kernel(name) for name in dict.fromkeys(n for axes in cases for n in axes.kernel)}
+    by_name: dict[str, Path] = {}
+    for folder in folders.values():
+        other = by_name.setdefault(folder.name, folder)
+        require(other == folder, "sweep.kernel", f"{other} and {folder} have the same name; rename one")
+    loaded = {folder: load_kernel(folder) for folder in by_name.values()}
+    return {name: loaded[folder] for name, folder in folders.items()}
+
+
+def _idle_axes(config: Config, slices: list[Slice]) -> Iterable[str]:
+    sweep = config.sweep
+    given = [axis for axis in ("threads", "ranks", "target", "flags") if getattr(sweep, axis) not in ((), (1,))]
+    for axis in [*given, *(f"param_{n}" for n in sweep.params), *(f"env_{n}" for n in sweep.env)]:
+        unset = ((1,), ("",)) if axis in given and getattr(sweep, axis) != ("",) else ()
+        if all(axis not in part.axes or part.axes[axis] in unset for part in slices):
+            yield f"The axis {axis} applies to no variant in this sweep."
+
+
+def _expand(slices: list[Slice], rules: Rules) -> list[Point]:
+    count = sum(part.point_count for part in slices)
+    too_many = f"{count:,} points before `where`; the limit is {MAX_POINTS:,}. Narrow it, or use search=tpe"
+    require(count <= MAX_POINTS, "sweep", too_many)
+    points = list(filter(rules.allow, dict.fromkeys(point for part in slices for point in part.points())))
+    culprits = ", ".join(f"'{rule}' excludes {excluded}" for rule, excluded in rules.excluded.items())
+    require(points, "sweep.where", f"no point is left: {culprits}")
+    return points
+
+
+def _check_calls(workload: Workload, points: list[Point]) -> None:
+    """Resolves one point for each combination of the values that its manifest uses."""
+    used = {
+        (kernel.name, variant): names_used(kernel, variant)
+        for kernel in workload.kernels.values()
+        for variant in kernel.manifest.variants
+    }
+    seen = set()
+    for point in {point[:-2]: point for point in points}.values():
+        names = used[point[:2]]
+        key = (point[:2], point[3:8], *[setting for setting in point.params if setting[0] in names])
+        if key not in seen:
+            seen.add(key)
+            workload.call(point)
+            workload.build_spec(point)
+    for point in {(point.target, point.flags): point for point in points if point.target}.values():
+        names_a_target = any(word in point.flags for word in ("-arch", "--gpu-architecture", "-gencode"))
+        is_nvidia = "cuda" in workload.toolchains[point.toolchain].languages
+        require(not (names_a_target and is_nvidia), "sweep.target", f"the flags '{point.flags}' name one too")

@@ -1,0 +1,8 @@
+"""The `search` settings."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    kind: str

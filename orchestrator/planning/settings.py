@@ -1,0 +1,73 @@
+"""The settings of a run, apart from its sweep and cluster."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from orchestrator.planning.validation import require
+
+Language = Literal["c", "cpp", "fortran", "cuda", "python"]
+
+_LANGUAGES_OF_KIND: Mapping[str, tuple[Language, ...]] = {
+    "nvrtc": ("cuda",),
+    "nvcc": ("cuda",),
+    "python": ("python",),
+}
+
+
+@dataclass(frozen=True)
+class MeasureSettings:
+    """Times are in seconds. docs/measuring.md explains each."""
+
+    min_rounds: int = 10
+    max_rounds: int = 100
+    samples: int = 5
+    sample_time: float = 1e-4
+    precision: float = 0.015
+    budget: float = 1.0
+    threshold: float = 0.05
+    cache: Literal["warm", "cold"] = "warm"
+    seed: int = 0
+    same_code: bool = True
+    share_node: bool = False
+    evidence: bool = True
+    energy: bool = True
+    parallel: bool = False
+    throttle_wait: float = 2.0
+    timeout: float = 300.0
+    build_timeout: float = 600.0
+    batch_time: float = 30.0
+
+    def __post_init__(self) -> None:
+        for name in ("min_rounds", "samples", "threshold", "timeout", "build_timeout", "batch_time"):
+            require(getattr(self, name) > 0, name, "must be above 0")
+        for name in ("sample_time", "precision", "budget", "seed", "throttle_wait"):
+            require(getattr(self, name) >= 0, name, "cannot be negative")
+        require(self.max_rounds >= self.min_rounds, "max_rounds", f"is below min_rounds, {self.min_rounds}")
+        require(self.samples <= 10_000, "samples", "the limit is 10,000 a round")
+        require(self.threshold < 1, "threshold", "is a fraction: 0.05 means 5%")
+
+    def protocol(self) -> dict[str, Any]:
+        """What a result depends on. Limits are left out, so raising one retries only the failures."""
+        limits = ("timeout", "build_timeout", "batch_time")
+        return {name: value for name, value in asdict(self).items() if name not in limits}
+
+
+@dataclass(frozen=True)
+class ToolchainSettings:
+    kind: str = "host"  # the module of orchestrator.toolchains that drives it
+    cc: str | None = None
+    cxx: str | None = None
+    fc: str | None = None
+    modules: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    extends: str | None = None
+    install: str = ""
+
+    def compiler(self, language: str) -> str | None:
+        return {"c": self.cc, "cpp": self.cxx, "fortran": self.fc, "cuda": self.cxx or self.cc}.get(language)
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        host = tuple(language for language in ("c", "cpp", "fortran") if self.compiler(language))
+        return _LANGUAGES_OF_KIND.get(self.kind, host)

@@ -1,0 +1,143 @@
+"""Decides which axes of a sweep apply to which variant."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from orchestrator.errors import ConfigError, suggest
+from orchestrator.planning.calls import for_toolchain
+from orchestrator.planning.config import Config
+from orchestrator.planning.kernel import Kernel
+from orchestrator.planning.manifest import RESERVED_NAMES, VariantSpec
+from orchestrator.planning.space import Slice
+from orchestrator.planning.sweep import Axes, FlagSets, listed
+from orchestrator.planning.usage import names_used
+from orchestrator.planning.validation import require
+
+_HOST_ONLY_ENV = ("OMP_", "GOMP_", "KMP_")
+
+
+class Slicer:
+    """Slices one case of a sweep. `notes` collects what the user should know of the choices made."""
+
+    def __init__(self, config: Config, axes: Axes, kernels: list[Kernel], notes: list[str]) -> None:
+        self._config, self._axes, self._kernels, self._notes = config, axes, kernels, notes
+        self._declared = {name for kernel in kernels for name in kernel.manifest.params}
+
+    def slices(self) -> list[Slice]:
+        self._check_names()
+        chosen = [choice for kernel in self._kernels for choice in self._choices(kernel)]
+        has_host_compiler = any(self._config.toolchain[choice[3]].kind == "host" for choice in chosen)
+        return [self._slice(*choice, has_host_compiler) for choice in chosen]
+
+    def _check_names(self) -> None:
+        axes, toolchains = self._axes, self._config.toolchain
+        _require_known("variant", axes.variant, {v for k in self._kernels for v in k.manifest.variants})
+        _require_known("device", axes.device, self._config.cluster.device_kinds())
+        _require_known("toolchain", axes.toolchain, toolchains)
+        _require_known("flags", _keys(axes.flags), toolchains, "toolchain")
+        _require_known("toggles", _keys(axes.toggles), toolchains, "toolchain")
+        used = {n for k in self._kernels for variant in k.manifest.variants for n in names_used(k, variant)}
+        for name in sorted(axes.params.keys() - self._declared):
+            key = f"sweep.params.{name}"
+            require(name not in RESERVED_NAMES, key, "is an axis of its own, not a param")
+            files = (file for kernel in self._kernels for file in kernel.sources.files.values())
+            if name not in used and not any(name.encode() in file.content for file in files):
+                is_misspelt = get_close_matches(name.upper(), [known.upper() for known in self._declared])
+                require(not is_misspelt, key, f"no kernel uses it. {suggest(name, self._declared)}")
+                self._notes.append(f"No file of the kernels mentions the param {name}.")
+
+    def _choices(self, kernel: Kernel) -> list[tuple[Kernel, str, str, str]]:
+        variants, kinds = kernel.manifest.variants, self._config.cluster.device_kinds()
+        devices = listed(self._axes.device) or self._config.cluster.default_devices()
+        choices = [
+            (kernel, name, device, toolchain)
+            for name in listed(self._axes.variant) or variants
+            for device in devices
+            if name in variants and kinds[device] in variants[name].device_kinds
+            for toolchain in self._toolchains(kernel, name)
+        ]
+        offer = ", ".join(f"{name} ({'/'.join(spec.device_kinds)})" for name, spec in variants.items())
+        problem = f"no variant of {kernel.name} fits this sweep's variant, device and toolchain. It has: {offer}"
+        require(choices, "sweep.variant", problem)
+        return choices
+
+    def _toolchains(self, kernel: Kernel, name: str) -> list[str]:
+        variant, axes = kernel.manifest.variants[name], self._axes
+        for unknown in {*variant.toolchain, *_keys(variant.flags), *_keys(variant.link)} - {*self._config.toolchain}:
+            hint = suggest(unknown, self._config.toolchain)
+            raise ConfigError(f"{kernel.manifest_path}: variants.{name}: unknown toolchain '{unknown}'. {hint}")
+        asked = listed(axes.toolchain or _keys(axes.flags) or _keys(axes.toggles))
+        able = list(self._able(variant, asked))
+        if able:
+            return able
+        if axes.toolchain and not axes.variant and variant.kind != "python":
+            self._notes.append(f"{kernel.name}/{name} is left out: no toolchain of this sweep builds it.")
+            return []
+        default = list(self._able(variant, variant.toolchain or self._config.toolchain))[:1]
+        if not default:
+            raise ConfigError(f"{kernel.manifest_path}: variants.{name}: no toolchain builds these sources")
+        return default
+
+    def _able(self, variant: VariantSpec, names: Iterable[str]) -> Iterator[str]:
+        for name in names:
+            toolchain = self._config.toolchain[name]
+            if variant.toolchain and not {name, toolchain.extends} & set(variant.toolchain):
+                continue
+            if variant.run:
+                is_for_nvcc = toolchain.kind == "nvcc" and "gpu" in variant.device_kinds
+                able = toolchain.kind == "host" or is_for_nvcc or bool(variant.toolchain)
+            elif "cuda" in variant.languages:
+                able = "cuda" in toolchain.languages and (variant.kind == "cuda" or toolchain.kind != "nvrtc")
+            else:
+                able = variant.languages <= set(toolchain.languages)
+            if able:
+                yield name
+
+    def _slice(self, kernel: Kernel, name: str, device: str, toolchain: str, has_host_compiler: bool) -> Slice:
+        axes, variant, used = self._axes, kernel.manifest.variants[name], names_used(kernel, name)
+        settings = self._config.toolchain[toolchain]
+        on_cpu = self._config.cluster.device_kinds()[device] == "cpu"
+
+        def own(sets: FlagSets) -> tuple[str, ...]:
+            # A plain list belongs to the host compilers, if the sweep has any.
+            is_for_others = has_host_compiler and settings.kind != "host" and not isinstance(sets, Mapping)
+            is_compiled = variant.kind != "python" and (variant.build or not variant.run)
+            return listed(for_toolchain(sets, toolchain, settings)) if is_compiled and not is_for_others else ()
+
+        takes_target = "cuda" in settings.languages or "target" in used
+        values: dict[str, tuple[Any, ...]] = {
+            "size": listed(axes.size),
+            "threads": listed(axes.threads) if on_cpu else (1,),
+            "ranks": listed(axes.ranks) if "ranks" in used else (1,),
+            "target": (listed(axes.target) if takes_target else ()) or ("",),
+            "flags": own(axes.flags) or ("",),
+            **self._params(kernel, name, used),
+        }
+        for variable, options in axes.env.items():
+            if not variable.startswith("CUDA_" if on_cpu else () if variant.run else _HOST_ONLY_ENV):
+                values[f"env_{variable}"] = listed(options)
+        return Slice(kernel.name, name, device, toolchain, values, own(axes.toggles))
+
+    def _params(self, kernel: Kernel, variant: str, used: set[str]) -> dict[str, tuple[Any, ...]]:
+        manifest, values = kernel.manifest, {}
+        for name in dict.fromkeys([*manifest.params, *self._axes.params]):
+            spec = manifest.param(name)
+            is_anothers = name in self._declared and name not in manifest.params
+            is_macro = spec.macro and manifest.variants[variant].kind != "python" and not is_anothers
+            if spec.applies_to(variant) and (is_macro or name in used):
+                default = spec.default_for(variant)
+                options = listed(self._axes.params.get(name, () if default is None else (default,)))
+                require(options, f"sweep.params.{name}", f"{kernel.name} has no default for it: give values")
+                values[f"param_{name}"] = options
+        return values
+
+
+def _keys(sets: FlagSets) -> tuple[str, ...]:
+    return tuple(sets) if isinstance(sets, Mapping) else ()
+
+
+def _require_known(axis: str, names: Iterable[str], known: Collection[str], noun: str = "") -> None:
+    for name in names:
+        if name not in known:
+            require(False, f"sweep.{axis}", f"unknown {noun or axis} '{name}'. {suggest(name, known)}")

@@ -1,0 +1,58 @@
+"""The points that a sweep describes, without listing them."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from orchestrator.planning.points import Point
+
+
+@dataclass(frozen=True)
+class Slice:
+    """One variant on one device class with one toolchain, and the values of the axes that apply to it."""
+
+    kernel: str
+    variant: str
+    device: str
+    toolchain: str
+    axes: Mapping[str, tuple[Any, ...]]  # size, threads, ranks, target, flags, param_*, env_*
+    toggles: tuple[str, ...] = ()
+
+    @property
+    def point_count(self) -> int:
+        return math.prod(map(len, self.axes.values())) << len(self.toggles)
+
+    def flag_sets(self) -> list[str]:
+        """Each flag set with every subset of the toggles, the empty subset first."""
+        subsets: list[tuple[str, ...]] = [()]
+        for toggle in self.toggles:
+            subsets += [(*subset, toggle) for subset in subsets]
+        return list(dict.fromkeys(with_toggles(base, on) for base in self.axes["flags"] for on in subsets))
+
+    def point(self, values: Mapping[str, Any]) -> Point:
+        """The point with these axis values, and the first value of every other axis."""
+        chosen = {axis: values.get(axis, options[0]) for axis, options in self.axes.items()}
+        params, env = (
+            tuple((axis.removeprefix(prefix), chosen.pop(axis)) for axis in self._axes_named(prefix))
+            for prefix in ("param_", "env_")
+        )
+        return Point(self.kernel, self.variant, self.device, self.toolchain, params=params, env=env, **chosen)
+
+    def points(self) -> Iterator[Point]:
+        fixed = ([self.kernel], [self.variant], [self.device], [self.toolchain])
+        plain = (self.axes[axis] for axis in ("size", "threads", "ranks", "target"))
+        named = (self._settings("param_"), self._settings("env_"))
+        return map(Point._make, product(*fixed, *plain, *named, self.flag_sets()))
+
+    def _axes_named(self, prefix: str) -> list[str]:
+        return sorted(axis for axis in self.axes if axis.startswith(prefix))
+
+    def _settings(self, prefix: str) -> Iterator[tuple[tuple[str, Any], ...]]:
+        pairs = ([(a.removeprefix(prefix), v) for v in self.axes[a]] for a in self._axes_named(prefix))
+        return product(*pairs)
+
+
+def with_toggles(flags: str, toggles: tuple[str, ...]) -> str:
+    return " ".join(filter(None, (flags, *toggles)))

@@ -1,0 +1,101 @@
+"""A sweep file, validated."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from orchestrator.planning.flags import flag_set_problem
+from orchestrator.planning.validation import Scalar, require
+
+MAX_POINTS = 2_000_000
+IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+
+_TARGET = re.compile(r"(sm|compute)_\d+[a-z]?")
+_SWEEP_NAME = re.compile(r"\w[\w.+=,@ -]{0,99}")
+
+FlagSets = tuple[str, ...] | Mapping[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Range:
+    """`stop` is included."""
+
+    start: int
+    stop: int
+    step: int | None = None
+    factor: float | None = None
+
+    def __post_init__(self) -> None:
+        require((self.step is None) != (self.factor is None), "", "give either step or factor")
+        require(self.start <= self.stop, "stop", f"is below start, {self.start}")
+        if self.step is not None:
+            require(self.step > 0, "step", "must be above 0")
+            count = (self.stop - self.start) // self.step + 1
+            require(count <= MAX_POINTS, "", f"{count:,} values; the limit is {MAX_POINTS:,}")
+        if self.factor is not None:
+            require(self.factor >= 1.001, "factor", "must be at least 1.001")
+            require(self.start > 0, "start", "must be above 0 to be multiplied")
+
+    def values(self) -> tuple[int, ...]:
+        if self.factor is None:
+            return tuple(range(self.start, self.stop + 1, self.step or 1))
+        values: list[int] = []
+        while (value := round(self.start * self.factor ** len(values))) <= self.stop:
+            values.append(value)
+        return tuple(values)
+
+
+def listed(values: tuple[Any, ...] | Range) -> tuple[Any, ...]:
+    """In order, each value once."""
+    return tuple(dict.fromkeys(values.values() if isinstance(values, Range) else values))
+
+
+@dataclass(frozen=True)
+class Axes:
+    """What a sweep can vary, and what one of its `cases` can fix."""
+
+    kernel: tuple[str, ...] = ()
+    variant: tuple[str, ...] = ()
+    size: tuple[int, ...] | Range = ()
+    device: tuple[str, ...] = ()
+    toolchain: tuple[str, ...] = ()
+    flags: FlagSets = ()
+    toggles: FlagSets = ()
+    threads: tuple[int, ...] | Range = (1,)
+    ranks: tuple[int, ...] | Range = (1,)
+    target: tuple[str, ...] = ()
+    params: Mapping[str, tuple[Scalar, ...] | Range] = field(default_factory=dict)
+    env: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for axis, limit in (("size", 2**63 - 1), ("threads", 4096), ("ranks", 4096)):
+            for value in listed(getattr(self, axis)):
+                if not 1 <= value <= limit:
+                    require(False, axis, f"{value} is outside 1 to {limit:,}")
+        for target in self.target:
+            require(_TARGET.fullmatch(target), "target", f"'{target}' is not like sm_90 or compute_80 (PTX)")
+        for axis in ("params", "env"):
+            for name in getattr(self, axis):
+                require(IDENTIFIER.fullmatch(name), axis, f"'{name}' is not a valid name")
+        for axis in ("flags", "toggles"):
+            sets = getattr(self, axis)
+            for texts in sets.values() if isinstance(sets, Mapping) else [sets]:
+                for problem in filter(None, map(flag_set_problem, texts)):
+                    require(False, axis, problem)
+
+
+@dataclass(frozen=True)
+class Sweep(Axes):
+    name: str = "sweep"
+    cases: tuple[Mapping[str, Any], ...] = ()
+    where: tuple[str, ...] = ()
+    baseline: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for axis in ("kernel", "size"):
+            in_every_case = self.cases and all(axis in case for case in self.cases)
+            require(getattr(self, axis) or in_every_case, axis, "this key is required")
+        is_folder_name = _SWEEP_NAME.fullmatch(self.name) and self.name != "zarr.json"
+        require(is_folder_name, "name", f"'{self.name}' cannot name a folder; use letters, digits, '_' and '-'")
