@@ -1,0 +1,148 @@
+"""The functions of a host binary, as instructions whose callees have names."""
+
+import re
+import shutil
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from orchestrator.evidence.instruction_sets import EFFECTS, Effect
+
+MAX_CODE_BYTES = 1 << 20
+
+# The C runtime links these into every binary.
+_START_UP = re.compile(r"_init$|_fini$|_start$|(de)?register_tm_clones|__do_global_|frame_dummy|call_weak_fn")
+_RELATIVE = re.compile(r"rip ([+-]) (\w+)")
+_TARGET = re.compile(r"(?:^|, )#?(0x[0-9a-f]+|\d+)$")
+
+
+@dataclass(frozen=True, slots=True)
+class Instruction:
+    address: int
+    text: str  # Free of addresses that move when other code does, except a local target.
+    effect: Effect
+    target: int | None = None  # Of a jump or branch within the function.
+    refers_to: str = ""  # The function that it calls, or whose address it takes.
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    instructions: tuple[Instruction, ...]
+    exported: bool
+
+
+def disassemble(elf: Any, notes: list[str]) -> list[Function]:
+    import capstone
+
+    machine = elf["e_machine"]
+    if machine not in EFFECTS:
+        notes.append(f"Instructions for {machine} are not analysed.")
+        return []
+    x86 = machine == "EM_X86_64"
+    engine = capstone.Cs(
+        *((capstone.CS_ARCH_X86, capstone.CS_MODE_64) if x86 else (capstone.CS_ARCH_ARM64, 0))
+    )
+    engine.skipdata = True
+    symbols = _function_symbols(elf)
+    names = _imported_names(elf, engine, x86) | {at: symbol.name for at, symbol in symbols.items()}
+    readable = demangle(names.values())
+    names = {at: readable[name] for at, name in names.items()}
+    functions, budget = [], MAX_CODE_BYTES
+    for name, start, code, exported in _bodies(elf, symbols):
+        if len(code) > budget:
+            continue
+        budget -= len(code)
+        decoded = list(engine.disasm_lite(code, start))
+        instructions = _instructions(decoded, range(start, start + len(code)), names, machine)
+        functions.append(Function(readable.get(name, name), tuple(instructions), exported))
+    if sum(symbol["st_size"] for symbol in symbols.values()) > MAX_CODE_BYTES or not functions:
+        notes.append(f"At most {MAX_CODE_BYTES >> 20} MiB of a binary's instructions are analysed.")
+    return functions
+
+
+def demangle(names: Iterable[str]) -> dict[str, str]:
+    """Each name as its source spells it, where the binary utilities are at hand."""
+    readable = {name: name for name in names}
+    mangled = [name for name in readable if name.startswith("_Z")]
+    if mangled and (tool := shutil.which("c++filt")):
+        done = subprocess.run([tool], input="\n".join(mangled), capture_output=True, text=True, check=False)
+        readable.update(zip(mangled, done.stdout.splitlines(), strict=False))
+    return readable
+
+
+def _function_symbols(elf: Any) -> dict[int, Any]:
+    table = elf.get_section_by_name(".symtab")
+    return {
+        symbol["st_value"]: symbol
+        for symbol in (table.iter_symbols() if table else ())
+        if symbol["st_info"]["type"] == "STT_FUNC" and isinstance(symbol["st_shndx"], int)
+    }
+
+
+def _bodies(elf: Any, symbols: Mapping[int, Any]) -> Iterator[tuple[str, int, bytes, bool]]:
+    if not symbols:  # A stripped binary is one nameless function.
+        text = elf.get_section_by_name(".text")
+        yield ".text", text["sh_addr"], text.data(), False
+    sections = {index: elf.get_section(index) for index in {s["st_shndx"] for s in symbols.values()}}
+    contents = {index: section.data() for index, section in sections.items()}
+    for start, symbol in sorted(symbols.items()):
+        if symbol["st_size"] and not _START_UP.match(symbol.name):
+            offset = start - sections[symbol["st_shndx"]]["sh_addr"]
+            code = contents[symbol["st_shndx"]][offset : offset + symbol["st_size"]]
+            yield symbol.name, start, code, symbol["st_info"]["bind"] == "STB_GLOBAL"
+
+
+def _imported_names(elf: Any, engine: Any, x86: bool) -> dict[int, str]:
+    """The names behind the linker's stubs and the table slots that they jump through."""
+    slots: dict[int, str] = {}
+    stubs: dict[int, str] = {}
+    for table in elf.iter_sections("SHT_RELA"):
+        if table.name not in (".rela.plt", ".rela.dyn") or not table["sh_link"]:
+            continue
+        symbols = elf.get_section(table["sh_link"])
+        for index, entry in enumerate(table.iter_relocations()):
+            if entry["r_info_sym"]:
+                slots[entry["r_offset"]] = symbols.get_symbol(entry["r_info_sym"]).name
+                if not x86 and table.name == ".rela.plt":
+                    first = elf.get_section_by_name(".plt")["sh_addr"] + 32
+                    stubs[first + 16 * index] = slots[entry["r_offset"]]
+    for section in filter(
+        None, map(elf.get_section_by_name, (".plt", ".plt.sec", ".plt.got") if x86 else ())
+    ):
+        for address, size, _, operands in engine.disasm_lite(section.data(), section["sh_addr"]):
+            if name := slots.get(_relative_address(operands, address + size)):
+                stubs[address & ~7] = name
+    return slots | stubs
+
+
+def _relative_address(operands: str, following: int) -> int:
+    found = _RELATIVE.search(operands)
+    return following + int(found[1] + found[2], 0) if found else -1
+
+
+def _instructions(
+    decoded: list[tuple[int, int, str, str]], extent: range, names: Mapping[int, str], machine: str
+) -> Iterator[Instruction]:
+    framed = any(operands == "rbp, rsp" for *_, operands in decoded[:12])
+    held: dict[str, str] = {}  # icpx keeps the address of a loop's callee in a register.
+    for address, size, mnemonic, operands in decoded:
+        effect = EFFECTS[machine](mnemonic, operands, framed)
+        direct = _TARGET.search(operands) if effect.flow in ("call", "jump", "branch") else None
+        target, name = None, ""
+        if direct:
+            to = int(direct[1], 0)
+            if effect.flow != "call" and to in extent:
+                target, operands = to, operands[: direct.start(1)].rstrip("#")
+            else:
+                name = names.get(to, "(unnamed)")
+                operands = operands[: direct.start(1)].rstrip("#") + name
+        elif "rip" in operands:
+            name = names.get(_relative_address(operands, address + size), "")
+            operands = _RELATIVE.sub(name.replace("\\", "") or "data", operands)
+        if effect.flow == "call":
+            name = name or held.get(operands) or "(through a pointer)"
+        elif mnemonic in ("mov", "lea"):
+            held[operands.partition(",")[0]] = name
+        yield Instruction(address, f"{mnemonic} {operands}".strip(), effect, target, name)

@@ -1,0 +1,162 @@
+"""Evidence about a host library or program. The timed binary is only read; remarks come from a rebuild."""
+
+import io
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from orchestrator.evidence import spirv
+from orchestrator.evidence.code_hash import code_hash
+from orchestrator.evidence.disassembly import Function, disassemble
+from orchestrator.evidence.line_table import LineTable
+from orchestrator.evidence.loop_table import MAX_LOOPS, LoopTable, facts
+from orchestrator.evidence.remarks import REPORTERS, Remark, Reporter, read_remarks
+
+MAX_ASSEMBLY_CHARACTERS = 100_000
+_OPENMP_CALL = re.compile(r"GOMP_|__kmpc_|omp_get_")
+
+Rebuild = Callable[[Sequence[str]], bytes | None]
+
+
+@contextmanager
+def noting(notes: list[str], what: str) -> Iterator[None]:
+    """Evidence is a by-product: no binary, however odd, may cost its point the measurement."""
+    try:
+        yield
+    except Exception as error:
+        notes.append(f"{what} could not be collected: {type(error).__name__}: {error}"[:300])
+
+
+def host_evidence(image: bytes, family: str, folder: Path, rebuild: Rebuild) -> dict[str, Any]:
+    """The JSON of docs/evidence.md. Never raises: what is missing is named under `notes`."""
+    notes: list[str] = []
+    evidence: dict[str, Any] = {"kind": "host", "notes": notes, "rebuild": "none"}
+    if not image.startswith(b"\x7fELF"):
+        notes.append("The program is not an ELF binary, so its instructions are not analysed.")
+        return evidence
+    with noting(notes, "Evidence"):
+        _collect(evidence, image, REPORTERS.get(family), folder.resolve(), rebuild)
+    return evidence
+
+
+def _open(image: bytes) -> Any:
+    from elftools.elf.elffile import ELFFile
+
+    return ELFFile(io.BytesIO(image))
+
+
+def _collect(
+    evidence: dict[str, Any], image: bytes, reporter: Reporter | None, folder: Path, rebuild: Rebuild
+) -> None:
+    notes, elf = evidence["notes"], _open(image)
+    functions = disassemble(elf, notes)
+    evidence |= _linking(elf, functions)
+    remarks: list[Remark] = []
+    if sections := spirv.device_sections(elf):
+        notes.append("SYCL kernels are vectorised by the device's runtime, which gives no loop remarks.")
+        functions = [function for function in functions if function.exported]  # The rest is the runtime's.
+        with noting(notes, "Facts about the device code"):
+            evidence["sycl"] = spirv.device_evidence(sections)
+    elif reporter is None:
+        notes.append("This compiler gives no loop remarks.")
+    else:
+        with noting(notes, "Loop remarks"):
+            rebuilt, remarks = _rebuilt(reporter, folder, rebuild)
+            evidence["rebuild"], elf, functions = _checked(image, elf, functions, rebuilt)
+        notes += _REBUILD_NOTES.get(evidence["rebuild"], ())
+    lines = LineTable(elf, folder)
+    table = LoopTable(folder, lines)
+    for function in functions:
+        table.add_code(function)
+    table.add_remarks(remarks)
+    called = (step.refers_to for function in functions for step in function.instructions)
+    loops = table.rows(any(map(_OPENMP_CALL.match, called)))
+    if len(loops) > MAX_LOOPS:
+        notes.append(f"Only the first {MAX_LOOPS} of {len(loops)} loops are kept.")
+    evidence["loops"] = loops[:MAX_LOOPS]
+    evidence["functions"] = _described(functions, loops, lines, notes)
+
+
+_REBUILD_NOTES = {
+    "failed": ["The rebuild with loop remarks failed, so there are none."],
+    "different": ["The rebuild with loop remarks gave other code than was timed: its remarks may not apply."],
+}
+
+
+def _rebuilt(reporter: Reporter, folder: Path, rebuild: Rebuild) -> tuple[bytes | None, list[Remark]]:
+    earlier = {report: report.stat().st_mtime_ns for report in folder.rglob(reporter.files)}
+    image = rebuild(reporter.flags)
+    reports = [r for r in sorted(folder.rglob(reporter.files)) if earlier.get(r) != r.stat().st_mtime_ns]
+    remarks = [remark for report in reports for remark in read_remarks(reporter, report, folder)]
+    for report in reports:
+        report.unlink()  # gcc would append to it.
+    return image, remarks if image else []
+
+
+def _checked(
+    image: bytes, elf: Any, functions: list[Function], rebuilt: bytes | None
+) -> tuple[str, Any, list[Function]]:
+    """How the rebuild relates to the timed code, and the binary whose line table describes that code."""
+    if rebuilt is None:
+        return "failed", elf, functions
+    if code_hash(rebuilt) == code_hash(image):
+        return "identical", _open(rebuilt), functions
+    # With line tables, clang's OpenMP names its source lines in constants, which moves data but no code.
+    again = _open(rebuilt)
+    others = disassemble(again, [])
+    if list(map(_listing, others)) == list(map(_listing, functions)):
+        return "same instructions", again, others
+    return "different", elf, functions
+
+
+def _linking(elf: Any, functions: Sequence[Function]) -> dict[str, Any]:
+    tags = [tag for section in elf.iter_sections("SHT_DYNAMIC") for tag in section.iter_tags("DT_NEEDED")]
+    symbols = elf.get_section_by_name(".symtab")
+    start_up = bool(symbols and symbols.get_symbol_by_name("set_fast_math"))
+    return {
+        "libraries": [tag.needed for tag in tags],
+        "flush_to_zero": start_up or any(map(_sets_flush_to_zero, functions)),
+    }
+
+
+def _sets_flush_to_zero(function: Function) -> bool:
+    texts = [step.text for step in function.instructions]
+    sets_bit = any(text.startswith("or ") and text.endswith(("0x8040", "0x8000")) for text in texts)
+    return sets_bit and any("ldmxcsr" in text for text in texts)
+
+
+def _listing(function: Function, lines: LineTable | None = None) -> list[str]:
+    targets = sorted({step.target for step in function.instructions if step.target is not None})
+    labels = {target: f"L{number}" for number, target in enumerate(targets, 1)}
+    listing = []
+    for step in function.instructions:
+        if step.address in labels:
+            listing.append(f"{labels[step.address]}:")
+        if step.effect.flow != "padding":
+            text = step.text if step.target is None else f"{step.text} {labels[step.target]}"
+            place = lines.place(step.address) if lines else None
+            listing.append(f"  {text}\t{place.path.name}:{place.line}" if place else f"  {text}")
+    return listing
+
+
+def _described(
+    functions: Sequence[Function], loops: Sequence[dict[str, Any]], lines: LineTable, notes: list[str]
+) -> dict[str, Any]:
+    """Facts and assembly by function. Those with loops have the first claim on the room for assembly."""
+    looping = {code["function"] for loop in loops for code in loop.get("code", ())}
+    known = {function.name for function in functions}
+    described, room = {}, MAX_ASSEMBLY_CHARACTERS
+    for function in sorted(functions, key=lambda function: function.name not in looping):
+        assembly = "\n".join(_listing(function, lines)) if room > 0 else ""
+        described[function.name] = {
+            "exported": function.exported,
+            "uses": sorted({step.refers_to for step in function.instructions} & known),
+            "totals": facts(function.instructions),
+            "assembly": assembly[: max(room, 0)],
+        }
+        room -= len(assembly)
+    if room <= 0:
+        notes.append(f"The stored assembly ends after {MAX_ASSEMBLY_CHARACTERS:,} characters.")
+    return described

@@ -1,0 +1,110 @@
+"""One row for each source loop: the compiler's remarks beside what its instructions show."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from orchestrator.evidence.control_flow import MachineLoop, find_loops
+from orchestrator.evidence.disassembly import Function, Instruction
+from orchestrator.evidence.line_table import LineTable
+from orchestrator.evidence.remarks import Remark
+from orchestrator.evidence.sources import Place, Sources
+
+MAX_LOOPS = 1000
+_MAX_TEXT = 200
+_OUTLINED = re.compile(r"\._omp_fn\.|omp_outlined|\.extracted|\.DIR\.OMP|__omp_offloading")
+_SHARES_WORK = re.compile(r"omp\b.*\b(for|do|loop|taskloop|distribute)\b", re.IGNORECASE)
+
+
+def facts(instructions: Sequence[Instruction]) -> dict[str, Any]:
+    """Counts of instructions as they stand in the code, not as they are executed. Zeros are left out."""
+    counts: dict[str, Any] = dict(Counter(fact for step in instructions for fact in step.effect.counts))
+    counts["instructions"] = sum(step.effect.flow != "padding" for step in instructions)
+    counts["calls"] = dict(Counter(step.refers_to for step in instructions if step.effect.flow == "call"))
+    packed = [step.effect for step in instructions if step.effect.vector_bytes]
+    if packed:
+        widest = max(packed, key=lambda effect: ("vector" in effect.counts, effect.vector_bytes))
+        counts |= {"vector_bytes": widest.vector_bytes, "width": widest.vector_bytes // widest.element_bytes}
+    return {name: value for name, value in counts.items() if value}
+
+
+def loop_facts(function: Function, loop: MachineLoop) -> dict[str, Any]:
+    return {"function": function.name, "depth": loop.depth, "innermost": loop.innermost, **facts(loop.body)}
+
+
+class LoopTable:
+    def __init__(self, folder: Path, lines: LineTable) -> None:
+        self._folder, self._lines = folder, lines
+        self._sources = Sources()
+        self._rows: dict[object, dict[str, Any]] = {}
+
+    def add_code(self, function: Function) -> None:
+        for number, loop in enumerate(find_loops(function.instructions)):
+            if place := self._place_of(loop):
+                row = self._row(place)
+            else:
+                row = self._rows.setdefault((function.name, number), {"file": "", "line": 0, "code": []})
+            row["code"].append(loop_facts(function, loop))
+
+    def add_remarks(self, remarks: Iterable[Remark]) -> None:
+        for remark in remarks:
+            place = self._header(remark.place) or remark.place
+            if place not in self._rows and not place.path.is_relative_to(self._folder.parent):
+                continue
+            row, field = self._row(place), remark.field
+            if field in ("missed", "changes"):
+                row[field] = list(dict.fromkeys([*row.get(field, ()), remark.value]))
+            elif field == "parallel":
+                row.setdefault(field, remark.value)
+            else:  # A loop is reported again for its remainder, which is narrower.
+                row[field] = max(row.get(field, remark.value), remark.value)
+
+    def rows(self, uses_openmp: bool) -> list[dict[str, Any]]:
+        rows = [_settled(row, uses_openmp) for row in self._rows.values()]
+        return sorted(rows, key=lambda row: (not row["file"], row["file"], row["line"]))
+
+    def _header(self, place: Place) -> Place | None:
+        loop = self._sources.loop_around(place)
+        return Place(place.path, loop.line) if loop else None
+
+    def _place_of(self, loop: MachineLoop) -> Place | None:
+        """The test that leaves a loop is its header's. Failing that, most of its instructions decide."""
+        exits, body = (
+            [place for step in steps if (place := self._lines.place(step.address))]
+            for steps in (loop.exits, loop.body)
+        )
+        for places in (exits[::-1], body):
+            if headers := Counter(filter(None, map(self._header, places))):
+                return headers.most_common(1)[0][0]
+        return next(iter(exits + body), None)
+
+    def _row(self, place: Place) -> dict[str, Any]:
+        if place not in self._rows:
+            inside = place.path.is_relative_to(self._folder)
+            loop = self._sources.loop_around(place)
+            self._rows[place] = {
+                "file": str(place.path.relative_to(self._folder)) if inside else place.path.name,
+                "line": place.line,
+                "source": self._sources.text(place)[:_MAX_TEXT],
+                "directive": loop.directive[:_MAX_TEXT] if loop else "",
+                "code": [],
+            }
+        return self._rows[place]
+
+
+def _settled(row: dict[str, Any], uses_openmp: bool) -> dict[str, Any]:
+    row["reported_vectorised"] = bool(row.get("vector_bytes") or row.get("width", 0) > 1)
+    if row["reported_vectorised"]:
+        row.pop("missed", None)  # They were about its remainder or its fall-back copy.
+        if row["code"]:
+            row.pop("fully_unrolled", None)
+    if len(row.get("missed", ())) > 1:
+        row["missed"] = [reason for reason in row["missed"] if reason != "no reason given"]
+    directive = row.get("directive", "")
+    if uses_openmp and _SHARES_WORK.search(directive):
+        outlined = any(_OUTLINED.search(code["function"]) for code in row["code"])
+        if outlined or not row["code"] or "parallel" not in directive.lower():
+            row.setdefault("parallel", "OpenMP")
+    return {name: value for name, value in row.items() if value or name in ("file", "line")}

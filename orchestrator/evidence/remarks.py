@@ -1,0 +1,144 @@
+"""What gcc, clang and icpx say about each loop, in one vocabulary."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from orchestrator.evidence.sources import Place
+
+
+@dataclass(frozen=True)
+class Remark:
+    place: Place
+    field: str  # A key of the loop's row.
+    value: Any
+
+
+@dataclass(frozen=True)
+class Reporter:
+    flags: tuple[str, ...]
+    files: str
+    parse: Callable[[str], Iterator[tuple[str, int, str, Any]]]
+
+
+_GNU_LINE = re.compile(r"^(.+?):(\d+):\d+: (optimized|missed):( +)(.*)$", re.MULTILINE)
+_GNU_DONE: tuple[tuple[str, str, Callable[[re.Match[str]], Any]], ...] = (
+    (r"loop vectorized using (?:(\d+) byte|variable)", "vector_bytes", lambda found: int(found[1] or 16)),
+    (r"loop unrolled (\d+) times", "unrolled", lambda found: int(found[1]) + 1),
+    (r"loop with (\d+) iterations completely unrolled", "fully_unrolled", lambda found: True),
+    (r"assigned (OpenACC .*) loop parallelism", "parallel", lambda found: found[1]),
+    (r"parallelizing (inner|outer) loop", "parallel", lambda found: "automatic"),
+    (r"loop versioned for vectorization because of possible aliasing", "changes", lambda _: "overlap check"),
+    (r"loops interchanged", "changes", lambda _: "interchanged"),
+    (r"applying unroll and jam", "changes", lambda _: "unrolled and jammed"),
+    (r"Unswitching loop", "changes", lambda _: "unswitched"),
+    (r"Loop.* distributed: split to \d+ loops and [1-9]", "changes", lambda _: "library call"),
+)
+_GNU_REASON = re.compile(
+    r"not vectorized[:,] (.*)|(statement clobbers memory.*)|(reduction: unsafe fp math.*)"
+)
+
+
+def _gnu(text: str) -> Iterator[tuple[str, int, str, Any]]:
+    # Reasons come first, from the widest vectors down; the verdict on the whole loop follows them.
+    reasons: list[str] = []
+    for file, line, kind, indent, message in _GNU_LINE.findall(text):
+        if kind == "optimized":
+            reasons.clear()
+            for pattern, field, value in _GNU_DONE:
+                if found := re.match(pattern, message):
+                    yield file, int(line), field, value(found)
+        elif message.startswith("couldn't vectorize loop"):
+            yield file, int(line), "missed", _gnu_plain(reasons[0]) if reasons else "no reason given"
+            reasons.clear()
+        elif len(indent) > 1 and (found := _GNU_REASON.match(message)):
+            reasons.append(found[found.lastindex or 0])
+
+
+def _gnu_plain(reason: str) -> str:
+    """Without the compiler's own names for values, which mean nothing in the source."""
+    if call := re.match(r"statement clobbers memory: (?:\S+ = )?(?:__builtin_)?([\w:.]+) \(", reason):
+        return f"a call to {call[1]} may write to memory"
+    return re.sub(r"(?<=data-refs) .*|:? \S+ = .*|: [_*].*", "", reason).strip(" .:")
+
+
+def _clang(text: str) -> Iterator[tuple[str, int, str, Any]]:
+    import yaml
+
+    for record in text.split("--- !")[1:]:
+        if not re.search(r"^Pass: +(loop-(vectorize|unroll|idiom)|transform-warning)$", record, re.M):
+            continue
+        tag, _, body = record.partition("\n")
+        fields = yaml.load(body, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        if "DebugLoc" not in fields:
+            continue
+        place = fields["DebugLoc"]["File"], int(fields["DebugLoc"]["Line"])
+        parts = [next(iter(part.items())) for part in fields.get("Args", ())]
+        values, message = dict(parts), "".join(value for _, value in parts)
+        if fields["Name"] == "Vectorized":
+            yield *place, "width", int(values["VectorizationFactor"].split()[-1])
+        if tag == "Passed" and "InterleaveCount" in values:
+            yield *place, "unrolled", int(values["InterleaveCount"])
+        elif fields["Name"] == "PartialUnrolled":
+            yield *place, "unrolled", int(values["UnrollCount"])
+        elif fields["Name"] == "FullyUnrolled":
+            yield *place, "fully_unrolled", True
+        elif fields["Pass"] == "loop-idiom" and tag == "Passed":
+            yield *place, "changes", "library call"
+        elif message.startswith("loop not vectorized: ") or fields["Name"] == "VectorizationNotBeneficial":
+            yield (
+                *place,
+                "missed",
+                message.removeprefix("loop not vectorized: ").split("\n")[0].split(". ")[0],
+            )
+
+
+_INTEL_DONE: tuple[tuple[str, str, Callable[[re.Match[str]], Any]], ...] = (
+    (r"vector length (\d+)", "width", lambda found: int(found[1])),
+    (r"(?:unroll factor|unrolled with(?:out)? remainder by) (\d+)", "unrolled", lambda found: int(found[1])),
+    (r"completely unrolled", "fully_unrolled", lambda _: True),
+    (r"[Ll]oopnest interchanged", "changes", lambda _: "interchanged"),
+    (r"multiversioned for Data Dependence", "changes", lambda _: "overlap check"),
+    (r"mem(set|cpy) generated", "changes", lambda _: "library call"),
+    (r"was not vectorized: (?!.*fall-back)(.*?)(\. |\.?\s*$)", "missed", lambda found: found[1]),
+)
+
+
+def _intel(text: str) -> Iterator[tuple[str, int, str, Any]]:
+    nest: list[tuple[str, int] | None] = []
+    for line in map(str.strip, text.splitlines()):
+        if line.startswith("LOOP BEGIN"):
+            begun = re.match(r"LOOP BEGIN at (.+?) ?\((\d+),", line)
+            nest.append((begun[1], int(begun[2])) if begun else None)
+        elif line == "LOOP END" and nest:
+            nest.pop()
+        elif nest and line.startswith(("<Remainder", "<Peel")):
+            nest[-1] = None
+        elif nest and (place := nest[-1]):
+            for pattern, field, value in _INTEL_DONE:
+                if found := re.search(pattern, line):
+                    yield *place, field, value(found)
+
+
+# Each set adds line tables and a report. Whether the code stayed the same is checked, not assumed.
+REPORTERS = {
+    "gnu": Reporter(
+        ("-g1", "-fopt-info-optimized-missed-optall-internals=loops.opt-info"), "*.opt-info", _gnu
+    ),
+    "clang": Reporter(("-gline-tables-only", "-fsave-optimization-record"), "*.opt*.yaml", _clang),
+    "intel": Reporter(("-gline-tables-only", "-qopt-report=2"), "*.optrpt", _intel),
+}
+
+
+def read_remarks(reporter: Reporter, report: Path, folder: Path) -> Iterator[Remark]:
+    paths: dict[str, Path] = {}
+    for file, line, field, value in reporter.parse(report.read_text(errors="replace")):
+        if file not in paths:
+            # The name is relative to where the compiler ran: beside its report, or above it.
+            bases = (*report.parents[: len(report.relative_to(folder).parts)], folder)
+            paths[file] = next(
+                (base / file for base in bases if (base / file).is_file()), folder / file
+            ).resolve()
+        yield Remark(Place(paths[file], line), field, value)
