@@ -6,7 +6,9 @@ args:
   width: {dtype: int32, value: size}
   height: {dtype: int32, value: size}
 params:
-  TILE_X: {default: {tuned: 1024}}
+  TILE_X: {default: {tuned: 1024, cuda_tuned: 512, sycl: 32}}
+  TILE_Y: {default: {cuda_tuned: 128, sycl: 16}}
+  STAGES: {default: {cuda_tuned: 4}}
 flops: 68 * size * size
 bytes: 8 * size * size
 items: {count: size * size, unit: pixel}
@@ -31,4 +33,10 @@ variants:
         args: [out, rows, weights, width, height]
         grid: ["ceil(size / 32)", "ceil(size / 8)"]
         block: [32, 8]
+  cuda_tuned:
+    source: tuned.cu
+    entry: conv2d
+    grid: ["ceil(size / TILE_X)", "ceil(size / TILE_Y)"]
+    block: [TILE_X / 4]
   cupy: {source: with_cupy.py, entry: conv2d, device: gpu, scratch: *between_passes}
+  sycl: {source: sycl.cpp, entry: conv2d, toolchain: icpx, flags: -fsycl, scratch: *between_passes}

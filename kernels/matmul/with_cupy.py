@@ -1,0 +1,5 @@
+import cupy
+
+
+def matmul(c, a, b, m, n, k):
+    cupy.matmul(a, b, out=c)
