@@ -6,9 +6,9 @@ args:
   width: {dtype: int32, value: size}
   height: {dtype: int32, value: size}
 params:
-  TILE_X: {default: {tuned: 1024, cuda_tuned: 512, sycl: 32}}
-  TILE_Y: {default: {cuda_tuned: 128, sycl: 16}}
-  STAGES: {default: {cuda_tuned: 4}}
+  TILE_X: {default: {tuned: 4096, cuda_tuned: 512, sycl: 32}}
+  TILE_Y: {default: {cuda_tuned: 400, sycl: 16}}
+  STAGES: {default: {cuda_tuned: 2}}
 flops: 68 * size * size
 bytes: 8 * size * size
 items: {count: size * size, unit: pixel}
@@ -36,7 +36,10 @@ variants:
   cuda_tuned:
     source: tuned.cu
     entry: conv2d
-    grid: ["ceil(size / TILE_X)", "ceil(size / TILE_Y)"]
+    grid:
+      - ceil(size / TILE_X)
+      # A small image gets tiles lower than TILE_Y, so that some 512 blocks fill the GPU.
+      - max(ceil(size / TILE_Y), min(ceil(size / 8), floor(512 / ceil(size / TILE_X))))
     block: [TILE_X / 4]
   cupy: {source: with_cupy.py, entry: conv2d, device: gpu, scratch: *between_passes}
   sycl: {source: sycl.cpp, entry: conv2d, toolchain: icpx, flags: -fsycl, scratch: *between_passes}

@@ -30,6 +30,8 @@ static void filter_row(float *to, const float *row, const float *weights, int le
     for (int x = left; x < right; x += SPAN) {
         const float *from = row + x - RADIUS;
         float padded[SPAN + 2 * RADIUS];
+        UNROLL for (int line = 0; line < SPAN; line += LINE) /* hardware prefetching stops at each page */
+            __builtin_prefetch(row + width + x + line, 0, 2);
         if (x < RADIUS || x + SPAN + RADIUS > width) {
             const int first = max(x - RADIUS, 0), end = min(x + SPAN + RADIUS, width);
             memset(padded, 0, sizeof padded);

@@ -1,12 +1,10 @@
 // Both passes in one sweep over the image. A block walks down a tile while its rows stream through
-// shared memory, STAGES groups deep. A thread filters four pixels of each row, and adds them to the
+// shared memory, STAGES deep. A thread filters four pixels of each row, and adds them to the
 // 17 output rows that they touch, whose sums stay in registers.
 #include "../quads.cuh"
 
-#ifndef ROWS
-#define ROWS 2
-#endif
 constexpr int RADIUS = 8, TAPS = 2 * RADIUS + 1;
+constexpr int ROWS = 4; // in a stage
 constexpr int THREADS = TILE_X / 4, HALO_QUADS = 2 * RADIUS / 4;
 static_assert(TILE_X % 16 == 0 && STAGES >= 2, "TILE_X must be a multiple of 16, and STAGES at least 2");
 
@@ -45,7 +43,8 @@ template <bool ALIGNED>
 __device__ __forceinline__ void filter_tile(Stage *stages, float *out, const float *image,
                                             const float *weights, int width, int height) {
     const int x = blockIdx.x * TILE_X + 4 * threadIdx.x;
-    const int top = blockIdx.y * TILE_Y, bottom = min(top + TILE_Y, height), end = min(bottom + RADIUS, height);
+    const int top = (long)blockIdx.y * height / gridDim.y, bottom = (blockIdx.y + 1L) * height / gridDim.y;
+    const int end = min(bottom + RADIUS, height);
     const float *from = image + (long)(top - RADIUS) * width + x - RADIUS;
     float *to = out + (long)(top - 2 * RADIUS) * width + x;
     float4 sums[TAPS - 1] = {};

@@ -8,7 +8,7 @@ args:
   steps: {dtype: int32, value: 4096}
   n: {dtype: int32, value: size}
 params:
-  BLOCK: {default: {cuda: 256, cuda_tuned: 256}}
+  BLOCK: {default: {cuda: 256, cuda_tuned: 128}}
   CHAINS: {default: {tuned: 12, cuda_tuned: 4}}
 flops: 2 * 4096 * size
 bytes: 8 * size

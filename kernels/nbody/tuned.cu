@@ -2,10 +2,6 @@
 // of the sources, which keeps the GPU full with few bodies. A pair costs 13 instructions.
 constexpr int WARPS = BLOCK / 32;
 static_assert(BLOCK % 32 == 0, "BLOCK must be a multiple of 32");
-#ifndef UNROLL
-#define UNROLL 8
-#endif
-constexpr int UNROLLED = UNROLL;
 
 // rsqrtf spends instructions on denormals, which a softened distance never is.
 __device__ __forceinline__ float inverse_root(float value) {
@@ -40,7 +36,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         sources[warp][lane] = next;
         __syncwarp();
         next = load_source(position, mass, start + BLOCK + lane, n);
-#pragma unroll UNROLLED
+#pragma unroll
         for (int j = 0; j < 32; j++) {
 #pragma unroll
             for (int b = 0; b < BODIES; b++)

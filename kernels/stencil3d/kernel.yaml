@@ -8,8 +8,8 @@ args:
 params:
   DENORMAL: {default: 0, macro: false}  # the share of the grid's planes that hold denormal values
   TILE_X: {default: {tuned: 256, cuda_tuned: 64}}
-  TILE_Y: {default: {tuned: 32, cuda_tuned: 16}}
-  TILE_Z: {default: {cuda_tuned: 128}}
+  TILE_Y: {default: {tuned: 64, cuda_tuned: 32}}
+  TILE_Z: {default: {cuda_tuned: 256}}
   STAGES: {default: {cuda_tuned: 4}}
 flops: 29 * size ** 3
 bytes: 8 * size ** 3
@@ -25,5 +25,9 @@ variants:
   cuda_tuned:
     source: tuned.cu
     entry: stencil3d
-    grid: ["ceil(size / TILE_X)", "ceil(size / TILE_Y)", "ceil(size / TILE_Z)"]
-    block: [TILE_X / 4, TILE_Y / 2]
+    grid:
+      - ceil(size / TILE_X)
+      - ceil(size / TILE_Y)
+      # A small grid gets tiles shallower than TILE_Z, so that some 256 blocks fill the GPU.
+      - max(ceil(size / TILE_Z), min(ceil(size / 8), floor(256 / ceil(size / TILE_X) / ceil(size / TILE_Y))))
+    block: [TILE_X / 4, TILE_Y]

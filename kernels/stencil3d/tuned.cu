@@ -1,16 +1,12 @@
 // A block walks along z through a tile while its planes stream through shared memory, STAGES deep.
-// A thread owns four cells in each of two rows. It adds each plane to the nine outputs that it
+// A thread owns four cells of a row. It adds each plane to the nine outputs that the plane
 // touches, whose sums stay in registers, so the grid is read only once.
 #include "../quads.cuh"
 
-#ifndef ROWS
-#define ROWS 2
-#endif
 constexpr int RADIUS = 4;
 constexpr int QUADS = TILE_X / 4 + 2, AREA = QUADS * (TILE_Y + 2 * RADIUS);
-constexpr int THREADS = TILE_X / 4 * (TILE_Y / ROWS);
-static_assert(TILE_X % 4 == 0 && TILE_Y % ROWS == 0 && STAGES >= 2,
-              "TILE_X must be a multiple of 4, TILE_Y even, and STAGES at least 2");
+constexpr int THREADS = TILE_X / 4 * TILE_Y;
+static_assert(TILE_X % 4 == 0 && STAGES >= 2, "TILE_X must be a multiple of 4, and STAGES at least 2");
 
 template <bool ALIGNED>
 __device__ __forceinline__ void fetch_plane(float4 *stage, const float *plane, unsigned n, bool exists) {
@@ -26,16 +22,16 @@ __device__ __forceinline__ void fetch_plane(float4 *stage, const float *plane, u
 }
 
 // Takes in one quad of a plane, and returns the output RADIUS planes back, which is now complete.
-__device__ __forceinline__ float4 absorb(const float4 *cell, const float4 *along_y, const float *weights,
-                                         float4 *sums) {
-    const float4 centre = along_y[0], along_x[] = {cell[-1], centre, cell[1]};
+__device__ __forceinline__ float4 absorb(const float4 *cell, const float *weights, float4 *sums) {
+    const float4 centre = *cell, along_x[] = {cell[-1], centre, cell[1]};
     const float4 complete = multiply_add(weights[RADIUS], centre, sums[2 * RADIUS - 1]);
 #pragma unroll
     for (int k = 2 * RADIUS - 1; k >= 0; k--)
         sums[k] = multiply_add(weights[k < RADIUS ? RADIUS - k : k - RADIUS], centre, k ? sums[k - 1] : float4{});
 #pragma unroll
     for (int r = 1; r <= RADIUS; r++) {
-        const float4 ring = (shifted(along_x, 4 - r) + shifted(along_x, 4 + r)) + (along_y[-r] + along_y[r]);
+        const float4 along_y = cell[-r * QUADS] + cell[r * QUADS];
+        const float4 ring = shifted(along_x, 4 - r) + shifted(along_x, 4 + r) + along_y;
         sums[RADIUS] = multiply_add(weights[r], ring, sums[RADIUS]);
     }
     return complete;
@@ -44,31 +40,23 @@ __device__ __forceinline__ float4 absorb(const float4 *cell, const float4 *along
 template <bool ALIGNED>
 __device__ __forceinline__ void walk_tile(float4 (*stages)[AREA], float *out, const float *grid,
                                           const float *weights, int n) {
-    const int x = blockIdx.x * TILE_X + 4 * threadIdx.x, y = blockIdx.y * TILE_Y + ROWS * threadIdx.y;
-    const int front = blockIdx.z * TILE_Z, back = min(front + TILE_Z, n);
+    const int x = blockIdx.x * TILE_X + 4 * threadIdx.x, y = blockIdx.y * TILE_Y + threadIdx.y;
+    const int front = blockIdx.z * n / gridDim.z, back = (blockIdx.z + 1) * n / gridDim.z;
     const unsigned end = min(back + RADIUS, n);
     const long area = (long)n * n;
     const float *from = grid + (front - RADIUS) * area;
     float *to = out + (front - 2 * RADIUS) * area + y * n + x;
-    float4 sums[ROWS][2 * RADIUS] = {};
+    float4 sums[2 * RADIUS] = {};
     for (int stage = 0; stage < STAGES - 1; stage++, from += area)
         fetch_plane<ALIGNED>(stages[stage], from, n, front - RADIUS + stage < end);
     unsigned step = 0;
     for (int z = front - 2 * RADIUS; z < back; z++, step++, from += area, to += area) {
         await_fetches<STAGES - 2>();
         fetch_plane<ALIGNED>(stages[(step + STAGES - 1) % STAGES], from, n, z + RADIUS + STAGES - 1 < end);
-        const float4 *column = stages[step % STAGES] + ROWS * threadIdx.y * QUADS + threadIdx.x + 1;
-        float4 along_y[ROWS + 2 * RADIUS];
-#pragma unroll
-        for (int row = 0; row < ROWS + 2 * RADIUS; row++)
-            along_y[row] = column[row * QUADS];
-#pragma unroll
-        for (int row = 0; row < ROWS; row++) {
-            const float4 complete =
-                absorb(column + (row + RADIUS) * QUADS, along_y + row + RADIUS, weights, sums[row]);
-            if (z >= front && y + row < n)
-                store_quad<ALIGNED>(to + row * n, complete, n - x);
-        }
+        const float4 *cell = stages[step % STAGES] + (threadIdx.y + RADIUS) * QUADS + threadIdx.x + 1;
+        const float4 complete = absorb(cell, weights, sums);
+        if (z >= front && y < n)
+            store_quad<ALIGNED>(to, complete, n - x);
     }
     await_fetches<0>();
 }
