@@ -39,7 +39,9 @@ def judge(cases: list[Case], extrap: dict) -> pd.DataFrame:
 
     started = time.process_time()
     ours = [fit_curve(case.sizes, case.times).prediction(case.target_size) for case in cases]
-    milliseconds = [1e3 * seconds / len(cases) for seconds in (time.process_time() - started, extrap["seconds"])]
+    milliseconds = [
+        1e3 * seconds / len(cases) for seconds in (time.process_time() - started, extrap["seconds"])
+    ]
     print("CPU time per curve: ours {:.1f} ms, Extra-P {:.1f} ms".format(*milliseconds))
     return pd.DataFrame(
         {
@@ -50,7 +52,9 @@ def judge(cases: list[Case], extrap: dict) -> pd.DataFrame:
             "covered": our.lo <= case.measured_time <= our.hi,
             "width": our.hi / our.lo,
         }
-        for case, our, default, segmented in zip(cases, ours, extrap["default"], extrap["segmented"], strict=True)
+        for case, our, default, segmented in zip(
+            cases, ours, extrap["default"], extrap["segmented"], strict=True
+        )
     )
 
 

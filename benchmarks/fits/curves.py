@@ -116,7 +116,9 @@ def recorded_cases(path: Path) -> list[Case]:
     curves = defaultdict(list)
     with path.open() as file:
         for row in csv.DictReader(line for line in file if not line.startswith("#")):
-            curves[row["kernel"], row["variant"], row["flags"]].append((float(row["size"]), float(row["time"])))
+            curves[row["kernel"], row["variant"], row["flags"]].append(
+                (float(row["size"]), float(row["time"]))
+            )
     cases = []
     for points in curves.values():
         sizes, times = map(list, zip(*sorted(points), strict=True))

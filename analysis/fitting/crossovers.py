@@ -1,0 +1,125 @@
+"""The size at which one variant or device overtakes another."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from analysis.fitting.series import Series
+from analysis.points import axis_text
+from orchestrator.statistics.intervals import Interval
+
+DEFAULT_AXES = ("variant", "device")
+REACH = 16  # Crossovers are predicted up to this multiple of the largest size.
+_MOST_CONTENDERS = 12
+_MOST_CONTESTS = 50
+_LEAST_LEAD = math.log(1.05)
+_UNKNOWN_MARGIN = math.log(1.1)
+
+
+@dataclass(frozen=True)
+class Crossover:
+    """`winner` is faster above `size`. If it is only predicted, the upper bound may be infinite."""
+
+    winner: str
+    loser: str
+    size: Interval
+    is_measured: bool
+
+    def sentence(self, over: str) -> str:
+        size, lo, hi = (f"{float(f'{value:.3g}'):,.10g}" for value in vars(self.size).values())
+        bounds = (
+            f"between {lo} and {hi}" if math.isfinite(self.size.hi) else f"not before {lo}, perhaps never"
+        )
+        verb = "overtakes" if self.is_measured else "is predicted to overtake"
+        return f"{self.winner} {verb} {self.loser} near {over} {size} ({bounds})."
+
+
+def fastest(rivals: Sequence[Series]) -> Series:
+    """At the largest size that any of them reaches."""
+    return min(rivals, key=lambda series: (-series.x[-1], series.times[-1]))
+
+
+def find_crossovers(everything: Sequence[Series], axes: Sequence[str] = DEFAULT_AXES) -> list[Crossover]:
+    """Between the values of these axes, each in its fastest configuration."""
+    found = []
+    for contest in list(_contests(everything, axes))[:_MOST_CONTESTS]:
+        contenders = sorted(map(fastest, contest), key=lambda series: series.times[-1])[:_MOST_CONTENDERS]
+        found += [crossover for pair in combinations(contenders, 2) for crossover in _between(*pair)]
+    return found
+
+
+def _contests(everything: Sequence[Series], axes: Sequence[str]) -> Iterator[list[list[Series]]]:
+    """Series compete if they solve one problem: they agree on every param that they all have."""
+    kernels = defaultdict(list)
+    for series in everything:
+        kernels[series.coordinates["kernel"], series.coordinates["region"]].append(series)
+    for members in kernels.values():
+        shared = [
+            axis
+            for axis in members[0].coordinates
+            if (axis.startswith("param_") or axis in DEFAULT_AXES)
+            and axis not in axes
+            and not (axis == "device" and "variant" in axes)
+            and all(axis_text(series.coordinates.get(axis)) for series in members)
+        ]
+        contests: dict[object, dict[object, list[Series]]] = defaultdict(lambda: defaultdict(list))
+        for series in members:
+            problem, side = (
+                [axis_text(series.coordinates.get(a)) for a in names] for names in (shared, axes)
+            )
+            contests[tuple(problem)][tuple(side)].append(series)
+        yield from (list(sides.values()) for sides in contests.values() if len(sides) > 1)
+
+
+def _measured(series: Series, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The log of the time, and the margin of that log."""
+    margins = np.log(series.rows["time_hi"] / series.rows["time_lo"]).fillna(2 * _UNKNOWN_MARGIN) / 2
+    at, known = np.log(sizes), np.log(series.x)
+    return np.interp(at, known, np.log(series.times)), np.interp(at, known, margins)
+
+
+def _between(a: Series, b: Series) -> Iterator[Crossover]:
+    """A crossover needs a clear lead for one side, then a clear lead for the other."""
+    sizes = np.union1d(a.x, b.x)
+    sizes = sizes[(sizes >= max(a.x[0], b.x[0])) & (sizes <= min(a.x[-1], b.x[-1]))]
+    (time_a, margin_a), (time_b, margin_b) = _measured(a, sizes), _measured(b, sizes)
+    lead = time_b - time_a
+    clear = np.flatnonzero(np.abs(lead) > _LEAST_LEAD + margin_a + margin_b)
+    for before, after in pairwise(clear):
+        if lead[before] * lead[after] < 0:
+            winner, loser = (a, b) if lead[after] > 0 else (b, a)
+            share = lead[before] / (lead[before] - lead[after])
+            straight = sizes[before] ** (1 - share) * sizes[after] ** share
+            size = _crossing(winner, loser, sizes[before], sizes[after]) or Interval(straight, sizes[before])
+            hi = size.hi if math.isfinite(size.hi) else sizes[after]
+            yield Crossover(winner.name, loser.name, Interval(size.estimate, size.lo, float(hi)), True)
+    if len(clear) > 2 and _is_closing(lead[clear[-3:]]):
+        winner, loser = (b, a) if lead[clear[-1]] > 0 else (a, b)
+        ahead = _crossing(winner, loser, sizes[clear[-1]], REACH * sizes[-1])
+        if ahead:
+            yield Crossover(winner.name, loser.name, ahead, False)
+
+
+def _is_closing(leads: np.ndarray) -> bool:
+    return bool((np.diff(leads * np.sign(leads[-1])) < -_LEAST_LEAD).all())
+
+
+def _crossing(winner: Series, loser: Series, first: float, last: float) -> Interval | None:
+    """Where the fits cross; the bounds are where the lead first exceeds what both fits leave open."""
+    sizes = np.geomspace(first, last, 65)
+    (win, win_lo, win_hi), (lose, lose_lo, lose_hi) = (
+        np.log([series.curve.predict(sizes), *series.curve.predict_interval(sizes)])
+        for series in (winner, loser)
+    )
+    lead = lose - win
+    if lead[0] >= 0 or lead[-1] <= 0:
+        return None
+    step = int(np.argmax(lead > 0))
+    size = np.exp(np.interp(0, lead[step - 1 : step + 1], np.log(sizes[step - 1 : step + 1])))
+    behind = sizes[:step][-lead[:step] > np.hypot(win - win_lo, lose_hi - lose)[:step]]
+    ahead = sizes[step:][lead[step:] > np.hypot(win_hi - win, lose - lose_lo)[step:]]
+    return Interval(float(size), float(behind.max(initial=first)), float(ahead.min(initial=math.inf)))

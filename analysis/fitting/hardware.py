@@ -1,0 +1,85 @@
+"""What a change of regime means on the hardware that measured it."""
+
+import math
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from analysis.fitting.regime import Regime
+from analysis.fitting.series import Series
+
+# Bytes moved only approximate the bytes held, and a cache starts to miss before it is full.
+_CACHE_SLACK = 2.0
+
+
+def format_bytes(count: float) -> str:
+    exponent = min(max(int(math.log2(max(count, 1))) // 10, 0), 4)
+    return f"{count / 1024**exponent:.4g} {('B', 'KiB', 'MiB', 'GiB', 'TiB')[exponent]}"
+
+
+def caches_of(attributes: Mapping[str, Any], point: Mapping[Any, Any]) -> dict[str, float]:
+    """Bytes by cache, for the device and threads of this point. Each thread has its own L1 and L2."""
+    node = attributes.get("nodes", {}).get(point["node"], {})
+    for gpu in node.get("gpus") or ():
+        if gpu.get("name") == point["device_name"]:
+            return {"L2": gpu["l2_bytes"]} if gpu.get("l2_bytes") else {}
+    if point["device"] == "gpu":
+        return {}
+    workers = point["threads"] * point["ranks"]
+    cores = max(min(workers, node.get("cores") or workers), 1)
+    caches = node.get("caches") or {}
+    return {name: size * (cores if name in ("L1", "L2") else 1) for name, size in caches.items() if size}
+
+
+def _warm_caches(series: Series, attributes: Mapping[str, Any]) -> dict[str, float]:
+    config = attributes.get("config")
+    if isinstance(config, dict) and config.get("measure", {}).get("cache") == "cold":
+        return {}
+    return caches_of(attributes, series.rows.iloc[-1].to_dict())
+
+
+def _bytes_at(series: Series, x: float) -> float:
+    """Beyond the measured sizes, by the power of the last two. NaN if the manifest has no `bytes`."""
+    sizes, first = np.unique(series.x, return_index=True)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logs, moved = np.log(sizes), np.log(series.rows["bytes"].to_numpy()[first])
+        beyond = max(math.log(x) - logs[-1], 0) * (moved[-1] - moved[-2]) / (logs[-1] - logs[-2])
+    return float(np.exp(np.interp(math.log(x), logs, moved) + beyond))
+
+
+def causes(series: Series, attributes: Mapping[str, Any]) -> list[str]:
+    """For each regime, what likely starts it; empty for the first."""
+    caches = _warm_caches(series, attributes)
+    return ["", *(_cause(series, caches, *pair) for pair in pairwise(series.curve.regimes))]
+
+
+def _cause(series: Series, caches: dict[str, float], before: Regime, after: Regime) -> str:
+    """Takes the cache that it names out of `caches`: data leave each only once."""
+    start = np.array(after.first_size)
+    step = float(after.predict(start) / before.predict(start))
+    steepens = after.exponent.estimate > before.exponent.estimate
+    if steepens and before.exponent.estimate == 0:
+        is_gpu = series.coordinates["device"] == "gpu"
+        return f"the work outgrows the {'launch' if is_gpu else 'fixed'} overhead"
+    if step < 1 and not steepens:
+        return f"the cost falls to {step:.2f}× the earlier trend"
+    change = "the growth steepens" if steepens else f"the cost rises to {step:.2g}× the earlier trend"
+    least, most = _bytes_at(series, before.last_size), _bytes_at(series, after.first_size)
+    near = [name for name, size in caches.items() if least / _CACHE_SLACK <= size <= most * _CACHE_SLACK]
+    if not near:
+        return change
+    name = min(near, key=lambda name: abs(math.log(caches[name] ** 2 / (least * most))))
+    return f"{change}, likely as the data leave the {name} cache ({format_bytes(caches.pop(name))})"
+
+
+def caches_ahead(series: Series, attributes: Mapping[str, Any], x: float) -> list[str]:
+    """A warning if the data would outgrow a cache that every measured size fits in."""
+    measured, wanted = _bytes_at(series, series.x[-1]), _bytes_at(series, x)
+    return [
+        f"At {x:.10g} the data outgrow the {name} cache ({format_bytes(size)}), which no measured size does: "
+        "expect more than the prediction."
+        for name, size in _warm_caches(series, attributes).items()
+        if measured <= size < wanted
+    ]

@@ -1,0 +1,104 @@
+"""Points against the ceilings that `triad` and `fma` measured on their device, anywhere in the store."""
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analysis.finding import full_name, is_readable, runs_of, sweep_names
+from analysis.fitting.hardware import caches_of
+from analysis.fitting.series import timed_points
+from orchestrator.store.reader import open_run
+from orchestrator.store.runs import RunInfo
+
+_BEYOND_CACHE = 2  # Data this many times the last cache come from memory.
+_CEILING_KERNELS = {"triad", "fma"}
+
+
+@dataclass(frozen=True)
+class Ceilings:
+    """NaN where nothing was measured. `memory_gbps` counts only data of `memory_bytes` or more."""
+
+    gflops: float
+    gbps: float
+    memory_gbps: float
+    memory_bytes: float
+    runs: tuple[str, ...]
+
+    @property
+    def is_complete(self) -> bool:
+        return not math.isnan(self.gflops + self.gbps)
+
+
+def _ceiling_points(run: RunInfo, devices: Collection[str]) -> Iterator[pd.DataFrame]:
+    kernels = run.attributes.get("axis_values", {}).get("kernel")
+    if not is_readable(run) or (kernels and _CEILING_KERNELS.isdisjoint(kernels)):
+        return
+    points = timed_points(open_run(run))
+    points = points[points["kernel"].isin(_CEILING_KERNELS) & points["device_name"].isin(devices)]
+    for _, rows in points.groupby(["node", "device_name"]):
+        last_cache = max(caches_of(run.attributes, rows.iloc[0].to_dict()).values(), default=math.nan)
+        yield rows.assign(source=full_name(run), memory_bytes=_BEYOND_CACHE * last_cache)
+
+
+def find_ceilings(store: str, devices: Collection[str]) -> dict[str, Ceilings]:
+    runs = (run for sweep in sweep_names(store) for run in runs_of(store, sweep))
+    found = [rows for run in runs for rows in _ceiling_points(run, devices)]
+    if not found:
+        return {}
+    points = pd.concat(found, ignore_index=True)
+    return {str(device): _ceilings(rows) for device, rows in points.groupby("device_name")}
+
+
+def _ceilings(rows: pd.DataFrame) -> Ceilings:
+    triad = rows[rows["kernel"] == "triad"]
+    rates = [
+        rows.loc[rows["kernel"] == "fma", "gflops"].dropna(),
+        triad["gbps"].dropna(),
+        triad.loc[triad["bytes"] >= triad["memory_bytes"], "gbps"],
+    ]
+    runs = sorted({str(rows["source"][rate.idxmax()]) for rate in rates if len(rate)})
+    gflops, gbps, memory_gbps = (float(rate.max()) for rate in rates)
+    return Ceilings(gflops, gbps, memory_gbps, float(rows["memory_bytes"].max()), tuple(runs))
+
+
+def with_rates(points: pd.DataFrame) -> pd.DataFrame:
+    """The points whose manifests count both flops and bytes."""
+    return points[(points["gflops"] > 0) & (points["gbps"] > 0) & (points["device_name"] != "")]
+
+
+def under_roof(points: pd.DataFrame, ceilings: Ceilings) -> pd.DataFrame:
+    """Adds `intensity` (flops per byte), the `bound` that applies, and the `share` of it reached."""
+    from_memory = (points["bytes"] >= ceilings.memory_bytes) & (ceilings.memory_gbps > 0)
+    intensity = points["gflops"] / points["gbps"]
+    slope = intensity * np.where(from_memory, ceilings.memory_gbps, ceilings.gbps)
+    bound = np.where(slope >= ceilings.gflops, "compute", np.where(from_memory, "memory", "bandwidth"))
+    return points.assign(
+        intensity=intensity, bound=bound, share=points["gflops"] / slope.clip(upper=ceilings.gflops)
+    )
+
+
+@dataclass(frozen=True)
+class Roofline:
+    device: str
+    ceilings: Ceilings
+    points: pd.DataFrame
+
+    @property
+    def leaders(self) -> pd.DataFrame:
+        """For each variant, the fastest point at its largest size."""
+        ranked = self.points.sort_values(["size", "gflops"], ascending=False)
+        return ranked.drop_duplicates(["kernel", "variant", "region"]).sort_index()
+
+
+def find_rooflines(store: str, points: pd.DataFrame) -> tuple[list[Roofline], list[str]]:
+    """The rooflines, and the devices that lack a ceiling."""
+    devices = {str(device): rows for device, rows in with_rates(points).groupby("device_name", sort=False)}
+    ceilings = find_ceilings(store, devices) if devices else {}
+    complete = [device for device in devices if device in ceilings and ceilings[device].is_complete]
+    rooflines = [
+        Roofline(name, ceilings[name], under_roof(devices[name], ceilings[name])) for name in complete
+    ]
+    return rooflines, [device for device in devices if device not in complete]

@@ -1,0 +1,128 @@
+"""A run's timed points, grouped into series: points that differ only along what is fitted."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from analysis.expressions import evaluate
+from analysis.fitting.curve import Curve
+from analysis.fitting.sizes import fit_curve
+from analysis.points import axes_of, label, resolve_column, short_name, to_frame, varying_axes
+from orchestrator.errors import ConfigError
+
+WORKER_AXES = ("threads", "ranks")
+_COLUMNS = (
+    "status time time_lo time_hi gbps gflops item_rate node device_name oversubscribed throttled".split()  # noqa: SIM905
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """`x` is what the time is fitted over, and `companions` are axes that change in step with it."""
+
+    name: str
+    coordinates: dict[str, Any]
+    companions: tuple[str, ...]
+    x: np.ndarray
+    times: np.ndarray
+    _points: pd.DataFrame
+    _positions: np.ndarray
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """Sorted by `x`."""
+        return self._points.iloc[self._positions]
+
+    @cached_property
+    def curve(self) -> Curve:
+        return fit_curve(self.x, self.times)
+
+    @property
+    def caveats(self) -> list[str]:
+        """What is wrong with the points, whatever is fitted to them."""
+        devices = sorted(set(self.rows["device_name"]))
+        found = (
+            [f"The points come from different hardware: {', '.join(devices)}."] if len(devices) > 1 else []
+        )
+        if self.rows["throttled"].any():
+            found.append("The GPU was throttled at some points.")
+        return found
+
+
+def timed_points(dataset: xr.Dataset) -> pd.DataFrame:
+    """The `ok` rows, indexed by their position in the run, with the `bytes` that one call moves."""
+    frame = to_frame(dataset, _COLUMNS)
+    frame = frame[(frame["status"] == "ok") & (frame["time"] > 0)]
+    return frame.assign(bytes=frame["gbps"] * 1e9 * frame["time"])
+
+
+def series_over(dataset: xr.Dataset, points: pd.DataFrame, over: str) -> list[Series]:
+    """The series that have two values or more of this expression, in the order of their first points."""
+    x = evaluate(dataset, over)[points.index]
+    along = _axes_in(over, points)
+    is_usable = np.isfinite(x) & (x > 0)
+    if len(points) and not is_usable.any():
+        raise ConfigError(f"`{over}` is not a positive number at any timed point.")
+    points = points.assign(x=x)[is_usable]
+    naming = ["kernel", *(axis for axis in varying_axes(points) if axis != "kernel")]
+    variants = points.groupby(["kernel", "variant"], sort=False)
+    return [series for _, rows in variants for series in _split(rows, along, naming)]
+
+
+def _axes_in(expression: str, points: pd.DataFrame) -> list[str]:
+    nodes = list(ast.walk(ast.parse(expression.strip(), mode="eval")))
+    functions = {node.func for node in nodes if isinstance(node, ast.Call)}
+    names = [node.id for node in nodes if isinstance(node, ast.Name) and node not in functions]
+    axes = axes_of(points.columns)
+    try:
+        along = [resolve_column(name, axes) for name in names]
+    except ConfigError as error:
+        raise ConfigError(f"Time can only be fitted over axes, and `{expression}` is not. {error}") from error
+    if not along:
+        raise ConfigError(f"`{expression}` names no axis. Examples: size, threads, M*N*K")
+    return list(dict.fromkeys(along))
+
+
+def _companions(rows: pd.DataFrame, along: Sequence[str]) -> tuple[str, ...]:
+    """Numeric axes that pair off with the fitted ones, as a sweep's `cases` make them."""
+    count = len(rows[list(along)].drop_duplicates())
+    return tuple(
+        axis
+        for axis in varying_axes(rows)
+        if axis not in along
+        and rows[axis].dtype.kind in "if"
+        and rows[axis].nunique() == count == len(rows[[*along, axis]].drop_duplicates())
+    )
+
+
+def _split(rows: pd.DataFrame, along: Sequence[str], naming: Sequence[str]) -> Iterator[Series]:
+    companions = _companions(rows, along)
+    fixed = [axis for axis in axes_of(rows.columns) if axis not in (*along, *companions)]
+    numbers = rows.groupby(fixed, sort=False, dropna=False).ngroup().to_numpy()
+    x, times = rows["x"].to_numpy(), rows["time"].to_numpy()
+    order = np.lexsort((x, numbers))
+    starts = np.flatnonzero(np.diff(numbers[order], prepend=-1))
+    stops = np.append(starts[1:], len(order))
+    varies = x[order[starts]] < x[order[stops - 1]]
+    records = rows[fixed].iloc[order[starts[varies]]].to_dict("records")
+    shown = [axis for axis in naming if axis in fixed and _tells(axis, rows)]
+    for start, stop, record in zip(starts[varies], stops[varies], records, strict=True):
+        at = order[start:stop]
+        coordinates = {str(axis): value for axis, value in record.items()}
+        yield Series(label(record, shown), coordinates, companions, x[at], times[at], rows, at)
+
+
+def _tells(axis: str, rows: pd.DataFrame) -> bool:
+    """A variant's name already implies its only device, toolchain or number of workers."""
+    return axis not in ("device", "toolchain", "target", *WORKER_AXES) or rows[axis].nunique() > 1
+
+
+def companion_note(series: Series, over: str) -> list[str]:
+    names = ", ".join(map(short_name, series.companions))
+    return [f"{names} changes together with {over}, and its effect is part of this fit."] if names else []

@@ -1,0 +1,110 @@
+"""From times at several sizes to a curve."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis.fitting.candidates import Candidates, fit_candidates
+from analysis.fitting.curve import Curve, positive_numbers
+from analysis.fitting.draws import draw
+from analysis.fitting.forms import Form, Term
+from analysis.fitting.regime import Solution, solve
+from analysis.fitting.selection import Selection, select
+from orchestrator.errors import ConfigError
+
+_SEARCHED_SIZES = 24  # The search is cubic in their number. The chosen formulas are fitted to all sizes.
+_SPIKE = math.log(1.25)
+_OUTLIER_SCORE = math.log(0.01)
+_LEAST_NOISE = 1e-6
+
+
+def fit_curve(sizes: ArrayLike, times: ArrayLike) -> Curve:
+    """Fits seconds over size. NaN times (failed points) are skipped; repeats count by their median."""
+    sizes, times = distinct_points(sizes, times)
+    if len(sizes) < 2:
+        raise ConfigError(f"Too few points: a fit needs times at 2 sizes or more, and has {len(sizes)}")
+    if len(sizes) == 2:
+        power = round(math.log(times[1] / times[0]) / math.log(sizes[1] / sizes[0]), 3)
+        line = solve(Form(Term(min(max(power, -5), 5))), sizes, times)
+        return Curve(sizes, times, (line.regime(math.nan, 0),), math.nan)
+
+    searched = np.unique(np.linspace(0, len(sizes) - 1, _SEARCHED_SIZES).round().astype(int))
+    kept, candidates, selection = _search(sizes, times, searched)
+    ignored = np.setdiff1d(searched, kept)
+    used = np.setdiff1d(np.arange(len(sizes)), ignored)
+    solutions = _solve_regimes(sizes[used], times[used], sizes[kept], times[kept], selection)
+
+    spare = sum(solution.spare_points for solution in solutions)
+    noise = max(
+        math.sqrt(sum(solution.squared_error for solution in solutions) / max(spare, 1)), _LEAST_NOISE
+    )
+    errors = np.abs(np.concatenate([solution.left_out_errors() for solution in solutions]))
+    return Curve(
+        sizes,
+        times,
+        tuple(solution.regime(noise, spare) for solution in solutions),
+        float(errors.mean()) if errors.size else math.nan,
+        tuple(sizes[ignored].tolist()),
+        tuple(draw(candidates, choice) for choice in selection.choices),
+    )
+
+
+def distinct_points(sizes: ArrayLike, times: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Sorted by size, with one time each."""
+    sizes = positive_numbers(sizes, "Sizes")
+    try:
+        times = np.asarray(times, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ConfigError(f"Times must be numbers: {error}") from error
+    if sizes.ndim != 1 or sizes.shape != times.shape:
+        raise ConfigError(f"A fit needs one time for each size, not shapes {sizes.shape} and {times.shape}")
+    sizes, times = sizes[~np.isnan(times)], positive_numbers(times[~np.isnan(times)], "Times")
+    order = np.lexsort((times, sizes))
+    distinct, first, count = np.unique(sizes[order], return_index=True, return_counts=True)
+    return distinct, (times[order][first + (count - 1) // 2] + times[order][first + count // 2]) / 2
+
+
+def _search(
+    sizes: np.ndarray, times: np.ndarray, kept: np.ndarray
+) -> tuple[np.ndarray, Candidates, Selection]:
+    """Drops a spike, such as a size that conflicts in the cache, if the rest then fit far better."""
+    candidates = fit_candidates(sizes[kept], times[kept])
+    selection = select(candidates)
+    x, y = np.log(sizes[kept]), np.log(times[kept])
+    spikes = y[1:-1] - (y[:-2] + (y[2:] - y[:-2]) * (x[1:-1] - x[:-2]) / (x[2:] - x[:-2]))
+    if len(kept) > 5 and spikes.max() > _SPIKE:
+        fewer = np.delete(kept, spikes.argmax() + 1)
+        rivals = fit_candidates(sizes[fewer], times[fewer])
+        rival = select(rivals)
+        if rival.score + _OUTLIER_SCORE > selection.score:
+            return fewer, rivals, rival
+    return kept, candidates, selection
+
+
+def _solve_regimes(
+    sizes: np.ndarray,
+    times: np.ndarray,
+    searched_sizes: np.ndarray,
+    searched_times: np.ndarray,
+    selection: Selection,
+) -> list[Solution]:
+    solutions = [
+        solve(c.form, searched_sizes[c.start : c.stop], searched_times[c.start : c.stop])
+        for c in selection.choices
+    ]
+    if len(sizes) == len(searched_sizes):
+        return solutions
+    splits = [0, *(_split(before, after, sizes, times) for before, after in pairwise(solutions)), len(sizes)]
+    return [
+        solve(solution.form, sizes[start:stop], times[start:stop])
+        for solution, (start, stop) in zip(solutions, pairwise(splits), strict=True)
+    ]
+
+
+def _split(before: Solution, after: Solution, sizes: np.ndarray, times: np.ndarray) -> int:
+    """Where the second regime starts, among the sizes between the two that were not searched."""
+    gap = slice(np.searchsorted(sizes, before.sizes[-1]) + 1, np.searchsorted(sizes, after.sizes[0]))
+    early, late = (np.abs(s.regime(0, 0).predict(sizes[gap]) / times[gap] - 1) for s in (before, after))
+    return int(gap.start + np.argmin(np.concatenate([[0], np.cumsum(early - late)])))

@@ -1,0 +1,67 @@
+"""Every fit that a run's points allow."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import pandas as pd
+import xarray as xr
+
+from analysis.fitting.series import WORKER_AXES, Series, series_over
+from analysis.fitting.surfaces import Surface, fit_surfaces
+from analysis.fitting.workers import StrongScaling, WeakScaling, fit_strong, fit_weak
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`series` holds all series over `over`, each fitted when its curve is first used."""
+
+    over: str
+    attributes: Mapping[str, Any]
+    most: int
+    series: list[Series] = field(default_factory=list)
+    strong: list[StrongScaling] = field(default_factory=list)
+    weak: list[WeakScaling] = field(default_factory=list)
+    surfaces: list[Surface] = field(default_factory=list)
+    omitted: int = 0
+
+    @property
+    def curves(self) -> list[Series]:
+        return self.series[: self.most]
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.series or self.strong or self.weak)
+
+
+def survey(dataset: xr.Dataset, points: pd.DataFrame, over: str | None, most: int) -> Survey:
+    """With no `over`: size, threads and ranks, as far as they vary. At most `most` fits of each kind."""
+    axes = [
+        axis
+        for axis in WORKER_AXES
+        if axis == over or (over not in WORKER_AXES and points[axis].nunique() > 1)
+    ]
+    series = [] if over in WORKER_AXES else series_over(dataset, points, over or "size")
+    if over is None:  # Sizes that grow with the workers are weak scaling.
+        series = [one for one in series if set(one.companions).isdisjoint(WORKER_AXES)]
+    by_workers = [(one, axis) for axis in axes for one in _largest_first(series_over(dataset, points, axis))]
+    return Survey(
+        over or "size",
+        dataset.attrs,
+        most,
+        series,
+        [fit_strong(one, axis) for one, axis in by_workers[:most] if not _is_weak(one)],
+        [fit_weak(one, axis) for one, axis in by_workers[:most] if _is_weak(one)],
+        [surface for axis in axes for surface in islice(fit_surfaces(series, axis), most)],
+        max(len(series) - most, 0) + max(len(by_workers) - most, 0),
+    )
+
+
+def _is_weak(series: Series) -> bool:
+    return any(axis not in WORKER_AXES for axis in series.companions)
+
+
+def _largest_first(everything: Sequence[Series]) -> list[Series]:
+    """Scaling matters most at the largest sizes, so those survive a limit."""
+    return sorted(everything, key=lambda series: -series.coordinates.get("size", float("inf")))
