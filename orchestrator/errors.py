@@ -24,6 +24,10 @@ class ClusterError(OrchestratorError):
     """The cluster cannot be started or reached, or its workers do not arrive."""
 
 
+class CancelledError(OrchestratorError):
+    """The run ended while this work was under way. No point is to blame."""
+
+
 class PointError(OrchestratorError):
     """One point has no time. `status` is what its row will say; the sweep goes on."""
 

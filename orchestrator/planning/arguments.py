@@ -54,7 +54,9 @@ class Argument:
     @property
     def has_contents(self) -> bool:
         """Whether a call starts with given values in this array, rather than poison."""
-        return bool(self.shape) and (self.intent in ("in", "inout") or self.value is not None or bool(self.init))
+        return bool(self.shape) and (
+            self.intent in ("in", "inout") or self.value is not None or bool(self.init)
+        )
 
     @property
     def poison(self) -> int:
@@ -77,7 +79,9 @@ class Argument:
 def whole_number(text: str, names: Mapping[str, Any], least: int = 0) -> int:
     value = evaluate(text, names)
     if not isinstance(value, int | float) or value % 1 != 0 or value < least:
-        raise ConfigError(f"'{text}' is {value!r} at size {names['size']}, not a whole number from {least} up")
+        raise ConfigError(
+            f"'{text}' is {value!r} at size {names['size']}, not a whole number from {least} up"
+        )
     return int(value)
 
 
@@ -106,4 +110,6 @@ def _cast(text: str, names: Mapping[str, Any], dtype: str) -> Any:
             raise ValueError
         return struct.unpack(code, struct.pack(code, int(value) if is_integer else value))[0]
     except (struct.error, OverflowError, TypeError, ValueError):
-        raise ConfigError(f"'{text}' is {value!r} at size {names['size']}, which does not fit {dtype}") from None
+        raise ConfigError(
+            f"'{text}' is {value!r} at size {names['size']}, which does not fit {dtype}"
+        ) from None

@@ -52,6 +52,7 @@ class Amounts:
 @dataclass(frozen=True)
 class Call:
     arguments: tuple[Argument, ...]  # the kernel's, then the variant's scratch arrays
+    own_argument_count: int
     passed: tuple[str, ...]
     entry: str
     launches: tuple[Launch, ...]
@@ -124,6 +125,7 @@ class Workload:
             regions: Mapping[str, Work] = variant.regions or {"": variant.time or Work()}
             return Call(
                 arguments,
+                len(manifest.args),
                 passed,
                 fill(variant.entry or "", names),
                 tuple(_launch(launch, names, passed) for launch in variant.all_launches),
@@ -170,5 +172,8 @@ def _amounts(most_specific_first: tuple[Work, ...], names: Mapping[str, Any]) ->
 
     items = first("items")
     return Amounts(
-        amount(first("flops")), amount(first("bytes")), amount(items and items.count), items.unit if items else ""
+        amount(first("flops")),
+        amount(first("bytes")),
+        amount(items and items.count),
+        items.unit if items else "",
     )

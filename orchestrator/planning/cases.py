@@ -19,7 +19,7 @@ def read_axes(values: Mapping[str, Any], sweep: Sweep, key: Key) -> dict[str, An
             nested.setdefault(name, {}).update(value)
         elif name in _AXES:
             nested[name] = value
-        elif name.startswith("env_") or name in sweep.env or name.startswith("OMP_"):
+        elif name in sweep.env or name.startswith(("env_", "OMP_")):
             nested.setdefault("env", {})[name.removeprefix("env_")] = value
         else:
             _refuse_near_miss(name, sweep.params, key)

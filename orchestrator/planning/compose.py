@@ -77,7 +77,9 @@ def compose(overrides: Sequence[str], config_dirs: Sequence[str] = ()) -> Compos
     except (HydraException, yaml.YAMLError, ValueError) as error:
         raise ConfigError(f"{', '.join(map(str, files.values()))}: {error}") from None
     if not resolved.get("sweep"):
-        raise ConfigError(f"Choose a sweep, as in +sweep=flags. Valid: {', '.join(options('sweep', folders))}")
+        raise ConfigError(
+            f"Choose a sweep, as in +sweep=flags. Valid: {', '.join(options('sweep', folders))}"
+        )
     if isinstance(resolved["sweep"], dict):
         resolved["sweep"].setdefault("name", Path(choices.get("experiment") or sweep_file or "sweep").name)
     return Composed(resolved, files, tuple(override.key_or_group for override in settings))
@@ -132,5 +134,7 @@ def _load(
     loader = ConfigLoaderImpl(search_path)
     composed = loader.load_configuration("orchestrator", selections, RunMode.RUN, from_shell=False)
     sweep_file = composed.hydra.runtime.choices.get("sweep")
-    values: Any = OmegaConf.to_container(OmegaConf.masked_copy(composed, [k for k in map(str, composed) if k != "hydra"]))
+    values: Any = OmegaConf.to_container(
+        OmegaConf.masked_copy(composed, [k for k in map(str, composed) if k != "hydra"])
+    )
     return values, sweep_file

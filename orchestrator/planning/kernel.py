@@ -70,7 +70,9 @@ def _mention(name: str) -> bytes:
 
 def _functions(manifest: Manifest) -> Iterator[tuple[str, str]]:
     """The key and text of every Python function that a manifest names."""
-    found = {"reference": manifest.reference} | {f"args.{n}.init": arg.init for n, arg in manifest.args.items()}
+    found = {"reference": manifest.reference} | {
+        f"args.{n}.init": arg.init for n, arg in manifest.args.items()
+    }
     for name, variant in manifest.variants.items():
         found[f"variants.{name}.reference"] = variant.reference
         found |= {f"variants.{name}.scratch.{n}.init": arg.init for n, arg in variant.scratch.items()}
@@ -90,7 +92,9 @@ def find_kernel(name: str) -> Path:
         raise BadValueError(("sweep", "kernel"), f"the folder {folder.resolve()} has no kernel.yaml")
     nearby = [f"./{os.path.relpath(path.parent)}" for path in folder.parent.glob("*/kernel.yaml")]
     hint = suggest(name, [*bundled.kernel_names(), *nearby])
-    raise BadValueError(("sweep", "kernel"), f"there is no kernel '{name}' in {Path.cwd()} or bundled. {hint}")
+    raise BadValueError(
+        ("sweep", "kernel"), f"there is no kernel '{name}' in {Path.cwd()} or bundled. {hint}"
+    )
 
 
 def load_kernel(folder: Path) -> Kernel:

@@ -70,7 +70,11 @@ def _quoting_help(text: str) -> str:
 def _rejoin_linker_flags(items: list[str]) -> list[str]:
     joined: list[str] = []
     for item in items:
-        if joined and re.search(r"-W[lap],\S*$", joined[-1]) and not item.startswith(("-O", "-W", "-f", "-m")):
+        if (
+            joined
+            and re.search(r"-W[lap],\S*$", joined[-1])
+            and not item.startswith(("-O", "-W", "-f", "-m"))
+        ):
             joined[-1] += f",{item}"
         else:
             joined.append(item)

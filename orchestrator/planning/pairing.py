@@ -31,11 +31,13 @@ def read_baseline(sweep: Sweep) -> dict[str, Any]:
     return {axis: values[0] for axis, values in baseline.items()}
 
 
-def make_batches(points: Sequence[Point], slices: Sequence[Slice], baseline: Mapping[str, Any]) -> list[Batch]:
+def make_batches(
+    points: Sequence[Point], slices: Sequence[Slice], baseline: Mapping[str, Any]
+) -> list[Batch]:
     groups = _along_axes(points, slices, baseline) if baseline else _along_flags(points)
     batches = []
     for (base, _), members in groups.items():
-        members.sort(key=lambda point: point != base)  # noqa: B023
+        members.sort(key=lambda point: point != base)
         for start in range(0, len(members), MAX_BATCH_POINTS):
             batches.append(Batch(tuple(members[start : start + MAX_BATCH_POINTS]), base))
     # Neighbours then share their inputs and reference.
@@ -76,7 +78,9 @@ def _merge_cases(slices: Sequence[Slice]) -> dict[tuple[str, ...], Slice]:
         first[key] = part
         for axis, values in {**part.axes, "flags": part.flag_sets()}.items():
             merged[key][axis].update(dict.fromkeys(values))
-    return {key: replace(first[key], axes={a: tuple(v) for a, v in axes.items()}) for key, axes in merged.items()}
+    return {
+        key: replace(first[key], axes={a: tuple(v) for a, v in axes.items()}) for key, axes in merged.items()
+    }
 
 
 def _partner(family: Slice, families: list[Slice], baseline: Mapping[str, Any]) -> Slice:

@@ -46,7 +46,9 @@ class Plan:
     def named_axes(self) -> dict[str, Kind]:
         """How each `param_*` and `env_*` axis is stored. Only floats and text can be missing."""
         kinds: dict[str, Kind] = {}
-        for axis in sorted({a for part in self.slices for a in part.axes if a.startswith(("param_", "env_"))}):
+        for axis in sorted(
+            {a for part in self.slices for a in part.axes if a.startswith(("param_", "env_"))}
+        ):
             types = {type(value) for part in self.slices for value in part.axes.get(axis, [0.0])}
             kinds[axis] = "text" if str in types else "float" if float in types else "int"
         return kinds
@@ -65,7 +67,9 @@ def make_plan(config: Config) -> Plan:
     slices = [
         part
         for axes in cases
-        for part in Slicer(config, axes, list({kernels[n].name: kernels[n] for n in axes.kernel}.values()), notes).slices()
+        for part in Slicer(
+            config, axes, list({kernels[n].name: kernels[n] for n in axes.kernel}.values()), notes
+        ).slices()
     ]
     notes += _idle_axes(config, slices)
     by_name = {kernel.name: kernel for kernel in kernels.values()}
@@ -94,7 +98,9 @@ def _load_kernels(cases: list[Axes]) -> dict[str, Kernel]:
 
 def _idle_axes(config: Config, slices: list[Slice]) -> Iterable[str]:
     sweep = config.sweep
-    given = [axis for axis in ("threads", "ranks", "target", "flags") if getattr(sweep, axis) not in ((), (1,))]
+    given = [
+        axis for axis in ("threads", "ranks", "target", "flags") if getattr(sweep, axis) not in ((), (1,))
+    ]
     for axis in [*given, *(f"param_{n}" for n in sweep.params), *(f"env_{n}" for n in sweep.env)]:
         unset = ((1,), ("",)) if axis in given and getattr(sweep, axis) != ("",) else ()
         if all(axis not in part.axes or part.axes[axis] in unset for part in slices):

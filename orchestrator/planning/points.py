@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from orchestrator.digest import digest
+from orchestrator.planning.settings import MeasureSettings
 from orchestrator.planning.validation import Scalar
 
 
@@ -41,10 +42,13 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Batch:
-    """Each of `points` gets a row. The baseline is measured with them, and gets a row only if it is among them."""
+    """Each of `points` gets a row. The baseline is measured too, but has a row only if among them."""
 
     points: tuple[Point, ...]
     baseline: Point | None
+    is_trial: bool = False  # always measured, and its rows are not stored
+    measure: MeasureSettings | None = None  # for a trial: in place of the run's
+    build_only: bool = False  # for a trial: each point comes back `skipped`, with its code hash
 
     @property
     def device(self) -> str:

@@ -58,15 +58,21 @@ class Slicer:
             for toolchain in self._toolchains(kernel, name)
         ]
         offer = ", ".join(f"{name} ({'/'.join(spec.device_kinds)})" for name, spec in variants.items())
-        problem = f"no variant of {kernel.name} fits this sweep's variant, device and toolchain. It has: {offer}"
+        problem = (
+            f"no variant of {kernel.name} fits this sweep's variant, device and toolchain. It has: {offer}"
+        )
         require(choices, "sweep.variant", problem)
         return choices
 
     def _toolchains(self, kernel: Kernel, name: str) -> list[str]:
         variant, axes = kernel.manifest.variants[name], self._axes
-        for unknown in {*variant.toolchain, *_keys(variant.flags), *_keys(variant.link)} - {*self._config.toolchain}:
+        for unknown in {*variant.toolchain, *_keys(variant.flags), *_keys(variant.link)} - {
+            *self._config.toolchain
+        }:
             hint = suggest(unknown, self._config.toolchain)
-            raise ConfigError(f"{kernel.manifest_path}: variants.{name}: unknown toolchain '{unknown}'. {hint}")
+            raise ConfigError(
+                f"{kernel.manifest_path}: variants.{name}: unknown toolchain '{unknown}'. {hint}"
+            )
         asked = listed(axes.toolchain or _keys(axes.flags) or _keys(axes.toggles))
         able = list(self._able(variant, asked))
         if able:
@@ -94,7 +100,9 @@ class Slicer:
             if able:
                 yield name
 
-    def _slice(self, kernel: Kernel, name: str, device: str, toolchain: str, has_host_compiler: bool) -> Slice:
+    def _slice(
+        self, kernel: Kernel, name: str, device: str, toolchain: str, has_host_compiler: bool
+    ) -> Slice:
         axes, variant, used = self._axes, kernel.manifest.variants[name], names_used(kernel, name)
         settings = self._config.toolchain[toolchain]
         on_cpu = self._config.cluster.device_kinds()[device] == "cpu"
@@ -103,7 +111,9 @@ class Slicer:
             # A plain list belongs to the host compilers, if the sweep has any.
             is_for_others = has_host_compiler and settings.kind != "host" and not isinstance(sets, Mapping)
             is_compiled = variant.kind != "python" and (variant.build or not variant.run)
-            return listed(for_toolchain(sets, toolchain, settings)) if is_compiled and not is_for_others else ()
+            return (
+                listed(for_toolchain(sets, toolchain, settings)) if is_compiled and not is_for_others else ()
+            )
 
         takes_target = "cuda" in settings.languages or "target" in used
         values: dict[str, tuple[Any, ...]] = {

@@ -58,11 +58,13 @@ def read_sources(folder: Path, roots: Iterable[str], named: Iterable[str]) -> So
             total_bytes += status.st_size
             if total_bytes > MAX_BYTES or len(files) >= MAX_FILES:
                 raise ConfigError(
-                    f"{folder}: a kernel's files are limited to {MAX_BYTES >> 20} MiB and {MAX_FILES:,} files, "
-                    f"and {name} goes past that. Move data and build outputs elsewhere."
+                    f"{folder}: a kernel's files are limited to {MAX_BYTES >> 20} MiB and {MAX_FILES:,} "
+                    f"files, and {name} goes past that. Move data and build outputs elsewhere."
                 )
             content = path.read_bytes()
-            files[name] = SourceFile(content, digest_bytes(content), os.access(path, os.X_OK), status.st_mtime)
+            files[name] = SourceFile(
+                content, digest_bytes(content), os.access(path, os.X_OK), status.st_mtime
+            )
         return files[name].content
 
     try:

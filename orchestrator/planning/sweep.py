@@ -98,4 +98,6 @@ class Sweep(Axes):
             in_every_case = self.cases and all(axis in case for case in self.cases)
             require(getattr(self, axis) or in_every_case, axis, "this key is required")
         is_folder_name = _SWEEP_NAME.fullmatch(self.name) and self.name != "zarr.json"
-        require(is_folder_name, "name", f"'{self.name}' cannot name a folder; use letters, digits, '_' and '-'")
+        require(
+            is_folder_name, "name", f"'{self.name}' cannot name a folder; use letters, digits, '_' and '-'"
+        )

@@ -40,7 +40,7 @@ RESULTS: Mapping[str, Kind] = {
     **_columns("int", "rounds calls throttled oversubscribed shared_cores"),
     **_columns("float", "measured_at gpu_clock_mhz energy context_switches cycles instructions cache_misses"),
     **_columns("float", "occupancy work_share startup_share imbalance_share serial_share"),
-    **_columns("text", "point_id baseline_id point_key build_key"),
+    **_columns("text", "entry point_id baseline_id point_key build_key"),
 }
 
 # Tables of values that belong to one point. They lie flat, in the order of the points, and the

@@ -1,0 +1,6 @@
+"""`python -m orchestrator`."""
+
+from orchestrator.cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

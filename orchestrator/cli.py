@@ -1,0 +1,56 @@
+"""The command line. Heavy libraries are imported only once the config has proved right."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+import orchestrator
+from orchestrator.errors import OrchestratorError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser("python -m orchestrator", add_help=False, allow_abbrev=False)
+    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
+    parser.add_argument("--config-dir", "-cd", action="append", default=[], metavar="DIR")
+    parser.add_argument("--help", "-h", action="store_true")
+    parser.add_argument("--version", action="version", version=orchestrator.__version__)
+    arguments = parser.parse_intermixed_args(argv)
+    try:
+        return _act(arguments)
+    except OrchestratorError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return error.exit_status
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130
+
+
+def _act(arguments: argparse.Namespace) -> int:
+    from orchestrator.planning.compose import compose, config_folders
+
+    if arguments.help:
+        from orchestrator.terminal.usage import usage
+
+        print(usage(config_folders(arguments.config_dir)))
+        return 0
+    from orchestrator.planning.plan import make_plan
+    from orchestrator.planning.validation import BadValueError
+
+    composed = compose(arguments.overrides, arguments.config_dir)
+    config = composed.validate()
+    try:
+        plan = make_plan(config)
+    except BadValueError as error:
+        raise composed.located(error) from None
+    if config.submit:
+        from orchestrator.submit import submit
+
+        return submit(plan, composed.values)
+    if config.dry_run:
+        from orchestrator.driver.dry_run import describe
+
+        print("\n".join(describe(plan)))
+        return 0
+    from orchestrator.driver.run import run
+
+    return run(plan)

@@ -1,0 +1,1 @@
+"""Dask clusters, and the placing of batches on their workers."""

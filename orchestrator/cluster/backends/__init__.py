@@ -1,0 +1,1 @@
+"""One module for each `cluster.kind`. Each defines `Kind`, a subclass of `Cluster`."""

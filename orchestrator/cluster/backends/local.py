@@ -1,0 +1,56 @@
+"""The embedded cluster: this machine's cores and GPUs, over TLS on loopback."""
+
+import logging
+from collections.abc import Collection, Mapping
+
+import dask.config
+from distributed import Client, LocalCluster
+
+from orchestrator.cluster.base import Cluster
+from orchestrator.cluster.quiet import QUIET_DASK
+from orchestrator.cluster.security import temporary_security
+from orchestrator.errors import ClusterError
+from orchestrator.node import cpus
+from orchestrator.node.gpus import find_gpus
+from orchestrator.planning.plan import Plan
+
+_GPU_THREADS = 16
+
+
+class Kind(Cluster):
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan)
+        workers, cores = plan.config.cluster.workers, len(cpus.allowed_cores())
+        self._has_worker = False
+        dask.config.set(QUIET_DASK)
+        security = temporary_security()
+        self._cluster = LocalCluster(
+            n_workers=workers,
+            threads_per_worker=cores + 1 + _GPU_THREADS,
+            processes=workers > 1,  # Kernels run in children, so one worker needs no process of its own.
+            protocol="tls://",
+            host="127.0.0.1",
+            security=security,
+            dashboard_address=None,
+            memory_limit=0,
+            silence_logs=logging.CRITICAL,
+        )
+        self.client = Client(self._cluster, security=security, set_as_default=False)
+        self.pins_driver = not plan.config.measure.share_node
+        if self.pins_driver:
+            cpus.keep_off_measuring_cores()
+
+    def tend(self, batches_left: Mapping[str, int], served: Collection[str]) -> None:
+        self._has_worker = bool(served)
+
+    def missing(self, device: str) -> str | None:
+        if not self._has_worker:
+            raise ClusterError("The embedded cluster has no usable worker")
+        if device == "gpu":
+            return find_gpus()[1]
+        return f"cluster=local has the device classes cpu and gpu, not {device}"
+
+    def close(self) -> None:
+        self.client.close()
+        self._cluster.close()
+        cpus.return_to_all_cores()

@@ -1,0 +1,105 @@
+"""What this user's earlier runs with the same tag have already measured."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from orchestrator.digest import digest
+from orchestrator.planning.config import Config
+from orchestrator.planning.points import Batch, Point
+from orchestrator.store import schema
+from orchestrator.store.location import Location
+from orchestrator.store.runs import RunInfo, newest_own_runs
+from orchestrator.store.schema import Row
+
+# Each finished run is complete, so older ones rarely add anything. The bounds keep resuming quick.
+_RUNS_CONSIDERED = 200
+_RUNS_OPENED = 20
+
+
+def protocol_mark(config: Config) -> str:
+    """Stored with a run, so that runs measured in another way are passed over unopened."""
+    return digest(config.measure.protocol())
+
+
+class EarlierRun:
+    def __init__(self, info: RunInfo) -> None:
+        from orchestrator.store.reader import (
+            open_run,
+        )  # xarray is slow to import, and a first run needs none.
+
+        self.info = info
+        self._dataset = open_run(info, decode_times=False)
+        self._columns: dict[str, Any] = {}
+
+    def column(self, name: str) -> Any:
+        if name not in self._columns:
+            self._columns[name] = self._dataset[name].values
+        return self._columns[name]
+
+    def row(self, index: int) -> Row:
+        stored = [name for name in (*schema.RESULTS, "region") if name in self._dataset.variables]
+        values = {name: self.column(name).item(index) for name in stored}
+        series = {}
+        for table, (start, stop) in (
+            (table, ends[index : index + 2]) for table, ends in self._offsets.items()
+        ):
+            series |= {name: self.column(name)[start:stop] for name in schema.SERIES[table] if stop > start}
+        return Row(values, series)
+
+    @cached_property
+    def _offsets(self) -> dict[str, Any]:
+        from orchestrator.store.reader import series_offsets
+
+        return {table: series_offsets(self._dataset, table) for table in schema.SERIES}
+
+
+@dataclass(frozen=True)
+class Found:
+    run: EarlierRun
+    status: str
+    indices: list[int]  # one for each region
+
+
+class EarlierRuns:
+    """`wanted` holds the ids of the planned points, or is None if they are not known yet."""
+
+    def __init__(self, location: Location, config: Config, wanted: Collection[str] | None) -> None:
+        self.runs: list[EarlierRun] = []
+        self._found: dict[str, dict[str, Found]] = defaultdict(dict)  # by point id, then point key
+        own = islice(
+            newest_own_runs(location, config.sweep.name, config.tag), _RUNS_CONSIDERED * config.resume
+        )
+        alike = (info for info in own if info.attributes.get("protocol") == protocol_mark(config))
+        for info in islice((info for info in alike if info.attributes["counts"]), _RUNS_OPENED):
+            self._index(EarlierRun(info), wanted)
+            if wanted is not None and len(self._found) == len(wanted):
+                break
+
+    def results_for(self, point: Point) -> Mapping[str, Found]:
+        return self._found.get(point.id, {}) if self._found else {}
+
+    def has_result(self, point: Point) -> bool:
+        """Provisional: only a worker can tell whether the key still matches."""
+        return any(found.status == "ok" for found in self.results_for(point).values())
+
+    def known_keys(self, batch: Batch) -> set[str]:
+        return {
+            key
+            for point in batch.points
+            for key, found in self.results_for(point).items()
+            if found.status == "ok"
+        }
+
+    def _index(self, run: EarlierRun, wanted: Collection[str] | None) -> None:
+        self.runs.append(run)
+        columns = (run.column(name).tolist() for name in ("point_id", "point_key", "status"))
+        for index, (point_id, key, status) in enumerate(zip(*columns, strict=True)):
+            if wanted is None or point_id in wanted:
+                # Runs come newest first, so a newer failure hides an older success.
+                found = self._found[point_id].setdefault(key, Found(run, status, []))
+                if found.run is run:
+                    found.indices.append(index)

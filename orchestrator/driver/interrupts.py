@@ -1,0 +1,35 @@
+"""Ctrl-C and a batch system's signals end a run between steps, never in the middle of a commit."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Interrupts:
+    def __init__(self) -> None:
+        self.received: list[int] = []
+
+    def raise_if_received(self) -> None:
+        if self.received:
+            raise KeyboardInterrupt
+
+    @contextmanager
+    def deferred(self) -> Iterator[None]:
+        """The third signal is not deferred, in case a step hangs."""
+        is_main = threading.current_thread() is threading.main_thread()
+        under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+        numbers = [n for n in _SIGNALS if is_main and not (n == signal.SIGHUP and under_nohup)]
+        before = {number: signal.signal(number, self._note) for number in numbers}
+        try:
+            yield
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
+
+    def _note(self, number: int, frame: object) -> None:
+        self.received.append(number)
+        if len(self.received) >= 3:
+            raise KeyboardInterrupt

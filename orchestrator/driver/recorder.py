@@ -1,0 +1,104 @@
+"""Decides what reaches the store, and when."""
+
+import shlex
+import sys
+import time
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from orchestrator.driver.earlier import EarlierRun, EarlierRuns, protocol_mark
+from orchestrator.driver.results import Result, result_of
+from orchestrator.measuring.batches import BatchResult
+from orchestrator.planning.plan import Plan
+from orchestrator.planning.points import Batch, Point
+from orchestrator.store.location import Location
+from orchestrator.store.runs import HEARTBEAT_SECONDS
+from orchestrator.store.schema import Row
+from orchestrator.store.writer import RunWriter
+
+_COMMIT_SECONDS = 1.0
+
+
+class Recorder:
+    """A run that learns nothing new writes nothing."""
+
+    def __init__(self, plan: Plan, location: Location, earlier: EarlierRuns) -> None:
+        config = plan.config
+        attributes = {
+            "command": shlex.join(["python", "-m", "orchestrator", *sys.argv[1:]]),
+            "config": asdict(config),
+            "protocol": protocol_mark(config),
+            "planned": plan.row_count,
+            "compared": list(plan.baseline) or ["flags"],
+            "axis_values": plan.axis_values(),
+        }
+        self.writer = RunWriter(location, config.sweep.name, plan.named_axes(), config.tag, attributes)
+        self.results: list[Result] = []
+        self._earlier = earlier
+        self._sources: set[EarlierRun] = set()
+        self._has_news = not all(map(earlier.results_for, plan.points))
+        self._is_dirty = True
+        self._committed_at = -_COMMIT_SECONDS
+
+    def record(self, batch: Batch, outcome: BatchResult) -> list[Result]:
+        self.writer.add_builds(outcome.builds)
+        if outcome.node:
+            node = self.writer.attributes["nodes"].setdefault(
+                outcome.node.name, asdict(outcome.node) | {"compilers": {}}
+            )
+            node["compilers"].update(outcome.compilers)
+        rows = [
+            (point, row, False) for point, own in outcome.rows.items() for row in self._stamped(point, own)
+        ]
+        rows += [
+            (point, row, True) for point, key in outcome.reused.items() for row in self._copied(point, key)
+        ]
+        self.writer.append([row for _, row, _ in rows])
+        self._is_dirty |= bool(rows)
+        results = [result_of(point, batch.baseline, row, reused) for point, row, reused in rows]
+        self.results += results
+        return results
+
+    def set_finding(self, name: str, finding: Any) -> None:
+        """Stores JSON data as an attribute of the run."""
+        self.writer.attributes[name] = finding
+        self._has_news = self._is_dirty = True
+
+    def commit_if_due(self, at_once: bool = False) -> None:
+        waited = time.monotonic() - self._committed_at
+        is_due = (self._is_dirty and (at_once or waited >= _COMMIT_SECONDS)) or waited >= HEARTBEAT_SECONDS
+        if self._has_news and is_due:
+            self._committed_at = time.monotonic()
+            self.writer.commit()
+            self._is_dirty = False
+
+    def close(self, state: str) -> str | None:
+        """The name of the run that holds the results, which may be an earlier one."""
+        sources = [run.info for run in self._sources]
+        is_stored = len(sources) == 1 and sources[0].state == "finished"
+        if self._has_news or (state == "finished" and not is_stored):
+            self.writer.close(state)
+            return self.writer.name
+        return sources[0].name if is_stored else None
+
+    def _stamped(self, point: Point, rows: list[Row]) -> list[Row]:
+        latest = next(iter(self._earlier.results_for(point).items()), None)
+        if (
+            latest
+            and latest[1].status == rows[0].values["status"] == "skipped"
+            and latest[0] == rows[0].values.get("point_key", "")
+        ):
+            self._sources.add(latest[1].run)
+        else:
+            self._has_news = True
+        return [Row({**row.values, "measured_in": self.writer.name}, row.series) for row in rows]
+
+    def _copied(self, point: Point, key: str) -> list[Row]:
+        found = self._earlier.results_for(point)[key]
+        self._sources.add(found.run)
+        rows = [found.run.row(index) for index in found.indices]
+        nodes: Mapping[str, Any] = found.run.info.attributes["nodes"]
+        if (node := rows[0].values["node"]) in nodes:
+            self.writer.attributes["nodes"].setdefault(node, nodes[node])
+        return [Row({**row.values, **point.coordinates()}, row.series) for row in rows]

@@ -1,0 +1,33 @@
+"""The little that the driver keeps of each row."""
+
+import math
+from typing import NamedTuple
+
+from orchestrator.planning.points import Point
+from orchestrator.store.schema import Row
+
+
+class Result(NamedTuple):
+    point: Point
+    baseline: Point | None
+    reused: bool
+    region: str = ""
+    status: str = ""
+    message: str = ""
+    verdict: str = ""
+    code_hash: str = ""
+    item_unit: str = ""
+    time: float = math.nan
+    time_lo: float = math.nan
+    time_hi: float = math.nan
+    ratio: float = math.nan
+    ratio_lo: float = math.nan
+    ratio_hi: float = math.nan
+    item_rate: float = math.nan
+    gbps: float = math.nan
+    gflops: float = math.nan
+
+
+def result_of(point: Point, baseline: Point | None, row: Row, reused: bool = False) -> Result:
+    values = {name: row.values[name] for name in Result._field_defaults if row.values.get(name) is not None}
+    return Result(point, baseline, reused, **values)

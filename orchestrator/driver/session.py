@@ -1,0 +1,64 @@
+"""A run in progress: what sweeps, searches and blame use to get points measured."""
+
+from collections.abc import Iterable
+
+from orchestrator.cluster.base import Cluster
+from orchestrator.cluster.dispatcher import Dispatcher
+from orchestrator.driver.earlier import EarlierRuns
+from orchestrator.driver.interrupts import Interrupts
+from orchestrator.driver.recorder import Recorder
+from orchestrator.driver.results import Result, result_of
+from orchestrator.measuring.batches import BatchResult
+from orchestrator.planning.points import Batch
+from orchestrator.terminal.progress import Progress
+
+_POLL_SECONDS = 0.2
+
+
+class Session:
+    def __init__(
+        self,
+        cluster: Cluster,
+        earlier: EarlierRuns,
+        recorder: Recorder,
+        progress: Progress,
+        interrupts: Interrupts,
+    ) -> None:
+        self.plan, self.earlier, self.recorder, self.progress = cluster.plan, earlier, recorder, progress
+        self.dispatcher = Dispatcher(cluster, self._known_keys, progress.tell)
+        self._cluster, self._interrupts = cluster, interrupts
+
+    def submit(self, batch: Batch) -> None:
+        self.dispatcher.add(batch)
+
+    def step(self) -> list[Result]:
+        """Waits a moment for results, and stores them. A point must be submitted at most once in a run."""
+        results = []
+        for batch, outcome in self._poll():
+            if batch.is_trial:
+                self.recorder.writer.add_builds(outcome.builds)
+                rows = outcome.rows.items()
+                results += [result_of(point, batch.baseline, row) for point, own in rows for row in own]
+            else:
+                recorded = self.recorder.record(batch, outcome)
+                self.progress.advance(recorded)
+                results += recorded
+        self.recorder.commit_if_due(at_once=self.dispatcher.needs_idle_driver)
+        self.progress.refresh(self._cluster.status())
+        return results
+
+    def measure(self, batches: Iterable[Batch]) -> list[Result]:
+        """Returns when these, and any submitted before, are done."""
+        for batch in batches:
+            self.submit(batch)
+        results = []
+        while self.dispatcher.unfinished:
+            results += self.step()
+        return results
+
+    def _poll(self) -> list[tuple[Batch, BatchResult]]:
+        self._interrupts.raise_if_received()
+        return self.dispatcher.poll(_POLL_SECONDS)
+
+    def _known_keys(self, batch: Batch) -> set[str]:
+        return set() if batch.is_trial else self.earlier.known_keys(batch)

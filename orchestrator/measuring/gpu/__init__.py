@@ -1,0 +1,1 @@
+"""The child that owns a GPU. Apart from `requests`, these modules import CuPy and run only in that child."""

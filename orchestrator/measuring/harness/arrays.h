@@ -1,0 +1,134 @@
+/* The kernel's arguments, each array between unmapped guard zones. */
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
+
+#define GUARD_BYTES ((size_t)64 << 20)
+#define HUGE_PAGE ((size_t)2 << 20)
+#define WORDS_PER_ARGUMENT 5
+
+enum role { SCALAR = 's', READ_ONLY = 'r', POISONED = 'p', RESTORED = 'w' };
+
+struct argument {
+    const char *name, *dump_path;
+    enum role role;
+    size_t bytes, mapped_bytes;
+    int poison;
+    unsigned char *data;
+    const unsigned char *original;
+};
+
+static struct argument *arguments;
+static int argument_count;
+
+static size_t round_up(size_t value, size_t unit) { return (value + unit - 1) / unit * unit; }
+
+static void *map(void *where, const struct argument *argument, size_t bytes, int access, int flags, int file) {
+    void *address = mmap(where, bytes, access, flags, file, 0);
+    if (address == MAP_FAILED) fail("crashed", "cannot get memory for '%s': %s", argument->name, strerror(errno));
+    return address;
+}
+
+static void *map_file(void *where, const struct argument *argument, const char *path) {
+    int flags = MAP_SHARED | MAP_POPULATE | (where ? MAP_FIXED : 0);
+    return map(where, argument, argument->mapped_bytes, PROT_READ, flags, open(path, O_RDONLY));
+}
+
+/* words: name, role and poison byte, size, contents (hex digits or a file), file for the output. */
+static void load_argument(struct argument *argument, char **words) {
+    *argument = (struct argument){words[0], words[4], words[1][0], strtoull(words[2], NULL, 10)};
+    if (argument->role == SCALAR) {
+        argument->data = malloc(argument->bytes);
+        for (size_t i = 0; i < argument->bytes; i++) sscanf(words[3] + 2 * i, "%2hhx", argument->data + i);
+        return;
+    }
+    argument->poison = atoi(words[1] + 1);
+    argument->mapped_bytes = round_up(argument->bytes ? argument->bytes : 1, sysconf(_SC_PAGESIZE));
+    size_t reserved = argument->mapped_bytes + 2 * GUARD_BYTES + HUGE_PAGE;
+    void *zone = map(NULL, argument, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+    argument->data = (void *)round_up((size_t)zone + GUARD_BYTES, HUGE_PAGE);
+    if (argument->role == READ_ONLY) {
+        map_file(argument->data, argument, words[3]);
+        return;
+    }
+    int private_pages = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
+    map(argument->data, argument, argument->mapped_bytes, PROT_READ | PROT_WRITE, private_pages, -1);
+    madvise(argument->data, argument->mapped_bytes, MADV_HUGEPAGE);
+    memset(argument->data, argument->poison, argument->mapped_bytes);
+    if (argument->role == RESTORED) argument->original = map_file(NULL, argument, words[3]);
+}
+
+static int any_restored(void) {
+    for (int i = 0; i < argument_count; i++)
+        if (arguments[i].role == RESTORED) return 1;
+    return 0;
+}
+
+static void restore_arrays(void) {
+    for (struct argument *a = arguments; a < arguments + argument_count; a++)
+        if (a->role == RESTORED) memcpy(a->data, a->original, a->bytes);
+}
+
+static void poison_arrays(void) {
+    for (struct argument *a = arguments; a < arguments + argument_count; a++)
+        if (a->role == POISONED) memset(a->data, a->poison, a->bytes);
+}
+
+/* Flushing by address reaches every core's cache, and costs little for small arrays. */
+static void evict_arrays(void) {
+#if defined(__x86_64__)
+    unsigned features = 0, unused;
+    __get_cpuid_count(7, 0, &unused, &features, &unused, &unused);
+#endif
+    for (struct argument *a = arguments; a < arguments + argument_count; a++)
+        for (size_t offset = 0; a->role != SCALAR && offset < a->bytes; offset += 64) {
+#if defined(__x86_64__)
+            if (features & bit_CLFLUSHOPT) __asm__ volatile("clflushopt (%0)" ::"r"(a->data + offset) : "memory");
+            else __asm__ volatile("clflush (%0)" ::"r"(a->data + offset) : "memory");
+#elif defined(__aarch64__)
+            __asm__ volatile("dc civac, %0" ::"r"(a->data + offset) : "memory");
+#else
+            fail("skipped", "measure.cache=cold needs an x86-64 or AArch64 processor");
+#endif
+        }
+#if defined(__x86_64__)
+    __asm__ volatile("mfence" ::: "memory");
+#elif defined(__aarch64__)
+    __asm__ volatile("dsb sy" ::: "memory");
+#endif
+}
+
+/* A small overrun stays inside the array's last page, where no guard can fault. */
+static void check_for_overruns(void) {
+    for (struct argument *a = arguments; a < arguments + argument_count; a++)
+        for (size_t i = a->bytes; (a->role == POISONED || a->role == RESTORED) && i < a->mapped_bytes; i++)
+            if (a->data[i] != a->poison)
+                fail("wrong", "wrote past the end of '%s': check its shape and dtype in the manifest", a->name);
+}
+
+static void dump_outputs(void) {
+    for (struct argument *a = arguments; a < arguments + argument_count; a++) {
+        FILE *file = *a->dump_path ? fopen(a->dump_path, "r+") : NULL;
+        if (*a->dump_path && (!file || fwrite(a->data, 1, a->bytes, file) != a->bytes || fclose(file)))
+            fail("crashed", "cannot save '%s': %s", a->name, strerror(errno));
+    }
+}
+
+static void explain_fault(int number, siginfo_t *info, void *context) {
+    (void)context;
+    unsigned char *address = info->si_addr;
+    for (struct argument *a = arguments; a < arguments + argument_count; a++) {
+        if (a->role == SCALAR || address < a->data - GUARD_BYTES || address >= a->data + a->bytes + GUARD_BYTES)
+            continue;
+        const char *side = address < a->data ? "before the start" : "past the end";
+        if (address >= a->data && address < a->data + a->bytes)
+            fail("crashed", "SIGSEGV: wrote to '%s', whose intent is `in`: make it `inout` or `out`", a->name);
+        fail("crashed", "SIGSEGV: read or wrote %s of '%s': check its shape and dtype in the manifest", side, a->name);
+    }
+    raise(number);
+}
+
+static void explain_faults(void) {
+    struct sigaction action = {.sa_sigaction = explain_fault, .sa_flags = SA_SIGINFO | SA_RESETHAND};
+    sigaction(SIGSEGV, &action, NULL);
+}

@@ -1,0 +1,71 @@
+"""Compiles the harness once for each signature."""
+
+import os
+import shutil
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future
+from pathlib import Path
+
+from orchestrator.digest import digest, digest_bytes
+from orchestrator.errors import PointError
+from orchestrator.node.cpus import cpu_identity
+from orchestrator.planning.arguments import DTYPES
+from orchestrator.planning.calls import Call
+from orchestrator.toolchains.base import Toolchain
+from orchestrator.toolchains.builder import Builder
+
+_FOLDER = Path(__file__).parent
+
+
+def signature_header(call: Call) -> str:
+    """A macro that calls an entry with this signature. `values` is in the order of `call.arguments`."""
+    positions = {argument.name: (index, argument) for index, argument in enumerate(call.arguments)}
+    passed = [positions[name] for name in call.passed]
+    types = ["void *" if argument.shape else DTYPES[argument.dtype].c_type for _, argument in passed]
+    loads = [
+        f"{c_type} a{n} = {'' if argument.shape else f'*({c_type} *)'}values[{index}];"
+        for n, ((index, argument), c_type) in enumerate(zip(passed, types, strict=True))
+    ]
+    function = f"((void (*)({', '.join(types) or 'void'}))entry)"
+    loop = f"for (long i = 0; i < calls; i++) {function}({', '.join(f'a{n}' for n in range(len(passed)))});"
+    return f"#define CALL_REPEATEDLY(entry, values, calls) do {{ {' '.join(loads)} {loop} }} while (0)\n"
+
+
+class Harnesses:
+    def __init__(self, builder: Builder) -> None:
+        self._builder = builder
+        self._lock = threading.Lock()
+        self._built: dict[tuple[object, ...], Future[Path]] = {}
+
+    def start(
+        self, source: str, toolchain: Toolchain, header: str = "", flags: Sequence[str] = ()
+    ) -> Future[Path]:
+        """`source` is a C file of this folder, or an absolute path."""
+        key = (source, header, *flags)
+        with self._lock:
+            if key not in self._built:
+                self._built[key] = self._builder.pool.submit(
+                    self._build, _FOLDER / source, toolchain, header, flags
+                )
+            return self._built[key]
+
+    def _build(self, source: Path, toolchain: Toolchain, header: str, flags: Sequence[str]) -> Path:
+        texts = [digest_bytes(path.read_bytes()) for path in (source, *sorted(source.parent.glob("*.h")))]
+        system = os.confstr("CS_GNU_LIBC_VERSION")
+        program = self._builder.cache.root / f"harness-{digest(texts, header, flags, cpu_identity(), system)}"
+        if not program.exists():
+            with self._builder.cache.staging() as folder:
+                (folder / "signature.h").write_text(header)
+                compiler = _plain_compiler(toolchain)
+                toolchain.execute([*compiler, "-O1", "-I.", *flags, str(source), "-o", "out", "-ldl"], folder)
+                (folder / "out").replace(program)
+        return program
+
+
+def _plain_compiler(toolchain: Toolchain) -> list[str]:
+    """The system's own, so that every toolchain is timed by the same loop."""
+    found = next(filter(None, map(shutil.which, ("gcc", "cc", "clang"))), None)
+    if not found and not toolchain.settings.cc:
+        raise PointError("skipped", "timing a compiled entry needs a C compiler. To get one: apt install gcc")
+    return [found] if found else toolchain.compiler("c")[:1]

@@ -1,0 +1,80 @@
+"""Makes a problem's inputs and expected outputs. It runs in a child, because it runs the user's Python."""
+
+import inspect
+import os
+import zlib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator, default_rng
+
+from orchestrator.errors import PointError
+from orchestrator.measuring.arrays import StoredArray, as_array
+from orchestrator.measuring.user_code import load_function
+from orchestrator.planning.arguments import Argument
+
+_RANDOM_INTEGERS = 100
+
+
+class Oracle:
+    def fill_inputs(self, folder: str, inputs: Mapping[str, StoredArray], seed: int) -> None:
+        os.chdir(folder)
+        for name, stored in inputs.items():
+            raw = stored.bytes(writable=True)
+            raw[:] = stored.layout.poison  # Reading the padding, or past the end, then spoils the output.
+            rng = default_rng([seed, zlib.crc32(name.encode())])
+            as_array(stored.layout, raw)[...] = _contents(stored.layout, rng)
+
+    def fill_expected(
+        self,
+        reference: str,
+        inputs: Mapping[str, StoredArray],
+        scalars: Mapping[str, Any],
+        expected: Mapping[str, StoredArray],
+    ) -> None:
+        arrays = {name: np.array(stored.array()) for name, stored in inputs.items()}
+        results = _call(_function(reference), {**arrays, **scalars})
+        if not isinstance(results, Mapping):
+            raise PointError(
+                "crashed", f"it must return a dict of {list(expected)}, not {type(results).__name__}"
+            )
+        for name, stored in expected.items():
+            if name not in results:
+                raise PointError("crashed", f"it returned {list(results)} but not the output '{name}'")
+            as_array(stored.layout, stored.bytes(writable=True))[...] = _shaped(results[name], stored.layout)
+
+
+def _function(text: str) -> Callable[..., Any]:
+    file, _, name = text.rpartition(":")
+    return load_function(Path(file).resolve(), name)
+
+
+def _call(function: Callable[..., Any], offered: Mapping[str, Any]) -> Any:
+    """Passes the values that the function asks for."""
+    parameters = inspect.signature(function).parameters
+    takes_all = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    return function(**{name: value for name, value in offered.items() if takes_all or name in parameters})
+
+
+def _shaped(values: Any, layout: Argument) -> np.ndarray:
+    array = np.asarray(values)
+    if array.squeeze().shape != tuple(length for length in layout.shape if length != 1):
+        raise PointError("crashed", f"it gave '{layout.name}' the shape {array.shape}, not {layout.shape}")
+    return array.reshape(layout.shape)
+
+
+def _contents(layout: Argument, rng: Generator) -> Any:
+    dtype = np.dtype(layout.dtype)
+    if layout.init:
+        offered = {**dict(layout.init_names), "shape": layout.shape, "dtype": dtype, "rng": rng}
+        return _shaped(_call(_function(layout.init), offered), layout)
+    if layout.value is not None:
+        return layout.value
+    if dtype.kind in "iub":
+        return rng.integers(0, 2 if dtype.kind == "b" else _RANDOM_INTEGERS, layout.shape)
+    if dtype.kind == "c":
+        return rng.random(layout.shape) + 1j * rng.random(layout.shape)
+    values = rng.random(layout.shape, np.float64 if dtype.itemsize == 8 else np.float32)
+    return values if dtype.itemsize > 2 else np.minimum(values, 1 - 2**-11)  # float16 would round up to 1

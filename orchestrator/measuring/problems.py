@@ -1,0 +1,119 @@
+"""A problem is a kernel's inputs and expected outputs at one size. Neighbouring points share one."""
+
+import math
+import uuid
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import psutil
+
+from orchestrator.errors import PointError
+from orchestrator.measuring.arrays import MemoryFile, StoredArray, whole_pages
+from orchestrator.planning.arguments import DTYPES, Argument
+from orchestrator.planning.calls import Call
+from orchestrator.planning.settings import MeasureSettings
+from orchestrator.processes.service import Service
+
+# A short `measure.timeout` is meant for the kernel, not for the reference's imports.
+_LEAST_REFERENCE_SECONDS = 60
+
+
+class ArraySet(dict[str, StoredArray]):
+    """Keeps its files alive."""
+
+    def __init__(self, layouts: Iterable[Argument]) -> None:
+        self._files = {layout: MemoryFile(whole_pages(layout)) for layout in layouts}
+        super().__init__(
+            {layout.name: StoredArray(layout, file.path) for layout, file in self._files.items()}
+        )
+        self.token = uuid.uuid4().hex
+
+
+class Problem:
+    def __init__(self, call: Call) -> None:
+        self._outputs = [argument for argument in call.arguments if argument.is_output]
+        self.inputs = ArraySet(argument for argument in call.arguments if argument.has_contents)
+        self.expected = ArraySet(map(_widened, self._outputs)) if call.reference else None
+
+    @cached_property
+    def outputs(self) -> ArraySet:
+        """Where each point in turn leaves its outputs to be checked."""
+        return ArraySet(self._outputs)
+
+
+class Problems:
+    """Keeps the problems of the current batch, and any of the batch before that it shares."""
+
+    def __init__(self, oracle: Service, folder_of: Callable[[str], Path], settings: MeasureSettings) -> None:
+        self._oracle, self._folder_of, self._settings = oracle, folder_of, settings
+        self._made: dict[object, Problem | PointError] = {}
+
+    def keep_only(self, calls: Iterable[tuple[str, Call]]) -> None:
+        wanted = {_identity(kernel, call) for kernel, call in calls}
+        self._made = {key: problem for key, problem in self._made.items() if key in wanted}
+
+    def tokens(self) -> list[str]:
+        return [problem.inputs.token for problem in self._made.values() if isinstance(problem, Problem)]
+
+    def get(self, kernel: str, call: Call) -> Problem:
+        key = _identity(kernel, call)
+        if key not in self._made:
+            try:
+                self._made[key] = self._make(kernel, call)
+            except PointError as error:
+                self._made[key] = PointError(
+                    error.status, error.message
+                )  # Without the frames that hold memory.
+        problem = self._made[key]
+        if isinstance(problem, PointError):
+            raise problem
+        return problem
+
+    def _make(self, kernel: str, call: Call) -> Problem:
+        _require_memory(call)
+        problem = Problem(call)
+        folder = str(self._folder_of(kernel))
+        self._ask("making the inputs", "fill_inputs", folder, dict(problem.inputs), self._settings.seed)
+        if problem.expected is not None:
+            inputs = {
+                name: array for name, array in problem.inputs.items() if array.layout.intent != "scratch"
+            }
+            scalars = {argument.name: argument.value for argument in call.arguments if not argument.shape}
+            request = (call.reference, inputs, scalars, dict(problem.expected))
+            self._ask(f"the reference {call.reference}", "fill_expected", *request)
+        return problem
+
+    def _ask(self, step: str, method: str, *arguments: object) -> None:
+        try:
+            self._oracle.call(
+                method, *arguments, timeout=max(self._settings.timeout, _LEAST_REFERENCE_SECONDS)
+            )
+        except PointError as error:
+            raise PointError(error.status, f"{step} failed: {error}") from None
+
+
+def _identity(kernel: str, call: Call) -> object:
+    return kernel, call.reference, tuple(a for a in call.arguments if a.intent != "scratch" or a.has_contents)
+
+
+def _widened(output: Argument) -> Argument:
+    """Expected values keep the reference's precision."""
+    is_float = bool(DTYPES[output.dtype].tolerance)
+    dtype = "complex128" if output.dtype.startswith("complex") else "float64" if is_float else output.dtype
+    return replace(output, dtype=dtype, pitch=output.shape[-1 if output.order == "C" else 0])
+
+
+def _require_memory(call: Call) -> None:
+    from distributed.system import MEMORY_LIMIT  # It knows a batch job's cgroup.
+
+    arrays = [argument for argument in call.arguments if argument.shape]
+    checking = sum(a.nbytes + _widened(a).nbytes for a in arrays if a.is_output)
+    needed, free = (
+        sum(a.nbytes for a in arrays) + checking,
+        min(psutil.virtual_memory().available, MEMORY_LIMIT),
+    )
+    if needed > free:
+        amounts = f"{math.ceil(needed / 2**30):,} GiB and {free / 2**30:.1f} GiB is free"
+        raise PointError("crashed", f"out of memory: its arrays and their check need {amounts}")

@@ -1,0 +1,104 @@
+"""Paired, shuffled rounds that go on until each point's interval is narrow enough."""
+
+import random
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from statistics import median
+
+from orchestrator.errors import PointError
+from orchestrator.measuring.runner import Round, Runner
+from orchestrator.planning.settings import MeasureSettings
+from orchestrator.statistics.intervals import median_interval, ratio_interval
+
+_COOLING_SECONDS = 0.1
+# Looking at the width after every round would stop too often on a lucky streak.
+_ROUNDS_BETWEEN_LOOKS = 5
+
+
+@dataclass(eq=False)
+class Measurement:
+    runner: Runner
+    rounds: list[Round] = field(default_factory=list)
+    medians: dict[str, list[float]] = field(default_factory=dict)  # one for each round, by region
+    failure: PointError | None = None
+    spent: float = 0.0
+    waited: float = 0.0
+
+    def add(self, taken: Round) -> None:
+        self.rounds.append(taken)
+        for region, times in taken.times.items():
+            self.medians.setdefault(region, []).append(median(times))
+
+    def pairs(self, baseline: "Measurement | None", region: str) -> tuple[list[float], list[float]] | None:
+        """Its times and the baseline's in the rounds that they shared."""
+        if baseline is None or baseline is self or baseline.failure:
+            return None
+        theirs = baseline.medians.get(region)
+        count = min(len(self.rounds), len(baseline.rounds))
+        return (self.medians[region][:count], theirs[:count]) if theirs else None
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Counts the time, and keeps a failure to this point."""
+        start = time.monotonic()
+        try:
+            yield
+        except PointError as error:
+            self.failure = error
+        self.spent += time.monotonic() - start
+
+
+def run_rounds(
+    measurements: Sequence[Measurement],
+    baseline: Measurement | None,
+    settings: MeasureSettings,
+    sleep: Callable[[float], None] = time.sleep,
+) -> None:
+    active = [m for m in measurements if not m.failure and len(m.rounds) < settings.max_rounds]
+    shuffler = random.Random()
+    # A baseline serves every point, so it has the budgets of all.
+    baseline_budget = settings.budget * len(measurements)
+    while active:
+        for measurement in shuffler.sample(active, len(active)):
+            with measurement.attempt():
+                measurement.add(_unthrottled_round(measurement, settings, sleep))
+        active = [measurement for measurement in active if not measurement.failure]
+        paired = baseline if baseline in active else None
+        if paired and (_out_of_time(paired, settings) or _has_spent(paired, baseline_budget, settings)):
+            return
+        active = [m for m in active if not _is_done(m, paired, settings)]
+        if paired and active and paired not in active:
+            active.append(paired)
+
+
+def _unthrottled_round(
+    measurement: Measurement, settings: MeasureSettings, sleep: Callable[[float], None]
+) -> Round:
+    while (taken := measurement.runner.run_round()).throttled and measurement.waited < settings.throttle_wait:
+        sleep(_COOLING_SECONDS)
+        measurement.waited += _COOLING_SECONDS + measurement.runner.round_cost
+    return taken
+
+
+def _out_of_time(measurement: Measurement, settings: MeasureSettings) -> bool:
+    count = len(measurement.rounds)
+    return count >= settings.max_rounds or measurement.spent * (count + 1) / count > settings.timeout
+
+
+def _has_spent(measurement: Measurement, budget: float, settings: MeasureSettings) -> bool:
+    return len(measurement.rounds) >= settings.min_rounds and measurement.spent - measurement.waited >= budget
+
+
+def _is_done(measurement: Measurement, baseline: Measurement | None, settings: MeasureSettings) -> bool:
+    if _out_of_time(measurement, settings) or _has_spent(measurement, settings.budget, settings):
+        return True
+    extra_rounds = len(measurement.rounds) - settings.min_rounds
+    if extra_rounds < 0 or extra_rounds % _ROUNDS_BETWEEN_LOOKS:
+        return False
+    for region, times in measurement.medians.items():
+        pairs = measurement.pairs(baseline, region)
+        if not (ratio_interval(*pairs) if pairs else median_interval(times)).half_width <= settings.precision:
+            return False
+    return True

@@ -1,0 +1,109 @@
+"""A point made ready on a worker: built, and with its key completed."""
+
+import importlib
+from collections.abc import Sequence
+from concurrent.futures import Future, wait
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from typing import Any
+
+from orchestrator.digest import digest
+from orchestrator.errors import PointError
+from orchestrator.measuring.bench import Bench
+from orchestrator.measuring.runner import Runner
+from orchestrator.node.cpus import cpu_identity
+from orchestrator.planning.calls import BuildSpec, Call
+from orchestrator.planning.points import Point
+from orchestrator.toolchains.cache import Build
+from orchestrator.toolchains.cuda import target_in_flags
+
+# Raise this when a change to measuring makes stored times incomparable with new ones.
+_METHOD_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`obstacle` is why it cannot be measured. It may have a build all the same, for the evidence."""
+
+    point: Point
+    call: Call
+    on_gpu: bool
+    build: Build | None = None
+    obstacle: PointError | None = None
+
+
+def runner_class(bench: Bench, point: Point) -> type[Runner]:
+    kind = bench.workload.variant(point).kind
+    on_device_arrays = kind == "device_entry" or (kind == "python" and _is_on_gpu(bench, point))
+    module = importlib.import_module(f"orchestrator.measuring.kinds.{'cuda' if on_device_arrays else kind}")
+    found: type[Runner] = module.Kind
+    return found
+
+
+def prepare(
+    bench: Bench, points: Sequence[Point], ahead: Sequence[Point], no_device: str = ""
+) -> list[Subject]:
+    """Builds these points, and those `ahead` as well so that the cores are kept busy."""
+    subjects = [Subject(point, bench.workload.call(point), _is_on_gpu(bench, point)) for point in points]
+    specs = [_spec(bench, point, no_device) for point in points]
+    wanted = list(filter(None, [*specs, *(_spec(bench, point, no_device) for point in ahead)]))
+    is_new = [bench.is_new_kind_of_call(subject.point, subject.call) for subject in subjects]
+    with bench.locks.node(alone=False) if any(is_new) or not bench.builder.has(wanted) else nullcontext():
+        work: list[Future[Any]] = []
+        for subject, spec in zip(subjects, specs, strict=True):
+            if spec and not _why_no_device(bench, subject.point, no_device):
+                work += runner_class(bench, subject.point).start_tools(bench, subject.point, subject.call)
+        wait([*work, *map(bench.builder.start, wanted)])
+    bench.supervisor.raise_if_closed()
+    return [
+        _completed(bench, subject, spec, no_device) for subject, spec in zip(subjects, specs, strict=True)
+    ]
+
+
+def point_key(bench: Bench, subject: Subject, baseline: Subject | None) -> str:
+    """Equal keys mean that measuring again would tell nothing new."""
+    surroundings = [bench.workload.measure.protocol(), bench.node.env, _METHOD_VERSION]
+    return digest(_content(bench, subject), baseline and _content(bench, baseline), surroundings)
+
+
+def _content(bench: Bench, subject: Subject) -> object:
+    point, call = subject.point, subject.call
+    if subject.obstacle or not subject.build:
+        return point
+    functions = filter(None, [call.reference, *(argument.init for argument in call.arguments)])
+    python = bench.workload.kernels[point.kernel].python_digest([f.rpartition(":")[0] for f in functions])
+    device = sorted({(gpu.name, gpu.driver) for gpu in bench.node.gpus}) if subject.on_gpu else cpu_identity()
+    cores = min(point.threads * point.ranks, bench.node.cores)
+    return point, subject.build.key, call, bench.workload.variant(point), python, device, cores
+
+
+def _is_on_gpu(bench: Bench, point: Point) -> bool:
+    return bench.workload.device_kinds[point.device] == "gpu"
+
+
+def _why_no_device(bench: Bench, point: Point, no_device: str) -> str:
+    lacks_gpu = _is_on_gpu(bench, point) and not bench.node.gpus
+    return no_device or ((bench.node.no_gpu_reason or "no GPU on this node") if lacks_gpu else "")
+
+
+def _spec(bench: Bench, point: Point, no_device: str) -> BuildSpec | None:
+    """None if there is nothing to build. A named CUDA target is built even with no GPU, for its evidence."""
+    spec = bench.workload.build_spec(point)
+    is_cuda = "cuda" in bench.workload.toolchains[point.toolchain].languages
+    names_target = is_cuda and (point.target or target_in_flags(spec.flags))
+    if _why_no_device(bench, point, no_device):
+        return spec if names_target else None
+    return (
+        replace(spec, target=bench.node.gpus[0].target)
+        if is_cuda and not names_target and bench.node.gpus
+        else spec
+    )
+
+
+def _completed(bench: Bench, subject: Subject, spec: BuildSpec | None, no_device: str) -> Subject:
+    reason = _why_no_device(bench, subject.point, no_device)
+    try:
+        build = bench.builder.start(spec).result() if spec else None
+    except PointError as error:
+        return replace(subject, obstacle=error)
+    return replace(subject, build=build, obstacle=PointError("skipped", reason) if reason else None)

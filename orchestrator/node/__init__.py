@@ -1,0 +1,1 @@
+"""The machine that a worker runs on: what it has, and who is using it."""

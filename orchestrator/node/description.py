@@ -1,0 +1,68 @@
+"""What is stored about a node."""
+
+import os
+import platform
+import socket
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import psutil
+
+from orchestrator.node import cpus
+from orchestrator.node.gpus import Gpu, find_gpus
+
+# Other variables can hold secrets, so they are never stored.
+_TIMING_VARIABLES = (
+    *("OMP_", "GOMP_", "KMP_", "ACC_", "MALLOC_", "GLIBC_TUNABLES", "LD_PRELOAD", "DPCPP_CPU_"),
+    *("ONEAPI_DEVICE_SELECTOR", "OPENBLAS_CORETYPE", "CUDA_LAUNCH_BLOCKING", "CUDA_FORCE_PTX_JIT"),
+    *("CUDA_DEVICE_MAX_CONNECTIONS", "CUPY_ACCELERATORS", "CUPY_TF32", "NVIDIA_TF32_OVERRIDE"),
+)
+# The first is Dask's own tuning of its workers; each point sets the others.
+_NOT_INHERITED = ("MALLOC_TRIM_THRESHOLD_", "OMP_NUM_THREADS", "OMP_THREAD_LIMIT")
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    cpu: str
+    cores: int
+    physical_cores: int
+    caches: Mapping[str, int]
+    memory: int
+    governor: str
+    turbo: bool | None
+    smt: bool
+    system: str
+    gpus: tuple[Gpu, ...]
+    no_gpu_reason: str
+    env: Mapping[str, str]
+
+
+def inherited_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
+
+
+def describe_node(with_gpus: bool = True) -> Node:
+    """Looking for GPUs starts the CUDA driver, which takes a moment."""
+    cores = cpus.allowed_cores()
+    physical = len(cpus.physical_cores(cores))
+    gpus, no_gpu_reason = find_gpus() if with_gpus else ((), "")
+    return Node(
+        name=os.environ.get("SLURMD_NODENAME") or socket.gethostname(),
+        cpu=cpus.cpu_model(),
+        cores=len(cores),
+        physical_cores=physical,
+        caches=cpus.cache_sizes(cores[-1]),
+        memory=psutil.virtual_memory().total,
+        governor=cpus.governor(cores[-1]),
+        turbo=cpus.turbo(),
+        smt=physical < len(cores),
+        system=f"{platform.system()} {platform.release()} {platform.machine()}",
+        gpus=gpus,
+        no_gpu_reason=no_gpu_reason,
+        env={
+            name: value
+            for name, value in inherited_environment().items()
+            if name.startswith(_TIMING_VARIABLES)
+        },
+    )

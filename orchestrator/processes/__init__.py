@@ -1,0 +1,1 @@
+"""Child processes that are pinned, bounded in time and output, and never outlive their parent."""

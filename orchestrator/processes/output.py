@@ -1,0 +1,49 @@
+"""What a child prints: kept up to a limit, and summarised for messages."""
+
+import os
+import signal
+
+DEFAULT_LIMIT = 16 << 20
+_READ_SIZE = 1 << 16
+
+
+class Output:
+    def __init__(self, descriptor: int, limit: int = DEFAULT_LIMIT) -> None:
+        os.set_blocking(descriptor, False)
+        self.descriptor, self.limit = descriptor, limit
+        self.content = bytearray()
+        self.ended = False
+
+    @property
+    def flooded(self) -> bool:
+        return len(self.content) > self.limit
+
+    @property
+    def text(self) -> str:
+        return self.content.decode(errors="replace")
+
+    def drain(self) -> None:
+        while not (self.ended or self.flooded):
+            try:
+                data = os.read(self.descriptor, _READ_SIZE)
+            except BlockingIOError:
+                return
+            self.content += data
+            self.ended = not data
+
+
+def last_lines(text: str, count: int = 8, width: int = 300) -> str:
+    return "\n".join(line[-width:] for line in text[-count * width * 4 :].strip().splitlines()[-count:])
+
+
+def with_last_lines(message: str, text: str) -> str:
+    return f"{message}. Its last output:\n{last_lines(text)}" if text.strip() else message
+
+
+def describe_exit(returncode: int) -> str:
+    if returncode >= 0:
+        return f"exited with status {returncode}"
+    if returncode == -signal.SIGKILL:
+        return "was killed (SIGKILL), most likely for lack of memory"
+    name = signal.Signals(-returncode).name if -returncode in set(signal.Signals) else -returncode
+    return f"died of {name} ({signal.strsignal(-returncode)})"

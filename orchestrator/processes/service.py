@@ -1,0 +1,128 @@
+"""An object that lives in a Python child, so that whatever it does ends with that child."""
+
+import importlib
+import json
+import os
+import resource
+import socket
+import subprocess
+import sys
+import time
+import traceback
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Any
+
+from orchestrator.errors import PointError
+from orchestrator.processes.output import Output, describe_exit, with_last_lines
+from orchestrator.processes.supervisor import Command, Supervisor, flood_error, timeout_error
+
+_START_SECONDS = 300  # Imports from a network file system can be very slow.
+_BOOT = f"import sys, json; sys.path[:] = json.loads(sys.argv[1]); from {__name__} import serve; serve()"
+
+
+class Service:
+    """`target` is `module:Class`. The child starts when first needed, and again after it has failed."""
+
+    def __init__(
+        self, supervisor: Supervisor, target: str, env: Mapping[str, str], cores: Collection[int] = ()
+    ) -> None:
+        self._supervisor, self._target, self._env, self._cores = supervisor, target, env, cores
+        self._child: tuple[subprocess.Popen[bytes], Output, Connection] | None = None
+        self._is_ready = False
+
+    def start(self) -> None:
+        """Returns at once, so that the child's imports overlap other work."""
+        if self._child is None:
+            ours, theirs = socket.socketpair()
+            search_path = json.dumps([str(Path(entry).absolute()) for entry in sys.path])
+            with theirs:
+                argv = [sys.executable, "-P", "-c", _BOOT, search_path, self._target, str(theirs.fileno())]
+                command = Command(argv, self._env, cores=self._cores)
+                started = self._supervisor.start(
+                    command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()]
+                )
+            self._child, self._is_ready = (*started, Connection(ours.detach())), False
+
+    def wait_until_ready(self) -> None:
+        self.start()
+        if not self._is_ready:
+            self._reply(_START_SECONDS)
+            self._is_ready = True
+
+    def call(self, method: str, *arguments: Any, timeout: float) -> Any:
+        """Raises PointError, whatever goes wrong in the child."""
+        self.wait_until_ready()
+        assert self._child
+        self._child[1].content.clear()
+        with suppress(OSError):  # A dead child is explained by `_reply`.
+            self._child[2].send((method, arguments))
+        return self._reply(timeout)
+
+    def stop(self) -> None:
+        child, self._child = self._child, None
+        if child:
+            child[2].close()
+            self._supervisor.end(child[0], child[1])
+
+    def _reply(self, timeout: float) -> Any:
+        assert self._child
+        process, output, connection = self._child
+        deadline = time.monotonic() + timeout
+        while not connection.poll():
+            left = deadline - time.monotonic()
+            if output.flooded or left <= 0:
+                self.stop()
+                raise flood_error(output) if output.flooded else timeout_error(timeout, output)
+            wait([connection, *([] if output.ended else [output.descriptor])], left)
+            output.drain()
+        try:
+            result, error, is_fatal = connection.recv()
+        except (EOFError, OSError):
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(1)
+            self.stop()
+            raise PointError(
+                "crashed", with_last_lines(describe_exit(process.returncode), output.text)
+            ) from None
+        output.drain()
+        if is_fatal:
+            self.stop()
+        if error:
+            raise error
+        return result
+
+
+def serve() -> None:
+    """The child's side. A PointError leaves the child running; any other error ends it."""
+    module, _, name = sys.argv[2].partition(":")
+    os.set_inheritable(int(sys.argv[3]), False)
+    connection = Connection(int(sys.argv[3]))
+    sys.dont_write_bytecode = True
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(OSError):  # If memory runs out, the kernel should pick this process and not the worker.
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    try:
+        target = getattr(importlib.import_module(module), name)()
+        connection.send((None, None, False))
+        while True:
+            method, arguments = connection.recv()
+            try:
+                connection.send((getattr(target, method)(*arguments), None, False))
+            except PointError as error:
+                connection.send((None, error, False))
+    except BaseException as error:
+        with suppress(OSError):
+            connection.send((None, PointError("crashed", describe_exception(error)), True))
+    os._exit(0)
+
+
+def describe_exception(error: BaseException) -> str:
+    """The error, and the last line of the user's code that led to it."""
+    ours = (str(Path(__file__).parents[1]), sys.prefix, sys.base_prefix, "<")
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith("/")]
+    theirs = [f for f in frames if not f.filename.startswith(ours)]
+    place = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
+    return f"{type(error).__name__}: {str(error)[:2000]}{place}"

@@ -1,0 +1,170 @@
+"""Starts children, each in a session of its own, and ends whatever they leave behind."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from orchestrator.errors import CancelledError, PointError
+from orchestrator.processes import reaper
+from orchestrator.processes.output import DEFAULT_LIMIT, Output, describe_exit, with_last_lines
+
+_POLL_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Command:
+    argv: Sequence[str]
+    env: Mapping[str, str]
+    cwd: Path | None = None
+    cores: Collection[int] = ()  # default: all that the supervisor has
+    stdin: bytes = b""
+    output_limit: int = DEFAULT_LIMIT
+    may_detach: bool = False  # look for strays outside its process group too, which costs milliseconds
+
+
+@dataclass(frozen=True)
+class Finished:
+    """`output` is standard output and standard error together."""
+
+    returncode: int
+    output: str
+    seconds: float
+
+    @property
+    def ending(self) -> str:
+        return with_last_lines(describe_exit(self.returncode), self.output)
+
+
+@contextmanager
+def on_cores(cores: Collection[int]) -> Iterator[None]:
+    """Moves the calling thread, and so the children that it starts."""
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, cores)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)
+
+
+class Supervisor:
+    """Safe to use from many threads. `scratch` is removed when it closes or its process dies."""
+
+    def __init__(self, cores: Collection[int]) -> None:
+        self.cores = tuple(cores)
+        self.scratch = Path(tempfile.mkdtemp(prefix="kernel-orchestrator-"))
+        self._lock = threading.Lock()
+        self._closed = False
+        self._reaper = subprocess.Popen(
+            [sys.executable, "-I", "-S", reaper.__file__, str(self.scratch)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+            start_new_session=True,
+        )
+
+    def run(self, command: Command, timeout: float) -> Finished:
+        """Raises PointError if it takes too long or prints too much, and OSError if it cannot start."""
+        with _holding(command.stdin) as stdin:
+            started = time.perf_counter()
+            process, output = self.start(command, stdin=stdin)
+        try:
+            _wait(process, output, started + timeout)
+            seconds = time.perf_counter() - started
+            in_time = _has_exited(process)
+        finally:
+            self.end(process, output, thoroughly=command.may_detach or not _has_exited(process))
+        if output.flooded:
+            raise flood_error(output)
+        if not in_time:
+            raise timeout_error(timeout, output)
+        return Finished(process.returncode, output.text, seconds)
+
+    def start(self, command: Command, **options: Any) -> tuple[subprocess.Popen[bytes], Output]:
+        """The caller must `end` it."""
+        with self._lock, on_cores(command.cores or self.cores):
+            self.raise_if_closed()
+            process = subprocess.Popen(
+                command.argv,
+                env=command.env,
+                cwd=command.cwd or self.scratch,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+                **options,
+            )
+            self._tell_reaper(f"+{process.pid}")
+        assert process.stdout
+        return process, Output(process.stdout.fileno(), command.output_limit)
+
+    def end(self, process: subprocess.Popen[bytes], output: Output, thoroughly: bool = True) -> None:
+        # The child is reaped last, so that its id cannot pass to a stranger meanwhile.
+        if thoroughly:
+            reaper.kill_sessions([process.pid])
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        with self._lock:
+            self._tell_reaper(f"-{process.pid}")
+        process.wait()
+        output.drain()
+        assert process.stdout
+        process.stdout.close()
+        self.raise_if_closed()
+
+    def raise_if_closed(self) -> None:
+        if self._closed:
+            raise CancelledError
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            assert self._reaper.stdin
+            self._reaper.stdin.close()
+        self._reaper.wait()
+
+    def _tell_reaper(self, line: str) -> None:
+        if not self._closed and self._reaper.stdin:
+            self._reaper.stdin.write(f"{line}\n".encode())
+
+
+def timeout_error(timeout: float, output: Output) -> PointError:
+    return PointError("timeout", with_last_lines(f"stopped after {timeout:g} s", output.text))
+
+
+def flood_error(output: Output) -> PointError:
+    return PointError("crashed", f"stopped because it printed more than {output.limit >> 20} MiB of output")
+
+
+@contextmanager
+def _holding(content: bytes) -> Iterator[IO[bytes]]:
+    """A file rather than a pipe, so that a child that never reads cannot block us."""
+    with os.fdopen(os.memfd_create("stdin"), "w+b") as file:
+        file.write(content)
+        file.seek(0)
+        yield file
+
+
+def _has_exited(process: subprocess.Popen[bytes]) -> bool:
+    return os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+
+
+def _wait(process: subprocess.Popen[bytes], output: Output, deadline: float) -> None:
+    poller = select.poll()
+    poller.register(output.descriptor, select.POLLIN)
+    pause = 2e-5
+    while not (_has_exited(process) or output.flooded) and (left := deadline - time.perf_counter()) > 0:
+        if output.ended:  # The exit is usually microseconds away.
+            time.sleep(pause := min(pause * 1.5, 2e-3))
+        else:
+            poller.poll(1000 * min(left, _POLL_SECONDS))
+            output.drain()

@@ -1,0 +1,1 @@
+"""What the user sees. Results go to standard output; progress and failures to standard error."""

@@ -1,0 +1,101 @@
+"""A progress bar on a terminal, plain lines in a log, and failures as they happen."""
+
+import sys
+import time
+from collections.abc import Iterable
+from datetime import timedelta
+from textwrap import indent
+from typing import TYPE_CHECKING, Self
+
+from orchestrator.driver.results import Result
+from orchestrator.planning.plan import Plan
+from orchestrator.store.schema import FAILED
+from orchestrator.terminal.columns import counted, printable
+
+if TYPE_CHECKING:
+    import rich.progress
+
+_BAR_SECONDS, _FIRST_LINE_SECONDS, _LONGEST_SILENCE_SECONDS = 0.25, 5.0, 300.0
+_FAILURES_SHOWN = 50
+
+
+class Progress:
+    def __init__(self, plan: Plan) -> None:
+        self.total = plan.row_count
+        self._plan = plan
+        self._done = self._measured = 0
+        self._started = self._shown_at = time.monotonic()
+        self._status = ""
+        self._failures: set[tuple[str, str]] = set()
+        self._bar = _new_bar() if sys.stderr.isatty() else None
+
+    def __enter__(self) -> Self:
+        amount = "a search" if self._plan.config.search else counted(self.total, "point")
+        for line in (f"Sweep {self._plan.config.sweep.name}: {amount}", *self._plan.notes):
+            self.tell(line)
+        if self._bar:
+            self._bar.add_task("")
+            self._bar.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._bar:
+            self._bar.stop()
+
+    def tell(self, line: str) -> None:
+        if self._bar:
+            self._bar.console.print(
+                printable(line), markup=False, emoji=False, highlight=False, soft_wrap=True
+            )
+        else:
+            print(printable(line), file=sys.stderr, flush=True)
+
+    def advance(self, results: Iterable[Result]) -> None:
+        for result in results:
+            self._done += 1
+            self._measured += not result.reused and result.status != "skipped"
+            if result.status in FAILED:
+                self._show_failure(result)
+
+    def refresh(self, status: str = "") -> None:
+        now = time.monotonic()
+        # A long run logs ever more rarely.
+        between_lines = min(max(_FIRST_LINE_SECONDS, (now - self._started) / 10), _LONGEST_SILENCE_SECONDS)
+        if status == self._status and now - self._shown_at < (_BAR_SECONDS if self._bar else between_lines):
+            return
+        self._status, self._shown_at = status, now
+        done = f"{self._done:,}/{self.total:,} points" if self.total else counted(self._done, "point")
+        line = ", ".join(filter(None, (done, self._time_left(now), status)))
+        if self._bar:
+            task = self._bar.task_ids[0]
+            self._bar.update(
+                task, description=line, completed=self._done, total=self.total or None, refresh=True
+            )
+        else:
+            self.tell(line)
+
+    def _time_left(self, now: float) -> str:
+        if not self._measured or self._done >= self.total:
+            return ""
+        seconds = (now - self._started) / self._measured * (self.total - self._done)
+        return f"about {timedelta(seconds=round(seconds))} left"
+
+    def _show_failure(self, result: Result) -> None:
+        """Once for each cause, since one bad flag fails at every size."""
+        point = result.point
+        cause = (
+            result.status,
+            result.message if result.status == "build_failed" else point._replace(size=0).label(),
+        )
+        if cause not in self._failures and len(self._failures) < _FAILURES_SHOWN:
+            self._failures.add(cause)
+            self.tell(f"{result.status}: {point.label()}\n{indent(result.message, '    ')}")
+
+
+def _new_bar() -> "rich.progress.Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn
+
+    # No thread of its own: it would wake up during measurements.
+    columns = (BarColumn(), TextColumn("{task.description}", markup=False))
+    return Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True)

@@ -1,0 +1,61 @@
+"""What a run prints when it ends."""
+
+import os
+import shlex
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from orchestrator.driver.results import Result
+from orchestrator.planning.plan import Plan
+from orchestrator.store.schema import FAILED, STATUSES
+from orchestrator.terminal.columns import counted, printable
+from orchestrator.terminal.table import table
+
+
+def print_summary(
+    plan: Plan, results: Sequence[Result], findings: Sequence[str], store: str, run: str | None, state: str
+) -> None:
+    lines = [*table(plan, results, sys.stdout.isatty() and "NO_COLOR" not in os.environ), ""]
+    lines += [*map(printable, findings), ""] if findings else []
+    skipped = Counter(
+        (result.point.device, result.message) for result in results if result.status == "skipped"
+    )
+    lines += [
+        f"Skipped {counted(n, f'{device} point')}: {printable(why)}" for (device, why), n in skipped.items()
+    ]
+    lines.append(_totals(results))
+    if state == "interrupted":
+        lines.append("Interrupted. What was measured is kept, and the same command measures the rest.")
+    if run:
+        sweep = plan.config.sweep.name
+        lines += [
+            f"Results: {store}/{sweep}/{run}",
+            f"Next: {_next_command(results, store, f'{sweep}/{run}')}",
+        ]
+    print("\n".join(lines))
+
+
+def _totals(results: Sequence[Result]) -> str:
+    statuses = Counter(result.status for result in results)
+    reused = sum(result.reused for result in results)
+    measured = len(results) - reused - statuses["skipped"]
+    # Skipped points have a line of their own.
+    outcome = ", ".join(
+        f"{statuses[name]:,} {name}" for name in STATUSES if statuses[name] and name != "skipped"
+    )
+    return f"{outcome or 'No point could run'}; {measured:,} measured, {reused:,} reused."
+
+
+def _next_command(results: Sequence[Result], store: str, run: str) -> str:
+    if any(result.status in FAILED for result in results):
+        command = "show"
+    elif any(result.verdict in ("faster", "slower") for result in results):
+        command = "explain"
+    else:
+        command = (
+            "fit" if len({result.point.size for result in results if result.status == "ok"}) >= 4 else "show"
+        )
+    nearby = Path(store).relative_to(Path.cwd()) if Path(store).is_relative_to(Path.cwd()) else store
+    return shlex.join(["python", "-m", "analysis", command, str(nearby), run])

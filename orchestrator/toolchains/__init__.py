@@ -1,0 +1,1 @@
+"""From a build spec to machine code, through a content-keyed cache. Runs on workers."""

@@ -1,0 +1,123 @@
+"""What every toolchain provides."""
+
+import re
+import shlex
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from orchestrator.errors import PointError
+from orchestrator.planning.calls import BuildSpec
+from orchestrator.planning.flags import split_flags
+from orchestrator.planning.kernel import Kernel
+from orchestrator.planning.manifest import VariantSpec
+from orchestrator.planning.settings import MeasureSettings, ToolchainSettings
+from orchestrator.processes.output import last_lines
+from orchestrator.processes.supervisor import Command, Supervisor
+from orchestrator.toolchains.environment import toolchain_environment
+
+_ERROR_LINE = re.compile(r"\b(error|undefined reference|cannot find)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class BuildJob:
+    """`folder` is a private copy of the kernel's. What must outlast the build goes in `output`."""
+
+    spec: BuildSpec
+    kernel: Kernel
+    folder: Path
+    output: Path
+
+    @property
+    def variant(self) -> VariantSpec:
+        return self.kernel.manifest.variants[self.spec.variant]
+
+
+@dataclass(frozen=True)
+class Compiled:
+    image: str  # the machine code's file, from the output folder
+    command: str
+    log: str
+    code_hash: str
+    dependencies: Sequence[str]  # files that were read: absolute, or from the kernel's folder
+    evidence: Mapping[str, Any] = field(default_factory=dict)
+    details: Mapping[str, Any] = field(default_factory=dict)  # what the runner needs, as JSON
+
+
+@dataclass(frozen=True)
+class Identity:
+    """`version` is for people. `fingerprint` changes whenever the same command could give other code."""
+
+    version: str
+    fingerprint: Any
+
+
+class Toolchain(ABC):
+    """Methods are called from many threads. They raise PointError: `skipped` or `build_failed`."""
+
+    def __init__(
+        self, name: str, settings: ToolchainSettings, measure: MeasureSettings, supervisor: Supervisor
+    ) -> None:
+        self.name, self.settings, self.measure, self.supervisor = name, settings, measure, supervisor
+        self._identities: dict[str, Identity] = {}
+
+    @abstractmethod
+    def identify(self, kernel: Kernel, spec: BuildSpec) -> Identity: ...
+
+    @abstractmethod
+    def compile(self, job: BuildJob) -> Compiled: ...
+
+    @cached_property
+    def environment(self) -> Mapping[str, str]:
+        """For its compilers, and for the code that they make."""
+        return toolchain_environment(self.settings, self.supervisor)
+
+    def missing(self, what: str) -> PointError:
+        remedy = self.settings.install or f"correct toolchain.{self.name}"
+        return PointError("skipped", f"{what} was not found. To get it: {remedy}")
+
+    def compiler(self, language: str) -> list[str]:
+        """The command that starts the compiler, which may have arguments of its own."""
+        words = split_flags(self.settings.compiler(language) or "")
+        if not words or not shutil.which(words[0], path=self.environment.get("PATH")):
+            raise self.missing(words[0] if words else f"A {language} compiler for {self.name}")
+        return list(words)
+
+    def identify_compiler(self, language: str) -> Identity:
+        if language not in self._identities:
+            compiler = self.compiler(language)
+            report = self.execute([*compiler, "--version"], self.supervisor.scratch)
+            lines = report.strip().splitlines() or [compiler[0]]
+            version = next((line for line in lines if re.search(r"\d+\.\d+", line)), lines[0])
+            # A wrapper script can change what it passes on while reporting the same version.
+            program = Path(shutil.which(compiler[0], path=self.environment.get("PATH")) or "")
+            with program.open("rb") as file:
+                script = file.read(1 << 16).decode(errors="replace") if file.read(2) == b"#!" else ""
+            self._identities[language] = Identity(version.strip(), [compiler, report, script])
+        return self._identities[language]
+
+    def execute(self, argv: Sequence[str], folder: Path, env: Mapping[str, str] | None = None) -> str:
+        """Runs one step of a build and returns what it printed."""
+        plain_messages = {"LC_ALL": "C", "TMPDIR": str(self.supervisor.scratch), "PWD": str(folder)}
+        command = Command(argv, {**self.environment, **plain_messages, **(env or {})}, folder)
+        try:
+            finished = self.supervisor.run(command, self.measure.build_timeout)
+        except OSError as error:
+            raise PointError("build_failed", f"cannot run {argv[0]}: {error.strerror}") from None
+        except PointError as error:
+            raise PointError("build_failed", f"{shlex.join(argv)}: {error}") from None
+        if finished.returncode:
+            raise build_failure(shlex.join(argv), finished.output or finished.ending)
+        return finished.output
+
+
+def build_failure(command: str, log: str) -> PointError:
+    """The first error leads, since later ones tend to follow from it."""
+    lines = log.strip().splitlines()
+    first = next((index for index, line in enumerate(lines) if _ERROR_LINE.search(line)), None)
+    shown = last_lines(log) if first is None else "\n".join(line[:300] for line in lines[first : first + 6])
+    return PointError("build_failed", f"{shown}\nThe command was: {command}")

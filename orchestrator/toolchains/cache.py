@@ -1,0 +1,97 @@
+"""Finished builds on disk, as `<recipe>/<key>/`.
+
+The recipe covers what is known before compiling. The key adds the files that the compiler read, so an
+entry counts only while those files are unchanged.
+"""
+
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from orchestrator.digest import digest_bytes
+
+_RECORD = "build.json"
+
+
+@dataclass(frozen=True)
+class Build:
+    key: str
+    folder: str
+    image: str
+    image_digest: str
+    compiler: str
+    command: str
+    log: str
+    code_hash: str
+    dependencies: Mapping[str, str]  # file -> digest
+    evidence: Mapping[str, Any]
+    details: Mapping[str, Any]
+
+    @property
+    def image_path(self) -> Path:
+        return Path(self.folder, self.image)
+
+
+def cache_folder(configured: str | None, fallback: Path) -> Path:
+    """The user's cache, or `fallback` where that cannot be written or run from."""
+    default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "kernel-orchestrator")
+    try:
+        folder = Path(os.path.expandvars(configured or default)).expanduser().absolute()
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        if not os.statvfs(folder).f_flag & os.ST_NOEXEC:
+            return folder
+    except (OSError, RuntimeError):
+        pass
+    fallback.mkdir(exist_ok=True)
+    return fallback
+
+
+class BuildCache:
+    """Many workers may share one: an entry appears by a single rename."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def find(self, recipe: str, digest_of: Callable[[str], str | None]) -> Build | None:
+        for record in (self.root / recipe).glob(f"*/{_RECORD}"):
+            build = _read_intact(record)
+            if build and all(digest_of(name) == known for name, known in build.dependencies.items()):
+                return build
+        return None
+
+    @contextmanager
+    def staging(self) -> Iterator[Path]:
+        folder = Path(tempfile.mkdtemp(prefix=".partial-", dir=self.root))
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def add(self, recipe: str, build: Build) -> Build:
+        """Moves the build out of its staging folder."""
+        Path(build.folder, _RECORD).write_text(json.dumps(asdict(build)))
+        entry = self.root / recipe / build.key
+        entry.parent.mkdir(exist_ok=True)
+        if entry.exists() and not _read_intact(entry / _RECORD):
+            shutil.rmtree(entry, ignore_errors=True)
+        try:
+            Path(build.folder).rename(entry)
+        except OSError:
+            if not entry.is_dir():  # Otherwise another worker was first with the same build.
+                raise
+        return Build(**json.loads((entry / _RECORD).read_text()) | {"folder": str(entry)})
+
+
+def _read_intact(record: Path) -> Build | None:
+    try:
+        build = Build(**json.loads(record.read_text()) | {"folder": str(record.parent)})
+        return build if digest_bytes(build.image_path.read_bytes()) == build.image_digest else None
+    except (OSError, ValueError, TypeError):
+        return None

@@ -1,0 +1,23 @@
+"""The files that a compiler and linker say they read."""
+
+import os
+import re
+from pathlib import Path
+
+_TRACED_FILE = re.compile(r"(?:-l\S+ \()?([^\s:][^:]*?\.(?:o|a|so)(?:\.\d+)*)\)?(?:\(.*\))?")
+
+
+def read_depfile(path: Path) -> list[str]:
+    """The prerequisites in a Make rule that `-MD` wrote."""
+    rule = os.fsdecode(path.read_bytes()).replace("\\\n", " ")
+    prerequisites = " ".join(re.split(r":(?:\s|$)", line, maxsplit=1)[-1] for line in rule.splitlines())
+    names = re.split(r"(?<!\\)\s+", prerequisites.strip())
+    return [re.sub(r"\\([ #])", r"\1", name).replace("$$", "$") for name in names if name]
+
+
+def split_link_trace(output: str) -> tuple[list[str], str]:
+    """What `ld -t` listed, and the rest of the output."""
+    matches = [(line, _TRACED_FILE.fullmatch(line)) for line in output.splitlines()]
+    return [match[1] for _, match in matches if match], "\n".join(
+        line for line, match in matches if not match
+    )

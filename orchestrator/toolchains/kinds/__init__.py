@@ -1,0 +1,1 @@
+"""One module for each `toolchain.<name>.kind`. Each defines `Kind`, a subclass of `Toolchain`."""

@@ -1,0 +1,40 @@
+import os
+
+import pytest
+
+from orchestrator.node.gpus import find_gpus
+from tests.support import Project, requires_tool
+
+
+@pytest.fixture(scope="session")
+def build_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(autouse=True)
+def private_build_cache(build_cache, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(build_cache))
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """An empty working directory in which to write kernels and sweeps, and run them."""
+    monkeypatch.chdir(tmp_path)
+    return Project(tmp_path)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not find_gpus()[0]:
+        pytest.skip("needs a GPU")
+    if item.get_closest_marker("sycl"):
+        requires_tool("icpx")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """CI installs every tool but a GPU and SYCL, so any other skip there hides a test."""
+    report = yield
+    is_optional = item.get_closest_marker("gpu") or item.get_closest_marker("sycl")
+    if report.skipped and os.environ.get("CI") and not is_optional:
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
+    return report
