@@ -11,12 +11,14 @@ import numpy as np
 from analysis.fitting.series import Series
 from analysis.points import axis_text
 from orchestrator.statistics.intervals import Interval
+from orchestrator.statistics.verdicts import DEFAULT_THRESHOLD
 
 DEFAULT_AXES = ("variant", "device")
 REACH = 16  # Crossovers are predicted up to this multiple of the largest size.
 _MOST_CONTENDERS = 12
 _MOST_CONTESTS = 50
-_LEAST_LEAD = math.log(1.05)
+TIE = 1 + DEFAULT_THRESHOLD
+_LEAST_LEAD = math.log(TIE)
 _UNKNOWN_MARGIN = math.log(1.1)
 
 
@@ -29,18 +31,19 @@ class Crossover:
     size: Interval
     is_measured: bool
 
-    def sentence(self, over: str) -> str:
+    def sentence(self, over: str, quote: str = "") -> str:
         size, lo, hi = (f"{float(f'{value:.3g}'):,.10g}" for value in vars(self.size).values())
         bounds = (
             f"between {lo} and {hi}" if math.isfinite(self.size.hi) else f"not before {lo}, perhaps never"
         )
         verb = "overtakes" if self.is_measured else "is predicted to overtake"
-        return f"{self.winner} {verb} {self.loser} near {over} {size} ({bounds})."
+        return f"{quote}{self.winner}{quote} {verb} {quote}{self.loser}{quote} near {over} {size} ({bounds})."
 
 
 def fastest(rivals: Sequence[Series]) -> Series:
-    """At the largest size that any of them reaches."""
-    return min(rivals, key=lambda series: (-series.x[-1], series.times[-1]))
+    """At the largest size that any of them reaches. Of those that tie, the first in the run."""
+    best = min(rivals, key=lambda series: (-series.x[-1], series.times[-1]))
+    return next(one for one in rivals if one.x[-1] == best.x[-1] and one.times[-1] <= TIE * best.times[-1])
 
 
 def find_crossovers(everything: Sequence[Series], axes: Sequence[str] = DEFAULT_AXES) -> list[Crossover]:

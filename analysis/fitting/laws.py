@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import nnls
 
 from analysis.fitting.curve import POOR_ERROR
 from orchestrator.statistics.intervals import Interval
@@ -46,6 +45,8 @@ def _bounded(estimate: float, draws: np.ndarray) -> Interval:
 
 
 def _solve(design: np.ndarray) -> np.ndarray:
+    from scipy.optimize import nnls  # Slow to import, and most runs vary no threads.
+
     scales = np.maximum(np.linalg.norm(design, axis=0), 1e-300)
     return np.asarray(nnls(design / scales, np.ones(len(design)))[0] / scales)
 

@@ -215,9 +215,7 @@ def roofline_table(roofline: Roofline) -> Table:
 
 
 def missing_roofline(devices: Sequence[str]) -> str:
-    return (
-        f"No roofline for {', '.join(devices)}: measure the kernels `triad` and `fma` there, into this store."
-    )
+    return f"No roofline for {', '.join(devices)}: measure `triad` and `fma` there, into this store."
 
 
 def tables(fits: Survey, curves: Sequence[Series], targets: Sequence[Target] = ()) -> list[Table]:

@@ -1,0 +1,29 @@
+"""Every kind of figure, in the report's order."""
+
+from collections.abc import Callable, Iterator
+
+from analysis.report import hardware_charts, ratio_charts, scaling_charts
+from analysis.report.figures import Figure
+from analysis.report.subject import Subject
+
+MOST_FIGURES = 16  # Of each kind.
+
+CHARTS: dict[str, Callable[[Subject], Iterator[Figure]]] = {
+    "curves": scaling_charts.curve_figures,
+    "ratios": ratio_charts.ratio_figures,
+    "heat-map": ratio_charts.heat_figures,
+    "ranking": ratio_charts.ranking_figures,
+    "speed-up": scaling_charts.speed_up_figures,
+    "roofline": hardware_charts.roofline_figures,
+    "occupancy": hardware_charts.occupancy_figures,
+    "shares": hardware_charts.share_figures,
+    "timeline": hardware_charts.timeline_figures,
+}
+
+
+def figures_of(subject: Subject, kind: str) -> tuple[list[Figure], str]:
+    """The figures, and a note if there are more."""
+    remaining = CHARTS[kind](subject)
+    first = [figure for _, figure in zip(range(MOST_FIGURES), remaining, strict=False)]
+    more = f"Only the first {MOST_FIGURES} {kind} figures are drawn. Choose others with --where."
+    return first, more if next(remaining, None) else ""

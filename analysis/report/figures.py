@@ -1,0 +1,144 @@
+"""What a figure shows, apart from the library that draws it. All text is plain text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.output import printable
+from orchestrator.statistics.formatting import format_seconds
+
+# Okabe and Ito's colours, which stay distinct for colour-blind readers, with a purple for their yellow.
+PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a4c9c", "#333333")
+FASTER, NEUTRAL, SLOWER = "#3b8fc7", "#f5f5f2", "#e2703a"
+GREY, GRID, INK = "#8a8f98", "#e8eaed", "#1f2430"
+_LONGEST_LABEL = 56
+_MOST_TICKS = 9
+_LADDERS = (
+    (1, 1.1, 1.2, 1.3, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9),
+    (1, 1.5, 2, 3, 5, 7),
+    (1, 2, 5),
+    (1, 3),
+    (1,),
+)
+
+Numbers = np.ndarray | Sequence[float]
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str = ""
+    log: bool = False
+    unit: str = ""  # Ticks get an SI prefix before it.
+    ticks: Sequence[tuple[float, str]] = ()
+    limits: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Dots:
+    x: Numbers
+    y: Numbers
+    colour: str
+    name: str = ""
+    hover: Sequence[str] = ()
+    x_bounds: tuple[Numbers, Numbers] | None = None
+    y_bounds: tuple[Numbers, Numbers] | None = None
+
+
+@dataclass(frozen=True)
+class Line:
+    """`of` names the legend entry that it belongs to, if it has none of its own."""
+
+    x: Numbers
+    y: Numbers
+    colour: str
+    name: str = ""
+    dashed: bool = False
+    of: str = ""
+
+
+@dataclass(frozen=True)
+class Band:
+    x: Numbers
+    lo: Numbers
+    hi: Numbers
+    colour: str
+    of: str = ""
+
+
+@dataclass(frozen=True)
+class Bars:
+    rows: Numbers
+    starts: Numbers
+    lengths: Numbers
+    colour: str
+    name: str
+    hover: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Heat:
+    """By row and column. Values run from -1 (faster) to 1 (slower); NaN is left blank."""
+
+    values: np.ndarray
+    texts: Sequence[Sequence[str]]
+    hover: Sequence[Sequence[str]]
+
+
+Layer = Dots | Line | Band | Bars | Heat
+
+
+@dataclass(frozen=True)
+class Figure:
+    kind: str
+    title: str
+    x: Axis
+    y: Axis
+    layers: Sequence[Layer]
+    note: str = ""
+    row_count: int = 0  # For a figure whose height follows its rows.
+
+    @property
+    def legend(self) -> list[str]:
+        return [layer.name for layer in self.layers if isinstance(layer, Dots | Line | Bars) and layer.name]
+
+
+def shortened(text: str) -> str:
+    """One line. Long labels tend to differ at their ends, so the middle goes."""
+    text, half = " ".join(printable(text).split()), _LONGEST_LABEL // 2
+    return text if len(text) <= _LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}"
+
+
+def row_axis(names: Sequence[str], title: str = "") -> Axis:
+    """The first name is at the top."""
+    return Axis(title, ticks=list(enumerate(names)), limits=(len(names) - 0.5, -0.5))
+
+
+def log_axis(title: str, values: Numbers, unit: str = "", margin: float = 1.3) -> Axis:
+    """Holds these values, with the finest round ticks that are few enough. `unit` is empty, `s` or `×`."""
+    least, most = np.nanmin(values) / margin, np.nanmax(values) * margin
+    decades = 10.0 ** np.arange(np.floor(np.log10(least)), np.log10(most))
+    for multiples in _LADDERS:
+        ticks = [tick for tick in np.outer(decades, multiples).ravel().tolist() if least <= tick <= most]
+        if len(ticks) <= _MOST_TICKS:
+            break
+    ticks = ticks[:: len(ticks) // (_MOST_TICKS + 1) + 1]
+    return Axis(title, True, ticks=[(tick, _tick_text(tick, unit)) for tick in ticks], limits=(least, most))
+
+
+def _tick_text(value: float, unit: str) -> str:
+    digits, _, unit = (format_seconds(value) if unit == "s" else f"{value} {unit}").partition(" ")
+    return f"{float(digits):g}{' ' * unit.endswith('s')}{unit}"
+
+
+def time_axis(times: Numbers) -> Axis:
+    return log_axis("time per call", times, "s")
+
+
+def spread(count: int, most: int) -> np.ndarray:
+    """At most this many evenly spaced indices, the first and last among them."""
+    return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(int))
+
+
+def showing(shown: int, count: int, what: str) -> str:
+    return f"Showing {shown} of {count:,} {what}." if shown < count else ""

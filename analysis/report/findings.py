@@ -1,0 +1,174 @@
+"""What a run shows, in sentences. Text in backquotes is set as code."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from analysis.explaining import Explanation, Finding, explain
+from analysis.fitting import wording
+from analysis.fitting.crossovers import TIE, find_crossovers
+from analysis.fitting.series import Series
+from analysis.fitting.wording import bounded, number, percent
+from analysis.output import counted
+from analysis.points import label
+from analysis.report.subject import PROBLEM, Subject, at_largest_size, groups, naming_axes
+from orchestrator.statistics.formatting import format_ratio, format_seconds, format_time, three_digits
+from orchestrator.store.reader import open_run, select_points
+from orchestrator.store.schema import FAILED
+
+_MOST_DIFFERENCES = 5
+_MOST_OF_A_KIND = 4
+_MOST_EXPLAINED_POINTS = 2000
+_PREDICTED_MULTIPLE = 4
+
+
+@dataclass(frozen=True)
+class Statement:
+    tag: str
+    text: str
+    detail: str = ""
+    place: str = ""
+    source: str = ""
+    advice: str = ""
+
+
+def statements(subject: Subject) -> list[Statement]:
+    explanation = _explanation(subject)
+    kinds = (_fastest(subject), _growth(subject), _crossovers(subject), _threads(subject, explanation))
+    return [
+        *_cautions(subject),
+        *map(_difference, explanation.findings),
+        *_sameness(subject, explanation),
+        *(statement for kind in kinds for statement in islice(kind, _MOST_OF_A_KIND)),
+    ]
+
+
+def _explanation(subject: Subject) -> Explanation:
+    """Of a large run, only the points farthest from their baseline."""
+    points = subject.points
+    distance = np.log(points["ratio"]).abs().mask(points["status"] == "wrong", np.inf).fillna(0)
+    rows = np.sort(distance.nlargest(_MOST_EXPLAINED_POINTS).index)
+    # --where may have dropped baselines that these points need.
+    is_filtered = not points["baseline_id"].isin([*points["point_id"], ""]).all()
+    whole = open_run(subject.run) if is_filtered else subject.dataset
+    wanted = pd.Series(whole["point_id"].values.tolist()).isin(points["baseline_id"].iloc[rows])
+    baselines = select_points(whole, wanted.to_numpy())
+    return explain(select_points(subject.dataset, rows), whole=baselines, limit=_MOST_DIFFERENCES)
+
+
+def _cautions(subject: Subject) -> Iterator[Statement]:
+    points, timed = subject.points, subject.timed
+    if subject.run.state != "finished":
+        yield Statement("caution", f"This run is {subject.run.state}, so its points may be incomplete.")
+    failed = points["status"][points["status"].isin(FAILED)].value_counts()
+    if len(failed):
+        kinds = ", ".join(f"{count:,} {status}" for status, count in failed.items())
+        yield Statement("failed", f"{failed.sum():,} of {counted(len(points), 'point')} failed: {kinds}.")
+    doubts = {
+        "with no check of the output": timed["checked_against"] == "unchecked",
+        "on a throttled GPU": timed["throttled"] > 0,
+        "with more threads than cores": timed["oversubscribed"] > 0,
+        "while others could run on the same cores": timed["shared_cores"] > 0,
+    }
+    for doubt, applies in doubts.items():
+        if applies.any():
+            yield Statement("caution", f"{counted(int(applies.sum()), 'time')} measured {doubt}.")
+    if timed.empty:
+        yield Statement("caution", "No point has a time.")
+
+
+def _difference(finding: Finding) -> Statement:
+    first = finding.measurements[0]
+    where = f" at size {first.size}"
+    ratio = format_ratio(first.ratio, first.ratio_lo, first.ratio_hi)
+    text = f"{finding.context}: {finding.headline}{where}" + (f" (time ratio {ratio})." if ratio else ".")
+    causes = [f"{cause.summary} ({cause.basis})" for cause in finding.causes[:2]]
+    likewise = ", ".join(f"`{name}`" for name in finding.same_code[:_MOST_OF_A_KIND])
+    detail = " ".join([*(causes or ["No cause found."]), *([f"Same code: {likewise}."] if likewise else [])])
+    if not finding.causes:
+        return Statement(finding.verdict, text, detail)
+    cause = finding.causes[0]
+    return Statement(finding.verdict, text, detail, cause.place, cause.source, cause.advice)
+
+
+def _sameness(subject: Subject, explanation: Explanation) -> Iterator[Statement]:
+    verdicts = subject.timed["verdict"]
+    counts = verdicts[~verdicts.isin(["", "baseline"])].value_counts()
+    if counts.empty:
+        return
+    tally = ", ".join(f"{count:,} {verdict}" for verdict, count in counts.items())
+    equal = [item for item in explanation.no_difference if item.reason == "same code"]
+    detail = " ".join(
+        f"{item.context}: {', '.join(f'`{name}`' for name in item.points[:3])} has the machine code of "
+        f"`{item.baseline}`."
+        for item in equal[:2]
+    )
+    yield Statement("in all", f"{counted(int(counts.sum()), 'comparison')} with a baseline: {tally}.", detail)
+
+
+def _fastest(subject: Subject) -> Iterator[Statement]:
+    for kernel, group in groups(subject.timed, PROBLEM):
+        rows = at_largest_size(group)
+        position = rows["time"].idxmin()
+        if rows["verdict"][position] == "same":  # Then it only won by chance.
+            position = next(iter(rows.index[rows["point_id"] == rows["baseline_id"][position]]), position)
+        best = rows.loc[position].to_dict()
+        name = label(best, naming_axes(rows))
+        time = format_time(best["time"], best["time_lo"], best["time_hi"])
+        close = int(((rows["time_lo"] <= best["time_hi"]) | (rows["time"] <= TIE * best["time"])).sum()) - 1
+        detail = [f"Within noise or {TIE - 1:.0%} of it: {counted(close, 'other')}."] if close > 0 else []
+        text = f"`{name}` is fastest, at {time}" if name else time
+        yield Statement(
+            "fastest" if name else "time",
+            f"{kernel} at size {best['size']}: {text}.",
+            " ".join([*detail, *_place_under_roof(subject, position)]),
+        )
+
+
+def _place_under_roof(subject: Subject, position: object) -> Iterator[str]:
+    for roofline in subject.rooflines:
+        for row in roofline.points[roofline.points.index == position].to_dict("records"):
+            rate = f"{three_digits(row['gflops'])} GFLOP/s"
+            yield f"At {rate} it reaches {percent(row['share'])} of the {row['bound']} roof."
+
+
+def _growth(subject: Subject) -> Iterator[Statement]:
+    for kernel in subject.series:
+        yield _growth_of(subject.leaders(kernel)[0], subject)
+
+
+def _growth_of(series: Series, subject: Subject) -> Statement:
+    fits, curve = subject.fits, series.curve
+    size = _PREDICTED_MULTIPLE * series.x[-1]
+    growth = curve.regimes[-1].terms[0].text(fits.over)
+    trend = f"grows as {growth}" if growth else f"does not grow with {fits.over}"
+    text = (
+        f"`{series.name}` {trend} (exponent {wording.exponent_text(curve.exponent)}). At {fits.over} "
+        f"{number(size)}, expect {bounded(curve.prediction(size), format_seconds)}."
+    )
+    detail = [*wording.changes_of_regime(series, fits), *wording.curve_warnings(series, fits, [size])]
+    return Statement("scaling", text, " ".join(detail))
+
+
+def _crossovers(subject: Subject) -> Iterator[Statement]:
+    for crossover in sorted(find_crossovers(subject.fits.series), key=lambda found: not found.is_measured):
+        yield Statement("crossover", crossover.sentence(subject.fits.over, quote="`"))
+
+
+def _threads(subject: Subject, explanation: Explanation) -> Iterator[Statement]:
+    for loss in explanation.threads[:2]:
+        yield Statement("threads", f"`{loss.point}`: {loss.cause.summary}", advice=loss.cause.advice)
+    seen = set()
+    for scaling in (*subject.fits.strong, *subject.fits.weak):
+        if (key := (scaling.series.coordinates["kernel"], scaling.axis, type(scaling))) not in seen:
+            seen.add(key)
+            first, last = scaling.steps[0], scaling.steps[-1]
+            gain = three_digits(last.speed_up.estimate)
+            text = (
+                f"`{scaling.series.name}`: {last.workers} {scaling.axis} work {gain}× "
+                f"as fast as {first.workers}, an efficiency of {percent(last.efficiency)}."
+            )
+            yield Statement(scaling.axis, text, " ".join(scaling.warnings))

@@ -1,0 +1,140 @@
+"""Time over size, and speed-up over threads or ranks."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+
+import numpy as np
+
+from analysis.fitting.series import Series
+from analysis.fitting.wording import number, percent
+from analysis.fitting.workers import StrongScaling, WeakScaling
+from analysis.points import label
+from analysis.report.figures import (
+    GREY,
+    PALETTE,
+    Axis,
+    Band,
+    Dots,
+    Figure,
+    Layer,
+    Line,
+    log_axis,
+    showing,
+    spread,
+    time_axis,
+)
+from analysis.report.subject import PROBLEM, Subject
+from orchestrator.statistics.formatting import format_time, three_digits
+
+_MOST_LINES = len(PALETTE)
+_MOST_DOTS = 200
+_MOST_TICKS = 7
+_AHEAD = 2  # Fits are drawn to this multiple of the largest size.
+
+
+def _value_axis(title: str, values: np.ndarray) -> Axis:
+    """Ticks at the values that were measured, as many as have room."""
+    distinct = np.unique(values)
+    room = np.log(distinct[-1] / distinct[0]) / (_MOST_TICKS + 0.5)
+    ticks = [distinct[0]]
+    for value in distinct:
+        if np.log(value / ticks[-1]) > room:
+            ticks.append(value)
+    return Axis(title, log=True, ticks=[(float(value), f"{value:.7g}") for value in ticks])
+
+
+def _curve_layers(series: Series, name: str, colour: str, over: str) -> Iterator[Layer]:
+    curve, rows = series.curve, series.rows.iloc[spread(len(series.x), _MOST_DOTS)]
+    edges = [size for regime in curve.regimes for size in (regime.first_size, regime.last_size)]
+    inside = np.union1d(np.geomspace(series.x[0], series.x[-1], 30), edges)
+    ahead = np.geomspace(series.x[-1], _AHEAD * series.x[-1], 5)
+    lo, hi = curve.predict_interval(both := np.union1d(inside, ahead))
+    if np.isfinite(lo).all():
+        yield Band(both, lo, hi, colour, of=name)
+    yield Line(inside, curve.predict(inside), colour, of=name)
+    yield Line(ahead, curve.predict(ahead), colour, dashed=True, of=name)
+    x, time, time_lo, time_hi = rows[["x", "time", "time_lo", "time_hi"]].to_numpy().T
+    hover = [
+        f"{series.name}\n{over} {number(at)}: {format_time(*times)}"
+        for at, *times in zip(x, time, time_lo, time_hi, strict=True)
+    ]
+    yield Dots(x, time, colour, name, hover, y_bounds=(time_lo, time_hi))
+
+
+def _curve_figure(title: str, prefix: str, chosen: Sequence[Series], over: str, note: str = "") -> Figure:
+    layers = [
+        layer
+        for series, colour in zip(chosen, cycle(PALETTE))
+        for layer in _curve_layers(series, series.name.removeprefix(f"{prefix} "), colour, over)
+    ]
+    x = _value_axis(over, np.concatenate([series.x for series in chosen]))
+    times = np.concatenate([layer.y for layer in layers if isinstance(layer, Line | Dots)])
+    return Figure("curves", title, x, time_axis(times), layers, note)
+
+
+def _representatives(rivals: Sequence[Series]) -> list[Series]:
+    """The first, which is the baseline's, then others from the fastest to the slowest."""
+    if len(rivals) <= _MOST_LINES:
+        return list(rivals)
+    ranked = sorted(rivals[1:], key=lambda series: (-series.x[-1], series.times[-1]))
+    return [rivals[0], *(ranked[index] for index in spread(len(ranked), _MOST_LINES - 1))]
+
+
+def curve_groups(subject: Subject) -> Iterator[tuple[str, str, list[Series], str]]:
+    """Title, the words that its names share, series and note: overviews first, then each variant."""
+    crowded = []
+    for kernel, variants in subject.series.items():
+        everything = [series for rivals in variants.values() for series in rivals]
+        if len(everything) <= _MOST_LINES:
+            yield kernel, kernel, everything, ""
+            continue
+        crowded += [rivals for rivals in variants.values() if len(rivals) > 1]
+        if len(variants) > 1:
+            note = showing(_MOST_LINES, len(variants), "variants")
+            yield (
+                f"{kernel}: each variant at its fastest",
+                kernel,
+                subject.leaders(kernel)[:_MOST_LINES],
+                note,
+            )
+    for rivals in crowded:
+        name = label(rivals[0].coordinates, ["kernel", "variant", "region"])
+        note = showing(_MOST_LINES, len(rivals), "curves: the first, then from fastest to slowest")
+        yield name, name, _representatives(rivals), note
+
+
+def curve_figures(subject: Subject) -> Iterator[Figure]:
+    for title, prefix, chosen, note in curve_groups(subject):
+        yield _curve_figure(title, prefix, chosen, subject.fits.over, note)
+
+
+def _scaling_layers(scaling: StrongScaling | WeakScaling, name: str, colour: str) -> Iterator[Layer]:
+    workers = scaling.series.x
+    gain, lo, hi = np.array([list(vars(step.speed_up).values()) for step in scaling.steps]).T
+    if isinstance(scaling, StrongScaling):
+        dense = np.geomspace(workers[0], workers[-1], 40)
+        yield Line(dense, scaling.series.times[0] / scaling.predict(dense), colour, of=name)
+    hover = [
+        f"{scaling.series.name}\n{step.workers} {scaling.axis}: {three_digits(step.speed_up.estimate)}×, "
+        f"{percent(step.efficiency)} efficient"
+        for step in scaling.steps
+    ]
+    yield Dots(workers, gain, colour, name, hover, y_bounds=(lo, hi))
+
+
+def speed_up_figures(subject: Subject) -> Iterator[Figure]:
+    found: dict[tuple[str, str, str], list[StrongScaling | WeakScaling]] = defaultdict(list)
+    for kind, scalings in (("strong", subject.fits.strong), ("weak", subject.fits.weak)):
+        for scaling in scalings:
+            found[label(scaling.series.coordinates, PROBLEM), kind, scaling.axis].append(scaling)
+    for (kernel, kind, axis), members in found.items():
+        shown = members[:_MOST_LINES]
+        workers = np.unique(np.concatenate([scaling.series.x for scaling in shown]))
+        layers: list[Layer] = [Line(workers, workers / workers[0], GREY, "linear", dashed=True)]
+        for scaling, colour in zip(shown, PALETTE, strict=False):
+            layers += _scaling_layers(scaling, scaling.series.name.removeprefix(f"{kernel} "), colour)
+        note = showing(len(shown), len(members), "curves, largest sizes first")
+        gains = np.concatenate([layer.y for layer in layers if isinstance(layer, Line | Dots)])
+        x, y = _value_axis(axis, workers), log_axis("speed-up", gains, "×", 1.1)
+        yield Figure("speed-up", f"{kernel}: {kind} scaling", x, y, layers, note)

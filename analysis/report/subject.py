@@ -1,0 +1,81 @@
+"""The run that a report is about, with what is derived from it worked out once."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+import xarray as xr
+
+from analysis.fitting.crossovers import fastest
+from analysis.fitting.roofline import Roofline, find_rooflines
+from analysis.fitting.series import Series, timed_points
+from analysis.fitting.survey import Survey, survey
+from analysis.points import label, to_frame, varying_axes
+from orchestrator.store.runs import RunInfo
+
+_MOST_THREAD_FITS = 64
+PROBLEM = ["kernel", "region"]
+VARIANT = ["kernel", "variant", "region", "device"]
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    run: RunInfo
+    dataset: xr.Dataset
+    over: str | None = None
+
+    @cached_property
+    def points(self) -> pd.DataFrame:
+        """Every row, indexed by position."""
+        return to_frame(self.dataset)
+
+    @cached_property
+    def timed(self) -> pd.DataFrame:
+        rows = timed_points(self.dataset)
+        return self.points.loc[rows.index].assign(bytes=rows["bytes"])
+
+    @cached_property
+    def fits(self) -> Survey:
+        return survey(self.dataset, self.timed, self.over, _MOST_THREAD_FITS)
+
+    @cached_property
+    def rooflines(self) -> list[Roofline]:
+        return find_rooflines(self.run.store, self.timed)[0]
+
+    @cached_property
+    def series(self) -> dict[str, dict[str, list[Series]]]:
+        """By kernel, then variant."""
+        found: dict[str, dict[str, list[Series]]] = defaultdict(lambda: defaultdict(list))
+        for series in self.fits.series:
+            variant = f"{series.coordinates['variant']}\n{series.coordinates['device']}"
+            found[label(series.coordinates, PROBLEM)][variant].append(series)
+        return found
+
+    def leaders(self, kernel: str) -> list[Series]:
+        """Each variant's fastest series, fastest first."""
+        return sorted(map(fastest, self.series[kernel].values()), key=lambda s: (-s.x[-1], s.times[-1]))
+
+
+def groups(rows: pd.DataFrame, axes: list[str]) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each with a name. A device is named only if its variant has several."""
+    several = rows.groupby(["kernel", "variant"])["device"].nunique().max() > 1
+    named = [axis for axis in axes if axis != "device" or several]
+    for _, group in rows.groupby(axes, sort=False):
+        yield label(group.iloc[0].to_dict(), named), group
+
+
+def at_largest_size(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[rows["size"] == rows["size"].max()]
+
+
+def naming_axes(rows: pd.DataFrame) -> list[str]:
+    """Those that vary, less those that the variant implies."""
+    within = rows.groupby(["kernel", "variant"])
+    implied = [
+        axis
+        for axis in ("device", "toolchain", "target", "threads", "ranks")
+        if within[axis].nunique().max() == 1
+    ]
+    return [axis for axis in varying_axes(rows) if axis not in (*implied, "size")]

@@ -1,0 +1,104 @@
+import math
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from analysis.finding import find_run
+from analysis.loading import open_points
+from analysis.report.charts import CHARTS, figures_of
+from analysis.report.figures import Band, Dots
+from analysis.report.findings import statements
+from analysis.report.subject import Subject
+
+
+@pytest.fixture
+def subject(store):
+    def read(*where):
+        run = find_run(store, "demo")
+        return Subject(run, open_points(run, where))
+
+    return read
+
+
+def first(subject, kind):
+    return figures_of(subject, kind)[0][0]
+
+
+def test_plot_writes_every_kind_of_figure(write_full_run, analyse, tmp_path):
+    write_full_run()
+    assert analyse("plot", "demo", "-o", tmp_path / "out", "--format", "svg").status == 0
+    paths = list((tmp_path / "out").iterdir())
+    assert {kind for kind in CHARTS for path in paths if path.name.startswith(kind)} == set(CHARTS) - {
+        "ranking"
+    }
+    assert all(ElementTree.parse(path).getroot().tag.endswith("svg") for path in paths)
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.png", b"\x89PNG"), ("a.PDF", b"%PDF"), ("a.svg", b"<?xml")])
+def test_a_file_name_chooses_the_format(write_run, analyse, tmp_path, name, start):
+    write_run({"size": n, "flags": flags, "time": n} for n in (1, 2, 4) for flags in ("-O2", r"_$\nosuch{$"))
+    outcome = analyse("plot", "demo", "-o", tmp_path / name)
+    assert (tmp_path / name).read_bytes().startswith(start)
+    assert "first of 2 figures" in outcome.err
+
+
+def test_file_names_stay_in_the_folder_and_apart(write_run, analyse, tmp_path):
+    write_run({"kernel": kernel, "size": n, "time": n} for n in (1, 2) for kernel in ("../a", "A"))
+    analyse("plot", "demo", "-o", tmp_path / "out")
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["curves-a.1.png", "curves-a.png"]
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "arguments", "cause"),
+    [
+        ("plot", "a.jpg", [], "end in .png"),
+        ("plot", "a.png", ["--format", "pdf"], "end in .pdf"),
+        ("plot", "out", ["--kind", "roofline"], "no data for roofline"),
+        ("report", "", [], "Cannot write"),
+        ("report", "a.html", ["--over", "sise"], "Did you mean 'size'"),
+    ],
+)
+def test_mistakes_exit_2_with_their_cause(write_run, analyse, tmp_path, command, output, arguments, cause):
+    write_run({"size": n, "time": n} for n in (1, 2, 4))
+    outcome = analyse(command, "demo", "-o", tmp_path / output, *arguments)
+    assert outcome.status == 2 and cause in outcome.err
+
+
+def test_curves_show_the_stored_times_inside_their_band(write_run, subject):
+    sizes = 2 ** np.arange(4, 10)
+    write_run({"size": n, "time": 1e-6 * n} for n in sizes)
+    layers = {type(layer): layer for layer in first(subject(), "curves").layers}
+    assert layers[Dots].y == pytest.approx(1e-6 * sizes)
+    assert (layers[Band].lo < 1e-6 * layers[Band].x).all() and (1e-6 * layers[Band].x < layers[Band].hi).all()
+
+
+def test_the_heat_map_colours_only_what_was_shown(write_run, subject):
+    cells = {
+        "-O2": [{"verdict": "baseline", "time": 1}] * 2,
+        "-O1": [{"verdict": "slower", "ratio": 2, "time": 2}, {"verdict": "unclear", "ratio": 2, "time": 2}],
+        "-Ofast": [{"status": "wrong"}],
+    }
+    write_run(
+        {"flags": flags, "size": 8 << i, **cell} for flags, row in cells.items() for i, cell in enumerate(row)
+    )
+    (heat,) = first(subject(), "heat-map").layers
+    assert heat.texts == [["1.00", "1.00"], ["2.00", "2.00?"], ["wrong", ""]]
+    np.testing.assert_equal(heat.values, [[0, 0], [0.5, 0], [0, math.nan]])
+
+
+def test_times_without_pairs_or_intervals_are_drawn_as_such(write_run, subject, analyse, tmp_path):
+    unknown = {"time_lo": math.nan, "time_hi": math.nan}
+    write_run(
+        {"size": n, "target": t, "time": n * c, **unknown} for n in (2, 4, 8) for t, c in [("a", 1), ("b", 2)]
+    )
+    assert "not paired" in first(subject(), "heat-map").title
+    assert figures_of(subject(), "ratios") == ([], "")
+    assert analyse("report", "demo", "-o", tmp_path / "report.html").status == 0
+
+
+def test_a_filter_keeps_timelines_and_baselines_with_their_points(write_full_run, subject):
+    write_full_run()
+    work = first(subject("threads == 2"), "timeline").layers[0]
+    assert work.starts + work.lengths == pytest.approx([5e-4, 1e-3])
+    assert "`-O3` is 2.00× faster than `-O2`" in statements(subject("flags == '-O3'"))[0].text
