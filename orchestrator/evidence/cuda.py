@@ -16,7 +16,7 @@ from orchestrator.evidence.sass import count_instructions
 MAX_IMAGE_BYTES = 150_000  # Compressed.
 
 _ENTRY = re.compile(r"Compiling entry function '([^']+)' for '(\w+)'")
-_FRAME = r"Function properties for {}\s.*?(\d+) bytes stack frame, (\d+) bytes spill stores, (\d+) bytes spill loads"
+_FRAME = r"properties for {}\s.*?(\d+) bytes stack frame, (\d+) bytes spill stores, (\d+) bytes spill loads"
 _USED = {
     "registers": r"Used (\d+) registers",
     "barriers": r"used (\d+) barriers",

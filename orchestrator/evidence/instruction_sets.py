@@ -76,7 +76,12 @@ _ARM_VECTOR = re.compile(r"\b[vz]\d+\.(\d*)([bhsd])(?!\[)")
 _ARM_BYTES = {"b": 1, "h": 2, "s": 4, "d": 8}
 _ARM_FLOW = {
     **dict.fromkeys(("cbz", "cbnz", "tbz", "tbnz"), "branch"),
-    **{"b": "jump", "br": "jump", "bl": "call", "blr": "call", "ret": "stop", "nop": "padding"},
+    "b": "jump",
+    "br": "jump",
+    "bl": "call",
+    "blr": "call",
+    "ret": "stop",
+    "nop": "padding",
 }
 
 

@@ -11,6 +11,7 @@ from orchestrator.evidence.disassembly import Function, Instruction
 from orchestrator.evidence.line_table import LineTable
 from orchestrator.evidence.remarks import Remark
 from orchestrator.evidence.sources import Place, Sources
+from orchestrator.evidence.strides import strided_accesses
 
 MAX_LOOPS = 1000
 _MAX_TEXT = 200
@@ -31,7 +32,9 @@ def facts(instructions: Sequence[Instruction]) -> dict[str, Any]:
 
 
 def loop_facts(function: Function, loop: MachineLoop) -> dict[str, Any]:
-    return {"function": function.name, "depth": loop.depth, "innermost": loop.innermost, **facts(loop.body)}
+    found = {"function": function.name, "depth": loop.depth, "innermost": loop.innermost, **facts(loop.body)}
+    strided = loop.innermost and strided_accesses(loop.body)
+    return found | {"strided": strided} if strided else found
 
 
 class LoopTable:

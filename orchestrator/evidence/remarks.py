@@ -36,6 +36,7 @@ _GNU_DONE: tuple[tuple[str, str, Callable[[re.Match[str]], Any]], ...] = (
     (r"Unswitching loop", "changes", lambda _: "unswitched"),
     (r"Loop.* distributed: split to \d+ loops and [1-9]", "changes", lambda _: "library call"),
 )
+_GNU_NOT_ABOUT_A_LOOP = re.compile(r"basic block|vectorization is not profitable")
 _GNU_REASON = re.compile(
     r"not vectorized[:,] (.*)|(statement clobbers memory.*)|(reduction: unsafe fp math.*)"
 )
@@ -43,7 +44,7 @@ _GNU_REASON = re.compile(
 
 def _gnu(text: str) -> Iterator[tuple[str, int, str, Any]]:
     # Reasons come first, from the widest vectors down; the verdict on the whole loop follows them.
-    reasons: list[str] = []
+    reasons: list[tuple[str, int, str]] = []
     for file, line, kind, indent, message in _GNU_LINE.findall(text):
         if kind == "optimized":
             reasons.clear()
@@ -51,10 +52,13 @@ def _gnu(text: str) -> Iterator[tuple[str, int, str, Any]]:
                 if found := re.match(pattern, message):
                     yield file, int(line), field, value(found)
         elif message.startswith("couldn't vectorize loop"):
-            yield file, int(line), "missed", _gnu_plain(reasons[0]) if reasons else "no reason given"
+            own = (reason for where, at, reason in reasons if where != file or at >= int(line) - 2)
+            yield file, int(line), "missed", _gnu_plain(next(own, "no reason given"))
             reasons.clear()
-        elif len(indent) > 1 and (found := _GNU_REASON.match(message)):
-            reasons.append(found[found.lastindex or 0])
+        elif len(indent) == 1 or _GNU_NOT_ABOUT_A_LOOP.search(message):
+            reasons.clear()
+        elif found := _GNU_REASON.match(message):
+            reasons.append((file, int(line), found[found.lastindex or 0]))
 
 
 def _gnu_plain(reason: str) -> str:

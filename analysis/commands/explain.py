@@ -1,0 +1,48 @@
+"""`explain`: why the times of a run differ."""
+
+import argparse
+from dataclasses import asdict
+
+from analysis.commands.common import add_run_arguments, names, read_selection
+from analysis.explaining import cuda_table, explain, loop_tables
+from analysis.explaining.printing import print_explanation, print_loops
+from analysis.finding import full_name
+from analysis.loading import open_points
+from analysis.output import print_json
+from orchestrator.errors import ConfigError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_run_arguments(parser)
+    text = "such as variant, toolchain or target (default: what the sweep compared)"
+    parser.add_argument("--by", metavar="AXES", type=names, default=[], help=text)
+    text = "once for each axis of --by, as in --baseline=-O2 (default: its first value)"
+    parser.add_argument("--baseline", metavar="VALUE", action="append", default=[], help=text)
+    parser.add_argument(
+        "--loops", action="store_true", help="add a table of every source loop in every build"
+    )
+    parser.add_argument(
+        "--assembly", action="store_true", help="add a diff of each difference's instructions"
+    )
+    parser.add_argument(
+        "--limit", metavar="N", type=int, default=10, help="differences to explain; 0 for all"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.limit < 0:
+        raise ConfigError("--limit cannot be negative; 0 explains every difference.")
+    selection = read_selection(args)
+    dataset, limit = selection.dataset, args.limit or None
+    whole = open_points(selection.run) if args.where else None
+    explanation = explain(
+        dataset, args.by, baseline=args.baseline, whole=whole, limit=limit, assembly=args.assembly
+    )
+    if args.json:
+        tables = {"cuda": cuda_table(dataset), "loops": loop_tables(dataset) if args.loops else []}
+        print_json({"run": full_name(selection.run), **asdict(explanation), **tables})
+        return 0
+    print_explanation(explanation, cuda_table(dataset), limit)
+    if args.loops:
+        print_loops(loop_tables(dataset))
+    return 0

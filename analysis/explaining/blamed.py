@@ -1,0 +1,37 @@
+"""The findings of `blame=true`, as causes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from analysis.explaining.causes import Cause
+from analysis.output import counted
+from orchestrator.statistics.formatting import format_ratio
+
+_EFFECTS = {
+    "slower": "the slowdown",
+    "faster": "the speed-up",
+    "wrong": "the wrong result",
+    "crashed": "the crash",
+}
+
+
+def _listed(flags: list[str]) -> str:
+    return " together with ".join(f"`{flag}`" for flag in flags)
+
+
+def blame_cause(blame: Mapping[str, Any]) -> Cause:
+    """`blame` is one record of the run's attribute; docs/blame.md describes it."""
+    effect = _EFFECTS.get(blame["effect"], "the difference")
+    cost = f"found in {counted(blame['timed'], 'timed comparison')} and {counted(blame['builds'], 'build')}"
+    if not blame["culprits"]:
+        return Cause(
+            f"The search found no guilty flag for {effect}.", (*blame["notes"], cost), kind="no_blame"
+        )
+    summary = f"{_listed(blame['culprits'])} carries {effect}"
+    if blame["parts"]:
+        summary += f"; within that, {_listed(blame['parts'])} does"
+    evidence = []
+    if blame["ratio"] is not None:
+        ratio = format_ratio(*(float(blame[key] or "nan") for key in ("ratio", "ratio_lo", "ratio_hi")))
+        evidence.append(f"`{blame['guilty_flags']}` measured {ratio} at size={blame['size']}")
+    return Cause(f"{summary}.", (*evidence, *blame["notes"], cost), basis="measured", kind="blame")

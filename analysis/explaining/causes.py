@@ -1,0 +1,48 @@
+"""The two sides of a difference, and the form of its explanation."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from analysis.explaining.evidence import Evidence
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str  # Its values of the compared axes, in backquotes.
+    row: Mapping[Any, Any]
+    command: str
+    evidence: Evidence
+
+    def number(self, column: str) -> float:
+        return float(self.row.get(column, math.nan))
+
+    @property
+    def level(self) -> str:
+        """The last -O flag of its command, or empty."""
+        return str(
+            ["", *re.findall(r"(?<![\w-])-O(?:\d|[sgz]|fast)?\b", self.command or self.row["flags"])][-1]
+        )
+
+    @property
+    def flags(self) -> list[str]:
+        return str(self.row["flags"]).split()
+
+
+@dataclass(frozen=True)
+class Cause:
+    """`evidence` was observed. That it caused the difference is `inferred`, unless an experiment showed it."""
+
+    summary: str
+    evidence: tuple[str, ...] = ()
+    advice: str = ""
+    place: str = ""  # file:line
+    source: str = ""
+    basis: Literal["measured", "inferred"] = "inferred"
+    kind: str = ""  # A stable name for scripts.
+
+
+def against(what: str, slow: Side, slow_value: object, fast: Side, fast_value: object) -> str:
+    return f"{what}: {slow_value} with {slow.name}, {fast_value} with {fast.name}"

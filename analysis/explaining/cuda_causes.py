@@ -1,0 +1,176 @@
+"""Why one CUDA build is slower than another."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from analysis.explaining.causes import Cause, Side, against
+
+_OCCUPANCY_ADVICE = {
+    "registers": "Cap the registers with --maxrregcount or __launch_bounds__, and watch for spills.",
+    "shared memory": "Use less shared memory in each block, or more threads.",
+    "block size": "Use blocks of 128 to 512 threads, in multiples of 32.",
+    "barriers": "Use fewer named barriers.",
+}
+
+
+def cuda_causes(slow: Side, fast: Side) -> list[Cause]:
+    if slow.evidence.device.device_debug and not fast.evidence.device.device_debug:
+        return [_debug(slow, fast)]
+    causes = [
+        *_local_memory(slow, fast),
+        *_arithmetic(slow, fast),
+        *_occupancy(slow, fast),
+        *_reuse(slow, fast),
+    ]
+    return causes or list(_length(slow, fast))
+
+
+def _sass(side: Side) -> Counter[str]:
+    return sum((Counter(kernel.sass) for kernel in side.evidence.device.kernels.values()), Counter[str]())
+
+
+def _most(side: Side, field: str) -> int:
+    return max((getattr(kernel, field) or 0 for kernel in side.evidence.device.kernels.values()), default=0)
+
+
+def _resource(what: str, field: str, slow: Side, fast: Side) -> str:
+    return against(what, slow, _most(slow, field), fast, _most(fast, field))
+
+
+def _counts(what: str, kind: str, slow: Side, fast: Side) -> str:
+    return against(what, slow, _sass(slow)[kind], fast, _sass(fast)[kind])
+
+
+def _debug(slow: Side, fast: Side) -> Cause:
+    return Cause(
+        f"{slow.name} builds the device code for the debugger, which turns its optimisation off.",
+        (
+            _counts("instructions", "instructions", slow, fast),
+            _counts("memory accesses with no known address space", "generic", slow, fast),
+        ),
+        "Use -lineinfo for a profiler, or -G --dopt=on to debug optimised code.",
+        kind="device_debug",
+    )
+
+
+def _local_memory(slow: Side, fast: Side) -> Iterator[Cause]:
+    accesses = _counts("local memory instructions", "local", slow, fast)
+    if _most(slow, "spill_stores") > _most(fast, "spill_stores"):
+        yield Cause(
+            f"{slow.name} runs out of registers and spills values to local memory.",
+            (
+                _resource("bytes spilled", "spill_stores", slow, fast),
+                _resource("registers", "registers", slow, fast),
+                accesses,
+            ),
+            "Raise the register cap, or keep fewer values alive at once.",
+            kind="spills",
+        )
+    elif (
+        _most(slow, "local_bytes") > _most(fast, "local_bytes")
+        and _sass(slow)["local"] > _sass(fast)["local"]
+    ):
+        yield Cause(
+            f"{slow.name} keeps an array or a callee's frame in local memory, which is as slow as global memory.",
+            (_resource("bytes of local memory", "local_bytes", slow, fast), accesses),
+            "Index private arrays only with constants, so that they stay in registers.",
+            kind="local_memory",
+        )
+
+
+def _occupancy(slow: Side, fast: Side) -> Iterator[Cause]:
+    if not slow.number("occupancy") < 0.9 * fast.number("occupancy"):
+        return
+    limit = slow.row["occupancy_limit"]
+    evidence = [
+        against("occupancy", slow, f"{slow.number('occupancy'):.0%}", fast, f"{fast.number('occupancy'):.0%}")
+    ]
+    if limit == "registers":
+        evidence.append(_resource("registers a thread", "registers", slow, fast))
+    yield Cause(
+        f"Fewer warps fit on a multiprocessor with {slow.name}, so it hides less latency. The limit is its {limit}.",
+        tuple(evidence),
+        _OCCUPANCY_ADVICE.get(limit, ""),
+        kind="occupancy",
+    )
+
+
+def _arithmetic(slow: Side, fast: Side) -> Iterator[Cause]:
+    one, other = _sass(slow), _sass(fast)
+    if not (one and other):
+        return
+    # An exact division or square root calls a subroutine for its hard cases.
+    if (
+        one["special"]
+        and one["calls"]
+        and (
+            not other["calls"]
+            or (one["exact_divisions"] and not other["exact_divisions"])
+            or _approximates(fast, slow)
+        )
+    ):
+        yield Cause(
+            f"{slow.name} rounds divisions or square roots exactly; {fast.name} uses the hardware's approximations.",
+            (
+                _counts("calls to exact subroutines", "calls", slow, fast),
+                _counts("instructions", "instructions", slow, fast),
+            ),
+            "If the `error` column allows it: -prec-div=false -prec-sqrt=false, or rsqrtf and __fdividef in the source.",
+            kind="exact_arithmetic",
+        )
+    if (
+        other["flushing"] > 0.8 * other["float32"] > 0
+        and one["flushing"] < 0.5 * one["float32"]
+        and one["special"]
+    ):
+        yield Cause(
+            f"{fast.name} flushes denormal numbers to zero, which saves the scaling around each special function.",
+            (
+                _counts("instructions that flush", "flushing", slow, fast),
+                _counts("instructions", "instructions", slow, fast),
+            ),
+            "Use -ftz=true if values below 1e-38 do not matter.",
+            kind="flush_to_zero",
+        )
+    if one["float64"] and not other["float64"]:
+        yield Cause(
+            f"{slow.name} computes in double precision, and {fast.name} does not.",
+            (_counts("double-precision instructions", "float64", slow, fast),),
+            "Look for literals such as 0.5 where 0.5f was meant.",
+            kind="double_precision",
+        )
+    if other["fused"] and not one["fused"]:
+        yield Cause(
+            f"{slow.name} does not fuse multiplications with additions.",
+            (_counts("fused instructions", "fused", slow, fast),),
+            "Remove -fmad=false, unless results must match bit for bit.",
+            kind="fusion",
+        )
+
+
+def _approximates(side: Side, other: Side) -> bool:
+    return any("prec-" in flag and flag.endswith("false") and flag not in other.flags for flag in side.flags)
+
+
+def _reuse(slow: Side, fast: Side) -> Iterator[Cause]:
+    if _sass(fast)["shared"] and _sass(slow)["global_loads"] and not _sass(slow)["shared"]:
+        yield Cause(
+            f"{fast.name} reuses data through shared memory; {slow.name} reads all of it from global memory.",
+            (
+                _counts("shared memory instructions", "shared", slow, fast),
+                _counts("global loads", "global_loads", slow, fast),
+            ),
+            kind="shared_memory",
+        )
+
+
+def _length(slow: Side, fast: Side) -> Iterator[Cause]:
+    """Only for the same arithmetic: an unrolled loop is longer, and no slower for it."""
+    one, other = _sass(slow), _sass(fast)
+    work = [counts["float32"] + counts["float64"] for counts in (one, other)]
+    if work[0] == work[1] > 0 and one["instructions"] > 1.15 * other["instructions"]:
+        yield Cause(
+            f"{slow.name} needs more instructions for the same arithmetic.",
+            (_counts("instructions", "instructions", slow, fast),),
+            kind="fewer_instructions",
+        )

@@ -1,0 +1,216 @@
+"""A build's stored evidence, typed. docs/evidence.md describes each field."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import xarray as xr
+
+
+class Code(msgspec.Struct, frozen=True):
+    """Instruction counts of one compiled copy of a loop, or of a whole function."""
+
+    function: str = ""
+    depth: int = 0
+    innermost: bool = False
+    instructions: int = 0
+    vector: int = 0
+    vector_integer: int = 0
+    scalar: int = 0
+    vector_bytes: int = 0
+    width: int = 1
+    fused: int = 0
+    divisions: int = 0
+    integer_divisions: int = 0
+    x87: int = 0
+    gathers: int = 0
+    atomics: int = 0
+    memory: int = 0
+    strided: int = 0
+    stack: int = 0
+    calls: dict[str, int] = {}
+
+    @property
+    def lanes(self) -> int:
+        """Elements for each arithmetic instruction, for most of them."""
+        if self.vector or self.scalar:
+            return self.width if self.vector * self.width > self.scalar else 1
+        return self.width
+
+    @property
+    def operations(self) -> int:
+        """Floating-point operations in one turn."""
+        arithmetic = self.vector + self.scalar
+        return (self.vector * self.width + self.scalar) * (arithmetic + self.fused) // max(arithmetic, 1)
+
+
+class Loop(msgspec.Struct, frozen=True):
+    file: str = ""
+    line: int = 0
+    source: str = ""
+    directive: str = ""
+    reported_vectorised: bool = False
+    width: int = 0
+    vector_bytes: int = 0
+    unrolled: int = 0
+    fully_unrolled: bool = False
+    parallel: str = ""
+    changes: tuple[str, ...] = ()
+    missed: tuple[str, ...] = ()
+    code: tuple[Code, ...] = ()
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.file else f"a loop in {self.main.function}"
+
+    @property
+    def main(self) -> Code:
+        """The copy that does the most in one turn. The others are remainders and fall-backs."""
+        return max(self.code, key=lambda c: (c.innermost, c.lanes, c.operations, c.memory), default=Code())
+
+    @property
+    def lanes(self) -> int:
+        """The instructions decide. The compiler is believed only about a loop with no arithmetic."""
+        main = self.main
+        if main.vector or main.scalar or main.vector_integer or not self.reported_vectorised:
+            return main.lanes
+        return self.width or max(self.vector_bytes // 8, 2)
+
+    @property
+    def runs_in_parallel(self) -> bool:
+        return self.parallel not in ("", "OpenACC seq")
+
+    @property
+    def summary(self) -> str:
+        """`vectorised ×4, unrolled ×2, OpenMP`."""
+        parts = []
+        if self.lanes > 1:
+            known = self.width or self.main.vector_bytes
+            parts.append(f"vectorised ×{self.lanes}" if known else f"vectorised ({self.vector_bytes} bytes)")
+        elif self.main.innermost:
+            parts.append("scalar, though reported vectorised" if self.reported_vectorised else "scalar")
+        elif self.code:
+            parts.append("outer loop")
+        if self.fully_unrolled and not self.code:
+            parts.append("fully unrolled")
+        elif self.unrolled > 1:
+            parts.append(f"unrolled ×{self.unrolled}")
+        parts += [*self.changes, self.parallel]
+        if self.main.innermost and self.main.calls:
+            parts.append("calls " + ", ".join(map(short_function, self.main.calls)))
+        return ", ".join(filter(None, parts)) or "no loop left"
+
+
+class Function(msgspec.Struct, frozen=True):
+    exported: bool = False
+    uses: tuple[str, ...] = ()
+    totals: Code = Code()
+    assembly: str = ""
+
+
+class SyclCode(msgspec.Struct, frozen=True):
+    debug_info: bool = False
+    unoptimised: bool = False
+    totals: Code = Code()
+    loops: tuple[Code, ...] = ()
+
+
+class CudaKernel(msgspec.Struct, frozen=True):
+    symbol: str = ""
+    registers: int | None = None
+    spill_stores: int = 0
+    spill_loads: int = 0
+    shared_bytes: int = 0
+    constant_bytes: int = 0
+    local_bytes: int = 0
+    sass: dict[str, int] = {}
+
+
+class Evidence(msgspec.Struct, frozen=True):
+    kind: str = ""  # host, cuda, or empty where there is none.
+    notes: tuple[str, ...] = ()
+    rebuild: str = "none"
+    libraries: tuple[str, ...] = ()
+    flush_to_zero: bool = False
+    loops: tuple[Loop, ...] = ()
+    functions: dict[str, Function] = {}
+    sycl: SyclCode | None = None
+    cuda: "Evidence | None" = None
+    arch: str = ""
+    debug_info: bool = False
+    device_debug: bool = False
+    kernels: dict[str, CudaKernel] = {}
+    cubin: str = ""
+    ptx: str = ""
+
+    @property
+    def device(self) -> "Evidence":
+        """The CUDA part, which a host library may hold."""
+        return self.cuda or self
+
+
+def short_function(name: str) -> str:
+    """Without C++ arguments."""
+    short = name.partition("(")[0] or name
+    return short if len(short) <= 60 else short[:59] + "…"
+
+
+def _reached(functions: Mapping[str, Function], starts: list[str]) -> set[str]:
+    reached: set[str] = set()
+    while starts:
+        if (name := starts.pop()) in functions and name not in reached:
+            reached.add(name)
+            starts += functions[name].uses
+    return reached
+
+
+def narrowed(evidence: Evidence, entry: str) -> Evidence:
+    """Without what only the source's other entries use."""
+    if kernels := {name: k for name, k in evidence.kernels.items() if name in entry.split(";")}:
+        return msgspec.structs.replace(evidence, kernels=kernels)
+    functions = evidence.functions
+    if entry not in functions:
+        return evidence
+    exported = [name for name, function in functions.items() if function.exported]
+    others = _reached(functions, exported) - _reached(functions, [entry])
+    loops = []
+    for loop in evidence.loops:
+        code = tuple(code for code in loop.code if code.function not in others)
+        if code or not loop.code:
+            loops.append(msgspec.structs.replace(loop, code=code))
+    kept = {name: function for name, function in functions.items() if name not in others}
+    return msgspec.structs.replace(evidence, loops=tuple(loops), functions=kept)
+
+
+class Builds:
+    """The builds of a run. Each one's evidence is decoded when it is first asked for."""
+
+    def __init__(self, dataset: xr.Dataset) -> None:
+        self._dataset = dataset
+        self._decoded: dict[tuple[str, str], Evidence] = {}
+
+    @cached_property
+    def _columns(self) -> dict[str, dict[str, str]]:
+        if "build_id" not in self._dataset.variables:
+            return {"build_command": {}, "build_evidence": {}}
+        keys = self._dataset["build_id"].values.tolist()
+        return {
+            name: dict(zip(keys, self._dataset[name].values.tolist(), strict=True))
+            for name in ("build_command", "build_evidence")
+        }
+
+    def command(self, row: Mapping[Any, Any]) -> str:
+        return self._columns["build_command"].get(row["build_key"], "")
+
+    def evidence(self, row: Mapping[Any, Any]) -> Evidence:
+        key = row["build_key"], row.get("entry", "")
+        if key not in self._decoded:
+            try:
+                stored = msgspec.json.decode(
+                    self._columns["build_evidence"].get(key[0]) or "{}", type=Evidence
+                )
+            except msgspec.DecodeError as error:
+                stored = Evidence(notes=(f"The stored evidence cannot be read: {error}",))
+            self._decoded[key] = narrowed(stored, key[1])
+        return self._decoded[key]

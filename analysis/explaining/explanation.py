@@ -1,0 +1,123 @@
+"""Everything that `explain` says about a run."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from analysis.comparing.ratios import threshold_of
+from analysis.explaining.advice import vectorising_advice
+from analysis.explaining.causes import Cause
+from analysis.explaining.evidence import Builds
+from analysis.explaining.findings import DIFFERENCES, Explainer, Finding, grouped_differences, names_of
+from analysis.explaining.loop_causes import weight
+from analysis.explaining.pairs import Pair, find_pairs, without_fixed_params
+from analysis.explaining.threads import LOSSES, ThreadLoss, thread_loss
+from analysis.explaining.toggles import ToggleEffect, toggle_effects
+from analysis.points import identities, in_sweep_order, label, to_frame, varying_axes
+
+
+@dataclass(frozen=True)
+class NoDifference:
+    context: str
+    baseline: str
+    points: tuple[str, ...]
+    reason: str  # same code, same or unclear
+
+
+@dataclass(frozen=True)
+class Explanation:
+    comparisons: int
+    differences: int  # There are more than `findings` if a limit cut them off.
+    findings: tuple[Finding, ...]
+    no_difference: tuple[NoDifference, ...]
+    toggles: tuple[ToggleEffect, ...]
+    threads: tuple[ThreadLoss, ...]
+    missed: tuple[Cause, ...]  # Main loops that are scalar even in their variant's fastest build.
+    untimed: dict[str, int]  # By status.
+
+
+def explain(
+    dataset: xr.Dataset,
+    by: Sequence[str] = (),
+    *,
+    baseline: Sequence[str] = (),
+    whole: xr.Dataset | None = None,
+    limit: int | None = None,
+    assembly: bool = False,
+) -> Explanation:
+    """Along the sweep's own comparisons, or along the axes `by`. `whole` is the run before any filter."""
+    everything = without_fixed_params(to_frame(dataset if whole is None else whole))
+    everything = in_sweep_order(everything, dataset.attrs, last=["flags"])
+    frame = everything
+    if whole is not None:
+        kept = identities(to_frame(dataset, ["point_id"]), ["point_id", "region"])
+        frame = everything[np.isin(identities(everything, ["point_id", "region"]), kept)]
+    pairs = find_pairs(frame, everything, by, baseline, dataset.attrs)
+    explainer = Explainer(Builds(dataset), dataset.attrs, assembly)
+    groups = grouped_differences(pairs)
+    config = dataset.attrs.get("config") or {}
+    return Explanation(
+        len(pairs),
+        len(groups),
+        tuple(map(explainer.finding, groups[:limit])),
+        tuple(_no_differences(pairs)),
+        tuple(toggle_effects(frame, config.get("sweep", {}).get("toggles"), threshold_of(dataset.attrs))),
+        tuple(_thread_losses(frame, explainer)),
+        tuple(_missed(frame, explainer)),
+        dict(Counter(frame["status"][~frame["status"].isin(["ok", "wrong"])])),
+    )
+
+
+def _no_differences(pairs: Sequence[Pair]) -> Iterator[NoDifference]:
+    """The points that differ from their baseline at no size."""
+    by_name: dict[tuple[str, str, str], list[Pair]] = defaultdict(list)
+    for pair in pairs:
+        by_name[names_of(pair)].append(pair)
+    points: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for (context, point, baseline), sizes in by_name.items():
+        verdicts = {pair.verdict for pair in sizes}
+        if verdicts.isdisjoint(DIFFERENCES):
+            reason = (
+                "unclear"
+                if verdicts != {"same"}
+                else "same code"
+                if all(p.same_code for p in sizes)
+                else "same"
+            )
+            points[context, baseline, reason].append(point)
+    for (context, baseline, reason), names in points.items():
+        yield NoDifference(context, baseline, tuple(names), reason)
+
+
+def _thread_losses(frame: pd.DataFrame, explainer: Explainer) -> list[ThreadLoss]:
+    split = frame[
+        frame["work_share"].notna() & frame[list(LOSSES)].notna().all(axis=1) & (frame["threads"] > 1)
+    ]
+    axes = list(dict.fromkeys(["kernel", *varying_axes(split), "threads"]))
+    rows = split.sort_values("work_share").to_dict("records")
+    return [loss for row in rows if (loss := thread_loss(label(row, axes), row, explainer.governor(row)))]
+
+
+def _missed(frame: pd.DataFrame, explainer: Explainer) -> Iterator[Cause]:
+    timed = frame[(frame["status"] == "ok") & (frame["build_key"] != "")]
+    fastest = timed.sort_values(["size", "time"], ascending=[False, True]).drop_duplicates(
+        ["kernel", "variant"]
+    )
+    for row in fastest.sort_index().to_dict("records"):
+        side = explainer.side(label(row, ["kernel", "variant", "toolchain", "flags"]), row)
+        inner = [loop for loop in side.evidence.loops if loop.file and loop.main.innermost]
+        loop = max(inner, key=weight, default=None)
+        if loop and loop.lanes == 1 and loop.main.scalar and (loop.missed or loop.reported_vectorised):
+            reasons = loop.missed[:2] or ("it keeps the order of a floating-point sum",)
+            yield Cause(
+                f"The main loop is scalar even in the fastest build, {side.name}.",
+                tuple(f"the compiler's reason: {reason}" for reason in reasons),
+                vectorising_advice(loop, side),
+                loop.place,
+                loop.source,
+                kind="missed_vectorisation",
+            )

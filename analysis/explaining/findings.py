@@ -1,0 +1,179 @@
+"""Each difference of a run, with its causes."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from analysis.explaining.assembly import assembly_diff
+from analysis.explaining.blamed import blame_cause
+from analysis.explaining.causes import Cause, Side
+from analysis.explaining.cuda_causes import cuda_causes
+from analysis.explaining.evidence import Builds
+from analysis.explaining.host_causes import host_causes
+from analysis.explaining.loop_causes import loop_pairs
+from analysis.explaining.pairs import Pair, Row
+from analysis.explaining.threads import thread_causes
+from analysis.explaining.timing_causes import counter_causes, hardware_causes, settings_cause, timing_causes
+from analysis.explaining.wrong_causes import wrong_causes
+from analysis.points import axes_of, label
+from orchestrator.statistics.formatting import three_digits
+
+DIFFERENCES = ("wrong", "slower", "faster")
+
+
+@dataclass(frozen=True)
+class Measurement:
+    size: int
+    time: float
+    baseline_time: float
+    ratio: float
+    ratio_lo: float
+    ratio_hi: float
+    error: float
+    baseline_error: float
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One difference, at every size that shows it. No causes means that none was found."""
+
+    headline: str
+    context: str
+    point: str
+    baseline: str
+    verdict: str  # slower, faster or wrong
+    measurements: tuple[Measurement, ...]  # The biggest difference first.
+    same_code: tuple[str, ...]  # Other points with this machine code and this verdict.
+    causes: tuple[Cause, ...]
+    notes: tuple[str, ...]
+    assembly: tuple[str, ...] = ()
+
+
+def _size_of(pair: Pair) -> float:
+    return math.inf if pair.verdict == "wrong" else abs(math.log(pair.ratio))
+
+
+def names_of(pair: Pair) -> tuple[str, str, str]:
+    """What the two have in common, apart from their size; the point; its baseline."""
+    differing = pair.differing_axes
+    row = pair.row
+    common = [
+        axis for axis in axes_of(row) if axis not in (*differing, "size", "device") and _telling(row, axis)
+    ]
+    return label(row, common), _name(row, differing), _name(pair.baseline, differing)
+
+
+def _name(row: Row, differing: Sequence[str]) -> str:
+    return label(row, [axis for axis in differing if axis != "flags" or row["flags"]]) or "no flags"
+
+
+def _telling(row: Row, axis: str) -> bool:
+    return bool(row[axis] != 1 if axis in ("threads", "ranks") else row[axis] != "")
+
+
+def grouped_differences(pairs: Iterable[Pair]) -> list[list[list[Pair]]]:
+    """Biggest first. Each holds the points that share machine code, and each of those its sizes."""
+    by_name: dict[object, list[Pair]] = defaultdict(list)
+    for pair in sorted((pair for pair in pairs if pair.verdict in DIFFERENCES), key=_size_of, reverse=True):
+        by_name[names_of(pair), pair.row["device"], pair.verdict].append(pair)
+    by_code: dict[object, list[list[Pair]]] = defaultdict(list)
+    for key, sizes in by_name.items():
+        first = sizes[0]
+        by_flags = first.differing_axes == ["flags"] and first.row["code_hash"]
+        by_code[(names_of(first)[::2], first.row["code_hash"], first.verdict) if by_flags else key].append(
+            sizes
+        )
+    # Of flag sets with equal code, the shortest says best what matters.
+    return [sorted(group, key=lambda sizes: len(sizes[0].row["flags"])) for group in by_code.values()]
+
+
+class Explainer:
+    def __init__(self, builds: Builds, attributes: Mapping[Any, Any], assembly: bool) -> None:
+        self._builds, self._attributes, self._assembly = builds, attributes, assembly
+        self._blames = {(b["point_id"], b["baseline_id"]): b for b in attributes.get("blame") or ()}
+
+    def side(self, name: str, row: Row) -> Side:
+        return Side(f"`{name}`", row, self._builds.command(row), self._builds.evidence(row))
+
+    def governor(self, row: Row) -> str:
+        return str(self._attributes.get("nodes", {}).get(row["node"], {}).get("governor") or "")
+
+    def finding(self, group: Sequence[Sequence[Pair]]) -> Finding:
+        sizes = group[0]
+        pair = sizes[0]
+        context, *names = names_of(pair)
+        point, baseline = self.side(names[0], pair.row), self.side(names[1], pair.baseline)
+        causes = [*self._blamed(group), *self._causes(pair, point, baseline)]
+        return Finding(
+            _headline(pair, point, baseline),
+            context,
+            names[0],
+            names[1],
+            pair.verdict,
+            tuple(map(_measurement, sizes)),
+            tuple(names_of(others[0])[1] for others in group[1:]),
+            tuple(causes),
+            tuple(dict.fromkeys(_notes(pair, point, baseline, causes))),
+            tuple(assembly_diff(baseline, point)) if self._assembly else (),
+        )
+
+    def _blamed(self, group: Sequence[Sequence[Pair]]) -> list[Cause]:
+        keys = ((pair.row["point_id"], pair.baseline["point_id"]) for sizes in group for pair in sizes)
+        return [blame_cause(self._blames[key]) for key in keys if key in self._blames][:1]
+
+    def _causes(self, pair: Pair, point: Side, baseline: Side) -> list[Cause]:
+        if pair.verdict == "wrong":
+            return wrong_causes(point, baseline)
+        slow, fast = (point, baseline) if pair.verdict == "slower" else (baseline, point)
+        if elsewhere := list(hardware_causes(slow, fast)):
+            return elsewhere
+        causes = list(settings_cause(slow, fast, pair.differing_axes))
+        if slow.evidence.device.kernels and fast.evidence.device.kernels:
+            causes += cuda_causes(slow, fast)
+        elif slow.evidence.kind == fast.evidence.kind == "host" and not causes:
+            causes += host_causes(slow, fast, max(pair.ratio, 1 / pair.ratio))
+        causes += [*thread_causes(slow, fast, self.governor(slow.row)), *timing_causes(slow, fast)]
+        return causes or list(counter_causes(slow, fast))
+
+
+def _headline(pair: Pair, point: Side, baseline: Side) -> str:
+    if pair.verdict == "wrong":
+        return f"{point.name} gives a wrong result, and {baseline.name} a right one"
+    return f"{point.name} is {three_digits(max(pair.ratio, 1 / pair.ratio))}× {pair.verdict} than {baseline.name}"
+
+
+def _measurement(pair: Pair) -> Measurement:
+    row, baseline = pair.row, pair.baseline
+    ratio = pair.ratio, pair.ratio_lo, pair.ratio_hi
+    return Measurement(row["size"], row["time"], baseline["time"], *ratio, row["error"], baseline["error"])
+
+
+def _notes(pair: Pair, point: Side, baseline: Side, causes: Sequence[Cause]) -> Iterator[str]:
+    if pair.row["message"]:
+        yield pair.row["message"].splitlines()[0]
+    if not pair.paired:
+        yield "The two were not timed in the same rounds, so drift or the node may be part of the difference."
+    if pair.row["shared_cores"]:
+        yield "Other measurements could run on the same cores."
+    explained = any(cause.kind not in ("blame", "no_blame") for cause in causes)
+    for side in (point, baseline):
+        if not explained or side.evidence.rebuild == "different":
+            missing = () if side.evidence.kind else ("No compiler evidence is stored.",)
+            yield from (f"{side.name}: {note}" for note in (*missing, *side.evidence.notes))
+    if not explained and pair.verdict != "wrong":
+        yield from _unexplained(pair, point, baseline)
+
+
+def _unexplained(pair: Pair, point: Side, baseline: Side) -> Iterator[str]:
+    changed = [p for p in loop_pairs(point, baseline) if p.slow_loop.summary != p.fast_loop.summary]
+    for loops in changed[:3]:
+        yield (
+            f"{loops.slow_loop.place} changed, though not in a way that should give this difference: "
+            f"{loops.slow_loop.summary} with {point.name}; {loops.fast_loop.summary} with {baseline.name}."
+        )
+    if pair.same_code:
+        yield "The machine code is the same."
+    elif point.evidence.kind and baseline.evidence.kind:
+        yield "The machine code differs: --assembly shows how. Its alignment and its use of caches are not examined."

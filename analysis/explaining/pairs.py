@@ -1,0 +1,110 @@
+"""The comparisons to explain."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from typing import Any
+
+import pandas as pd
+
+from analysis.comparing.partners import partners_along
+from analysis.comparing.ratios import ratios, threshold_of
+from analysis.points import axes_of, axis_text, ordered_values, resolve_axes, short_name, varying_axes
+from orchestrator.errors import ConfigError, suggest
+
+Row = Mapping[Any, Any]
+
+
+@dataclass(frozen=True)
+class Pair:
+    row: Row
+    baseline: Row
+    ratio: float
+    ratio_lo: float
+    ratio_hi: float
+    verdict: str  # Or the point's status, if that is `wrong`.
+    paired: bool = True
+
+    @property
+    def differing_axes(self) -> list[str]:
+        return [
+            axis for axis in axes_of(self.row) if axis_text(self.row[axis]) != axis_text(self.baseline[axis])
+        ]
+
+    @property
+    def same_code(self) -> bool:
+        return bool(self.row["code_hash"]) and self.row["code_hash"] == self.baseline["code_hash"]
+
+
+def without_fixed_params(frame: pd.DataFrame) -> pd.DataFrame:
+    """A param that has one value throughout a kernel would only lengthen its names."""
+    for axis in (axis for axis in frame.columns if axis.startswith("param_")):
+        missing = math.nan if frame[axis].dtype.kind == "f" else ""
+        varies = frame[axis].mask(frame[axis] == "").groupby(frame["kernel"]).transform("nunique") > 1
+        frame = frame.assign(**{axis: frame[axis].where(varies, missing)})
+    return frame
+
+
+def find_pairs(
+    frame: pd.DataFrame, whole: pd.DataFrame, by: Sequence[str], baseline: Sequence[str], attributes: Row
+) -> list[Pair]:
+    """The sweep's own comparisons, unless others are asked for or it made none."""
+    if not by and not baseline and (pairs := _stored_pairs(frame, whole)):
+        return pairs
+    varying = varying_axes(frame)
+    usual = [axis for axis in ("flags", "variant", "toolchain", "target") if axis in varying]
+    axes = resolve_axes(by, frame.columns) if by else usual[:1]
+    if (by or baseline) and not set(axes) & set(varying):
+        raise ConfigError(
+            f"Every point has the same {' and '.join(axes) or 'flags'}. "
+            f"These vary: {', '.join(map(short_name, varying)) or 'none'}."
+        )
+    return _pairs_along(frame, axes, baseline, attributes) if axes else []
+
+
+def _pairs_along(
+    frame: pd.DataFrame, axes: Sequence[str], baseline: Sequence[str], attributes: Row
+) -> list[Pair]:
+    partners = partners_along(frame, axes, _is_baseline(frame, axes, baseline, attributes))
+    points, others = frame.loc[partners.index], frame.loc[partners]
+    compared = ratios(points, others, threshold_of(attributes), same_run=True)
+    return [
+        _pair(row, other, paired=row["pairing"] != "unpaired")
+        for row, other in zip(compared.to_dict("records"), others.to_dict("records"), strict=True)
+        if row["status"] in ("ok", "wrong") and other["status"] == "ok"
+    ]
+
+
+def _is_baseline(
+    frame: pd.DataFrame, axes: Sequence[str], asked: Sequence[str], attributes: Row
+) -> "pd.Series[bool]":
+    chosen = pd.Series(True, index=frame.index)
+    for axis, text in zip_longest(axes, asked[: len(axes)]):
+        values = {axis_text(value): value for value in ordered_values(frame.loc[chosen, axis], attributes)}
+        if text is not None and text not in values:
+            raise ConfigError(f"No point has {short_name(axis)} '{text}'. {suggest(text, values)}")
+        chosen &= frame[axis].isin([values[next(iter(values)) if text is None else text]])
+    return chosen
+
+
+def _pair(row: Row, baseline: Row, paired: bool = True) -> Pair:
+    verdict = "wrong" if row["status"] == "wrong" else row["verdict"] or "unclear"
+    pair = Pair(row, baseline, row["ratio"], row["ratio_lo"], row["ratio_hi"], verdict, paired)
+    # Only the sweep's own pairs have been told that equal code under equal settings is the same.
+    built_alike = pair.same_code and set(pair.differing_axes) <= {"flags", "toolchain"}
+    return (
+        replace(pair, verdict="same") if built_alike and row["status"] == "ok" and "pairing" in row else pair
+    )
+
+
+def _stored_pairs(frame: pd.DataFrame, whole: pd.DataFrame) -> list[Pair]:
+    """The points of `frame` with the baselines that the sweep gave them, which are rows of `whole`."""
+    baselines = whole[whole["point_id"].isin(frame["baseline_id"]) & (whole["status"] == "ok")]
+    by_id = {(row["point_id"], row["region"]): row for row in baselines.to_dict("records")}
+    compared = frame[frame["status"].isin(["ok", "wrong"]) & (frame["point_id"] != frame["baseline_id"])]
+    return [
+        _pair(row, baseline)
+        for row in compared.to_dict("records")
+        if (baseline := by_id.get((row["baseline_id"], row["region"])))
+    ]

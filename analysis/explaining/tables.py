@@ -1,0 +1,101 @@
+"""The evidence of a run's builds, side by side."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+import xarray as xr
+
+from analysis.explaining.evidence import Builds, Loop
+from analysis.explaining.pairs import without_fixed_params
+from analysis.points import in_sweep_order, label, labels, to_frame, varying_axes
+
+_SOURCE = ["kernel", "variant"]
+
+
+@dataclass(frozen=True)
+class LoopRow:
+    place: str  # file:line
+    source: str
+    cells: tuple[str, ...]  # One for each build, such as `vectorised ×4, OpenMP`.
+    reasons: tuple[str, ...]  # One for each build: why the compiler did not vectorise.
+
+
+@dataclass(frozen=True)
+class LoopTable:
+    title: str  # The kernel and variant.
+    builds: tuple[str, ...]
+    rows: tuple[LoopRow, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class CudaRow:
+    label: str
+    entry: str
+    arch: str
+    registers: int | None
+    spill_bytes: int
+    shared_bytes: int
+    constant_bytes: int
+    local_bytes: int
+    occupancy: float  # 0 to 1, or NaN; of the point's least occupied launch.
+    occupancy_limit: str
+
+
+def _one_row_a_build(dataset: xr.Dataset, *also_by: str) -> pd.DataFrame:
+    frame = to_frame(dataset, [n for n in ("build_key", "entry", *also_by) if n in dataset.variables])
+    frame = in_sweep_order(without_fixed_params(frame), dataset.attrs, last=["flags"])
+    return frame[frame["build_key"] != ""].drop_duplicates([*_SOURCE, "build_key", *also_by])
+
+
+def loop_tables(dataset: xr.Dataset) -> list[LoopTable]:
+    """For each host variant, its source loops by its builds."""
+    return list(_loop_tables(_one_row_a_build(dataset), Builds(dataset)))
+
+
+def _loop_tables(frame: pd.DataFrame, builds: Builds) -> Iterator[LoopTable]:
+    for _, group in frame.groupby(_SOURCE, sort=False):
+        rows = group.to_dict("records")
+        evidence = [builds.evidence(row) for row in rows]
+        columns = [{(loop.file, loop.line): loop for loop in one.loops if loop.file} for one in evidence]
+        known = {key: loop for column in columns for key, loop in column.items()}
+        if known:
+            yield LoopTable(
+                label(rows[0], _SOURCE),
+                tuple(labels(group, varying_axes(group) or ["flags"])),
+                tuple(
+                    _loop_row(known[key], [column.get(key) for column in columns]) for key in sorted(known)
+                ),
+                tuple(dict.fromkeys(note for one in evidence for note in one.notes)),
+            )
+
+
+def _loop_row(loop: Loop, by_build: list[Loop | None]) -> LoopRow:
+    cells = tuple(one.summary if one else "no loop left" for one in by_build)
+    reasons = tuple("; ".join(one.missed) if one and one.main.innermost else "" for one in by_build)
+    return LoopRow(loop.place, loop.source, cells, reasons)
+
+
+def cuda_table(dataset: xr.Dataset) -> list[CudaRow]:
+    """One row for each CUDA kernel of each build, timed or not."""
+    builds = Builds(dataset)
+    frame = _one_row_a_build(dataset, "occupancy", "occupancy_limit")
+    frame = frame.loc[[bool(builds.evidence(row).device.kernels) for row in frame.to_dict("records")]]
+    return [
+        CudaRow(
+            name,
+            entry,
+            builds.evidence(row).device.arch,
+            kernel.registers,
+            kernel.spill_stores,
+            kernel.shared_bytes,
+            kernel.constant_bytes,
+            kernel.local_bytes,
+            row.get("occupancy", math.nan),
+            row["occupancy_limit"],
+        )
+        for name, row in zip(labels(frame), frame.to_dict("records"), strict=True)
+        for entry, kernel in builds.evidence(row).device.kernels.items()
+    ]

@@ -1,0 +1,107 @@
+"""Causes in how and where the points ran, rather than in their code."""
+
+from collections.abc import Iterator, Sequence
+
+from analysis.explaining.causes import Cause, Side, against
+from analysis.points import axis_text, short_name
+from orchestrator.statistics.formatting import three_digits
+
+_SWITCH_SECONDS = 5e-6  # About what one context switch costs.
+_MISS_SECONDS = 1e-8  # About what one overlapped last-level cache miss costs.
+
+
+def hardware_causes(slow: Side, fast: Side) -> Iterator[Cause]:
+    """Reasons that make a comparison of the code beside the point."""
+    for column, what in (("device_name", "hardware"), ("ran_on", "place of execution")):
+        if slow.row[column] and fast.row[column] and slow.row[column] != fast.row[column]:
+            yield Cause(
+                "The two ran on different hardware.",
+                (against(what, slow, slow.row[column], fast, fast.row[column]),),
+                "Check that the build has an offload target." if slow.row[column] == "host" else "",
+                kind="hardware",
+            )
+            return
+
+
+def timing_causes(slow: Side, fast: Side) -> Iterator[Cause]:
+    lost = slow.number("time") - fast.number("time")
+    clocks = slow.number("gpu_clock_mhz"), fast.number("gpu_clock_mhz")
+    if (slow.row["throttled"] and not fast.row["throttled"]) or clocks[0] < 0.95 * clocks[1]:
+        yield Cause(
+            f"The GPU {'was throttled' if slow.row['throttled'] else 'had a lower clock'} while {slow.name} ran.",
+            (_both("GPU clock in MHz", "gpu_clock_mhz", slow, fast),) if clocks[0] > 0 else (),
+            "Measure again with resume=false once the GPU is cool. If it recurs, this code reaches the power limit.",
+            kind="throttling",
+        )
+    if slow.row["oversubscribed"] and not fast.row["oversubscribed"]:
+        yield Cause(
+            f"{slow.name} has more threads than cores, so they take turns.",
+            (against("threads", slow, slow.row["threads"], fast, fast.row["threads"]),),
+            "Use no more threads than cores.",
+            kind="oversubscription",
+        )
+    if _covers("context_switches", _SWITCH_SECONDS, lost, slow, fast):
+        yield Cause(
+            f"{slow.name} is switched off its core more often: its threads sleep, or other work takes the core.",
+            (_both("context switches a call", "context_switches", slow, fast),),
+            "Set OMP_WAIT_POLICY=active if the threads sleep; otherwise measure on a quiet node.",
+            kind="context_switches",
+        )
+    if _covers("cache_misses", _MISS_SECONDS, lost, slow, fast):
+        yield Cause(
+            f"{slow.name} misses the cache more often.",
+            (_both("cache misses a call", "cache_misses", slow, fast),),
+            "Walk memory in order, or work in tiles that fit the cache.",
+            kind="cache_misses",
+        )
+
+
+def counter_causes(slow: Side, fast: Side) -> Iterator[Cause]:
+    """What the counters say when the code gives no reason."""
+    if slow.number("instructions") > 1.1 * fast.number("instructions"):
+        yield Cause(
+            f"{slow.name} executes more instructions.",
+            (
+                _both("instructions a call", "instructions", slow, fast),
+                _both("cycles a call", "cycles", slow, fast),
+            ),
+            kind="instructions",
+        )
+
+
+def settings_cause(slow: Side, fast: Side, axes: Sequence[str]) -> Iterator[Cause]:
+    """With equal machine code, a difference that was measured can only be the settings'."""
+    if not slow.row["code_hash"] or slow.row["code_hash"] != fast.row["code_hash"]:
+        return
+    settings = [
+        axis
+        for axis in axes
+        if (axis in ("threads", "ranks", "size") or axis.startswith(("env_", "param_")))
+        and axis_text(slow.row[axis]) != axis_text(fast.row[axis])
+    ]
+    if settings:
+        yield Cause(
+            f"The machine code is the same; what differs is {' and '.join(map(short_name, settings))}.",
+            tuple(
+                against(
+                    short_name(axis),
+                    slow,
+                    axis_text(slow.row[axis]) or "unset",
+                    fast,
+                    axis_text(fast.row[axis]) or "unset",
+                )
+                for axis in settings
+            ),
+            basis="measured",
+            kind="settings",
+        )
+
+
+def _covers(column: str, seconds_each: float, lost: float, slow: Side, fast: Side) -> bool:
+    """Twice as many events, and enough of them to account for a good part of the lost time."""
+    one, other = slow.number(column), fast.number(column)
+    return one > 2 * other and (one - other) * seconds_each > 0.2 * lost
+
+
+def _both(what: str, column: str, slow: Side, fast: Side) -> str:
+    return against(what, slow, three_digits(slow.number(column)), fast, three_digits(fast.number(column)))

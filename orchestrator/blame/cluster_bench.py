@@ -1,0 +1,73 @@
+"""Trials of one point, built and measured by the run's workers."""
+
+from dataclasses import dataclass, replace
+
+from orchestrator.blame.trials import Outcome
+from orchestrator.cluster import tasks
+from orchestrator.driver.results import Result
+from orchestrator.driver.session import Session
+from orchestrator.errors import PointError
+from orchestrator.planning.flags import split_flags
+from orchestrator.planning.points import Batch, Point
+from orchestrator.planning.settings import MeasureSettings
+from orchestrator.statistics.intervals import Interval
+
+_ASK_SECONDS = 120
+
+
+def outcome_of(result: Result) -> Outcome:
+    effect = result.verdict if result.status == "ok" else result.status
+    return Outcome(effect, Interval(result.ratio, result.ratio_lo, result.ratio_hi))
+
+
+def with_intervals(settings: MeasureSettings) -> MeasureSettings:
+    """A search steers by intervals, which `measure=quick` does not give."""
+    usual = MeasureSettings()
+    if settings.max_rounds >= usual.min_rounds:
+        return settings
+    return replace(settings, min_rounds=usual.min_rounds, max_rounds=usual.max_rounds)
+
+
+@dataclass(frozen=True)
+class ClusterBench:
+    session: Session
+    baseline: Point
+    region: str
+
+    def code_hash(self, flags: str) -> str | None:
+        result = self._try(
+            Batch((self.baseline._replace(flags=flags),), None, is_trial=True, build_only=True)
+        )
+        return None if result.status == "build_failed" else result.code_hash
+
+    def compare(self, flags: str) -> Outcome:
+        settings = with_intervals(self.session.plan.workload.measure)
+        point = self.baseline._replace(flags=flags)
+        return outcome_of(self._try(Batch((point,), self.baseline, is_trial=True, measure=settings)))
+
+    def ask_compiler(self, flags: str) -> str:
+        point, roster = self.baseline, self.session.dispatcher.roster
+        language = min(self.session.plan.workload.variant(point).languages, default="c")
+        workers = [worker.address for worker in roster.serving(point.device)]
+        arguments = (roster.run_id, point.toolchain, language, flags)
+        asked = self.session._cluster.client.submit(_ask, *arguments, workers=workers, pure=False)
+        try:
+            return str(asked.result(_ASK_SECONDS))
+        except (
+            Exception
+        ):  # The worker's job can end at any time; the search then says that no parts are known.
+            return ""
+
+    def _try(self, batch: Batch) -> Result:
+        return next(result for result in self.session.measure([batch]) if result.region == self.region)
+
+
+def _ask(run_id: str, name: str, language: str, flags: str) -> str:
+    """Runs on a worker, whose compiler may not be the driver's."""
+    toolchain = tasks._benches[run_id].builder.toolchain(name)
+    try:
+        return toolchain.execute(
+            [*toolchain.compiler(language), *split_flags(flags)], toolchain.supervisor.scratch
+        )
+    except PointError:
+        return ""
