@@ -116,7 +116,7 @@ def _evaluate(dataset: xr.Dataset, expression: str, convert: Callable[[Any], np.
     except SyntaxError as error:
         example = "size >= 1024 and flags == '-O2'"
         raise ConfigError(f"Cannot read `{expression}`: {error.msg}. An example: {example}") from error
-    except KeyError as error:
+    except (KeyError, simpleeval.OperatorNotDefined) as error:
         raise ConfigError(f"Cannot evaluate `{expression}`: it has an unsupported operator") from error
     except (simpleeval.InvalidExpression, TypeError, ValueError, OverflowError, RecursionError) as error:
         raise ConfigError(f"Cannot evaluate `{expression}`: {error}") from error

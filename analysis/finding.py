@@ -53,26 +53,57 @@ def sweep_names(store: StorePath) -> list[str]:
     return names
 
 
-def runs_of(store: StorePath, sweep: str, owner: Owner = ANYONE) -> Iterator[RunInfo]:
-    """Newest first."""
+def require_sweep(store: StorePath, sweep: str) -> str:
     names = sweep_names(store)
     if sweep not in names:
         raise ConfigError(f"{locate(store).url} has no sweep '{sweep}'. {suggest(sweep, names)}")
-    return filter(owner.owns, newest_runs(locate(store), sweep))
+    return sweep
+
+
+def runs_of(store: StorePath, sweep: str, owner: Owner = ANYONE) -> Iterator[RunInfo]:
+    """Newest first."""
+    return filter(owner.owns, newest_runs(locate(store), require_sweep(store, sweep)))
 
 
 def find_run(store: StorePath, sweep: str, owner: Owner = ANYONE) -> RunInfo:
     """`sweep` is `name/run`, or a name: its newest finished run, else the live one, else the newest."""
     name, _, run_name = sweep.strip("/").partition("/")
     runs = runs_of(store, name, owner)
-    run = _named_run(locate(store), name, run_name) if run_name else _current_run(runs)
+    run = _named_run(locate(store), name, run_name) if run_name else current_run(runs)
     if run is None or not owner.owns(run):
         raise ConfigError(f"'{sweep}' has no run{f' with {owner}' if str(owner) else ''}. `list` shows all.")
     run.check_format()
     return run
 
 
-def _current_run(runs: Iterator[RunInfo]) -> RunInfo | None:
+def earlier_runs(run: RunInfo, user: str | None = None) -> Iterator[RunInfo]:
+    """The finished runs of its sweep that started before this one, newest first."""
+    runs = runs_of(run.store, run.sweep, Owner(user))
+    return (
+        other for other in runs if other.name < run.name and is_readable(other) and other.state == "finished"
+    )
+
+
+def newer_unfinished_run(run: RunInfo, owner: Owner) -> RunInfo | None:
+    newest = next(runs_of(run.store, run.sweep, owner))
+    return newest if newest.name > run.name and is_readable(newest) and newest.state != "finished" else None
+
+
+def find_other_run(run: RunInfo, name: str, user: str | None = None) -> RunInfo | None:
+    """`name` is `previous` (None if there is none), a sweep, `sweep/run`, or a tag or run of this sweep."""
+    if name == "previous":
+        return next(earlier_runs(run, user), None)
+    other = current_run(runs_of(run.store, run.sweep, Owner(user, tag=name)))
+    if other is None:
+        names_sweep = name.partition("/")[0] in sweep_names(run.store)
+        other = find_run(run.store, name if names_sweep else f"{run.sweep}/{name}")
+    other.check_format()
+    if other.url == run.url:
+        raise ConfigError(f"'{name}' is the run {full_name(run)} itself. Name another, or `previous`.")
+    return other
+
+
+def current_run(runs: Iterator[RunInfo]) -> RunInfo | None:
     unfinished = []
     for run in runs:
         # An older run must not quietly stand in for one that this release cannot read.

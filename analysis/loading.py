@@ -1,20 +1,98 @@
 """Runs as xarray datasets."""
 
+import warnings
 from collections.abc import Sequence
 
+import numpy as np
 import xarray as xr
 
 from analysis.expressions import matching
-from analysis.finding import Owner, StorePath, find_run
+from analysis.finding import (
+    Owner,
+    StorePath,
+    current_run,
+    find_run,
+    full_name,
+    is_readable,
+    runs_of,
+    sweep_names,
+)
+from analysis.points import axis_text, in_sweep_order, to_frame
+from orchestrator.errors import ConfigError
 from orchestrator.store.reader import open_run, select_points
 from orchestrator.store.runs import RunInfo
+from orchestrator.store.schema import is_axis
+
+_TEXT = np.dtypes.StringDType()
 
 
-def open_points(run: RunInfo, where: Sequence[str] = ()) -> xr.Dataset:
-    """The run's points that meet every condition, with their samples in step."""
-    dataset = open_run(run)
+def load(
+    store: StorePath,
+    sweep: str | None = None,
+    *,
+    user: str | None = None,
+    tag: str | None = None,
+    where: str | None = None,
+) -> xr.Dataset:
+    """A run, with one row for each point along `point`.
+
+    `sweep` is `name/run`, or a name: its newest finished run, else the live one. Without it, every
+    sweep gives such a run, and the coordinates `sweep` and `run` tell their rows apart.
+    """
+    owner = Owner(user, tag)
+    dataset = open_run(find_run(store, sweep, owner)) if sweep else open_runs(_current_runs(store, owner))
+    return filtered(dataset, [where] if where else [])
+
+
+def filtered(dataset: xr.Dataset, where: Sequence[str]) -> xr.Dataset:
+    """The points that meet every condition, with their samples in step."""
     return select_points(dataset, matching(dataset, where)) if where else dataset
 
 
-def load(store: StorePath, sweep: str, *, user: str | None = None, tag: str | None = None) -> xr.Dataset:
-    return open_points(find_run(store, sweep, Owner(user, tag)))
+def open_points(run: RunInfo, where: Sequence[str] = ()) -> xr.Dataset:
+    return filtered(open_run(run), where)
+
+
+def sorted_points(dataset: xr.Dataset) -> xr.Dataset:
+    """In the sweep's order, rather than that in which they finished."""
+    return select_points(dataset, in_sweep_order(to_frame(dataset, []), dataset.attrs).index)
+
+
+def open_runs(runs: Sequence[RunInfo]) -> xr.Dataset:
+    """The runs end to end, in memory. The attribute `runs` holds each one's attributes."""
+    datasets = [open_run(run) for run in runs]
+    templates = {str(name): column for dataset in datasets for name, column in dataset.variables.items()}
+    columns = {name: _joined(datasets, name, template) for name, template in templates.items()}
+    lengths = [dataset.sizes["point"] for dataset in datasets]
+    for axis, values in (("sweep", [run.sweep for run in runs]), ("run", [run.name for run in runs])):
+        columns[axis] = xr.Variable("point", np.repeat(np.array(values, dtype=_TEXT), lengths))
+    attributes = {
+        "runs": {full_name(run): dataset.attrs for run, dataset in zip(runs, datasets, strict=True)},
+        "axis_values": datasets[-1].attrs.get("axis_values", {}),
+    }
+    coordinates = [name for name, column in columns.items() if column.dtype == _TEXT or is_axis(name)]
+    return xr.Dataset(columns, attrs=attributes).set_coords(coordinates)
+
+
+def _joined(datasets: Sequence[xr.Dataset], name: str, template: xr.Variable) -> xr.Variable:
+    """A column is text if any run has it as text, and missing in the runs that lack it."""
+    (dimension,) = template.dims
+    parts = [
+        dataset[name].values if name in dataset else np.full(dataset.sizes.get(dimension, 0), np.nan)
+        for dataset in datasets
+    ]
+    if any(part.dtype == _TEXT for part in parts):
+        parts = [p if p.dtype == _TEXT else np.array([axis_text(v) for v in p], dtype=_TEXT) for p in parts]
+    return xr.Variable(dimension, np.concatenate(parts), template.attrs)
+
+
+def _current_runs(store: StorePath, owner: Owner) -> list[RunInfo]:
+    runs = []
+    for run in filter(None, (current_run(runs_of(store, sweep, owner)) for sweep in sweep_names(store))):
+        if is_readable(run):
+            runs.append(run)
+        else:
+            warnings.warn(f"{full_name(run)} is left out: its format needs a newer release", stacklevel=3)
+    if not runs:
+        raise ConfigError(f"{store} has no run to read{f' with {owner}' if str(owner) else ''}.")
+    return runs

@@ -54,6 +54,45 @@ def varying_axes(frame: pd.DataFrame) -> list[str]:
     return [axis for axis in axes_of(frame.columns) if frame[axis].nunique(dropna=False) > 1]
 
 
+def resolve_axes(names: Iterable[str], columns: Iterable[object]) -> list[str]:
+    axes = axes_of(columns)
+    return list(dict.fromkeys(resolve_column(name, axes) for name in names))
+
+
+def identities(frame: pd.DataFrame, columns: Iterable[str] | None = None) -> np.ndarray:
+    """A number for each row, equal in any run for equal coordinates. An absent axis equals a missing value."""
+    total = np.zeros(len(frame), dtype=np.uint64)
+    for name in axes_among(frame.columns) if columns is None else columns:
+        codes, values = pd.factorize(frame[name], use_na_sentinel=False)
+        texts = np.array([axis_text(value) for value in values], dtype=object)
+        total += np.where(texts == "", np.uint64(0), pd.util.hash_array(f"{name}=" + texts))[codes]
+    return total
+
+
+def ordered_values(values: "pd.Series[Any]", attributes: Mapping[Any, Any]) -> list[Any]:
+    """An axis's distinct values: in the sweep's order where that is stored, else ascending."""
+    listed = attributes.get("axis_values", {}).get(values.name, [])
+    rank = {value: index for index, value in enumerate(listed)}
+    return sorted(values.drop_duplicates().sort_values(), key=lambda value: rank.get(value, len(rank)))
+
+
+def in_sweep_order(
+    frame: pd.DataFrame, attributes: Mapping[Any, Any], last: Sequence[str] = ()
+) -> pd.DataFrame:
+    """Rows are stored as they finish. This sorts them by their axes, with those in `last` changing fastest."""
+
+    def rank(values: "pd.Series[Any]") -> np.ndarray:
+        return pd.Index(ordered_values(values, attributes)).get_indexer(pd.Index(values))
+
+    axes = sorted(varying_axes(frame), key=lambda axis: axis in last)
+    return frame.iloc[np.lexsort([rank(frame[axis]) for axis in reversed(axes)])] if axes else frame
+
+
+def coordinates(row: Mapping[Any, Any]) -> dict[str, Any]:
+    """The axes that apply to this row."""
+    return {axis: row[axis] for axis in axes_of(row) if axis == "flags" or axis_text(row[axis])}
+
+
 def short_name(axis: str) -> str:
     return axis.partition("_")[2] if axis.startswith(_PREFIXES) else axis
 

@@ -1,11 +1,12 @@
 """The arguments that commands share, and the run that they select."""
 
 import argparse
+import math
 from dataclasses import dataclass
 
 import xarray as xr
 
-from analysis.finding import Owner, describe, find_run
+from analysis.finding import Owner, describe, find_run, newer_unfinished_run
 from analysis.loading import open_points
 from analysis.output import say, warn
 from orchestrator.errors import ConfigError
@@ -36,19 +37,51 @@ def add_run_arguments(parser: argparse.ArgumentParser, *, json: bool = True) -> 
         parser.add_argument("--json", action="store_true", help="print JSON")
 
 
+def names(text: str) -> list[str]:
+    """The type of an option such as `--by variant,device`."""
+    return [name.strip() for name in text.split(",")]
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
+    return int(text)
+
+
+def fraction(text: str) -> float:
+    value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    if not 0 <= value < (math.inf if text.endswith("%") else 1):
+        raise argparse.ArgumentTypeError(f"'{text}' is neither a percentage (5%) nor a fraction (0.05)")
+    return value
+
+
 def tell(args: argparse.Namespace, text: str) -> None:
     """A line for the reader, kept off the standard output when that is JSON."""
     (warn if args.json else say)(text)
 
 
-def read_selection(args: argparse.Namespace) -> Selection:
-    """Opens the run that the arguments name, and says which it is. There is at least one point."""
+def announce_run(args: argparse.Namespace) -> RunInfo:
+    """Finds the run that the arguments name, and says which it is."""
     run = find_run(args.store, args.sweep, Owner(args.user, args.tag))
     tell(args, f"Run {describe(run)}")
+    if newer := passed_over(args, run):
+        tell(args, f"A newer run has not finished: {describe(newer)}")
+    return run
+
+
+def passed_over(args: argparse.Namespace, run: RunInfo) -> RunInfo | None:
+    return None if "/" in args.sweep.strip("/") else newer_unfinished_run(run, Owner(args.user, args.tag))
+
+
+def read_selection(args: argparse.Namespace) -> Selection:
+    """Opens the run that the arguments name, and says which it is. There is at least one point."""
+    run = announce_run(args)
     dataset = open_points(run, args.where)
-    if dataset.sizes["point"] == 0:
-        wanted = " and ".join(f"`{condition}`" for condition in args.where)
-        raise ConfigError(
-            f"No point of this run meets {wanted}." if wanted else "This run has no points yet."
-        )
+    require_points(dataset, args.where)
     return Selection(run, dataset)
+
+
+def require_points(dataset: xr.Dataset, where: list[str]) -> None:
+    if dataset.sizes["point"] == 0:
+        wanted = " and ".join(f"`{condition}`" for condition in where)
+        raise ConfigError(f"No point meets {wanted}." if wanted else "This run has no points yet.")

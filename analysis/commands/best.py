@@ -1,0 +1,73 @@
+"""`best`: the fastest correct configuration for each size, with those tied with it."""
+
+import argparse
+
+import pandas as pd
+
+from analysis.commands.common import add_run_arguments, names, read_selection
+from analysis.commands.listing import (
+    Cells,
+    Row,
+    add_limit_argument,
+    print_points,
+    ratio_cell,
+    records,
+    time_cell,
+)
+from analysis.comparing.ranking import winners
+from analysis.comparing.ratios import COLUMNS, DRIFT, threshold_of
+from analysis.finding import full_name
+from analysis.output import counted, print_json, say
+from analysis.points import coordinates, in_sweep_order, resolve_axes, to_frame
+from orchestrator.errors import OrchestratorError
+
+_FIELDS = ("time", "time_lo", "time_hi", "checked_against")
+_TIE_FIELDS = (*_FIELDS, "ratio", "ratio_lo", "ratio_hi", "pairing", "different_hardware")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_run_arguments(parser)
+    text = "also choose separately for each value of these, beside kernel, size and region"
+    parser.add_argument("--per", metavar="AXES", type=names, default=[], help=text)
+    add_limit_argument(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    selection = read_selection(args)
+    attributes = selection.dataset.attrs
+    frame = to_frame(selection.dataset, COLUMNS)
+    if not (frame["status"] == "ok").any():
+        raise OrchestratorError("No point is `ok`, so none is best. `show` gives the causes.")
+    per = resolve_axes(["kernel", "size", "region", *args.per], frame.columns)
+    others = [axis for axis in frame.columns if axis not in per]
+    table = winners(in_sweep_order(frame, attributes, last=others), per, threshold_of(attributes))
+    if args.json:
+        groups = [_group(rows) for _, rows in table.groupby("group")]
+        print_json({"run": full_name(selection.run), "best": groups[: args.limit]})
+        return 0
+    cells: Cells = {
+        "rank": lambda row: row["rank"],
+        "time": time_cell,
+        "ratio to best": lambda row: ratio_cell(row) if row["rank"] == "tied" else "",
+        "note": _note,
+    }
+    print_points(table, cells, args.limit)
+    say(f"\nA tie is not shown to be slower than the best or, with no interval, is within {DRIFT:.0%} of it.")
+    if left_out := int((frame["status"] != "ok").sum()):
+        say(f"Left out: {counted(left_out, 'point')} that failed or did not run.")
+    return 0
+
+
+def _group(rows: pd.DataFrame) -> dict[str, object]:
+    best, *tied = records(rows)
+    ties = [coordinates(row) | {name: row[name] for name in _TIE_FIELDS} for row in tied]
+    return coordinates(best) | {name: best[name] for name in _FIELDS} | {"tied": ties}
+
+
+def _note(row: Row) -> str:
+    marks = {
+        "unpaired": row["rank"] == "tied" and row["pairing"] == "unpaired",
+        "different hardware": row["different_hardware"],
+        "unchecked": row["checked_against"] == "unchecked",
+    }
+    return ", ".join(mark for mark, applies in marks.items() if applies)

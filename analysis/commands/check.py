@@ -1,0 +1,79 @@
+"""`check`: the regression gate."""
+
+import argparse
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+from analysis.commands.common import add_run_arguments, announce_run, fraction, passed_over, tell
+from analysis.comparing.ratios import threshold_of
+from analysis.finding import describe, earlier_runs, find_other_run, full_name
+from analysis.gate import reports
+from analysis.gate.findings import ALARMS, UNJUDGED, Finding, check
+from analysis.output import print_json, print_table, say, writing
+from orchestrator.errors import ConfigError
+from orchestrator.store.runs import RunInfo
+
+_HISTORY_RUNS = 20
+_PRINTED_ROWS = 100
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_run_arguments(parser)
+    parser.add_argument(
+        "--against", metavar="RUN", default="previous", help="`previous`, or a run, tag or sweep"
+    )
+    parser.add_argument(
+        "--threshold", type=fraction, help="the slowdown to tolerate (default: the run's, 5%%)"
+    )
+    parser.add_argument("--strict", action="store_true", help="also exit 1 for what could not be judged")
+    parser.add_argument("--markdown", metavar="FILE", type=Path, help="write a summary for a pull request")
+    parser.add_argument("--junit", metavar="FILE", type=Path, help="write JUnit XML")
+
+
+def run(args: argparse.Namespace) -> int:
+    checked = announce_run(args)
+    reference = find_other_run(checked, args.against, args.user)
+    if reference:
+        tell(args, f"Against {describe(reference)}")
+    findings = _findings(checked, reference, args) if reference else []
+    summary = reports.headline(findings) if reference else "Unclear: there is no earlier finished run."
+    failing = (*ALARMS, *UNJUDGED) if args.strict else ALARMS
+    title = f"{full_name(checked)} against {full_name(reference) if reference else 'nothing'}"
+    if args.markdown:
+        _write(args.markdown, reports.markdown(title, summary, findings))
+    if args.junit:
+        _write(args.junit, reports.junit(checked.sweep, findings, failing))
+    stale = reference is None or passed_over(args, checked) is not None
+    failed = any(finding.outcome in failing for finding in findings) or (args.strict and stale)
+    if args.json:
+        runs = {"run": full_name(checked), "against": reference and full_name(reference)}
+        counts = Counter(finding.outcome for finding in findings)
+        print_json({**runs, "failed": failed, "summary": summary, "counts": counts, "points": findings})
+    else:
+        _print(reports.noteworthy(findings), summary)
+    return int(failed)
+
+
+def _findings(checked: RunInfo, reference: RunInfo, args: argparse.Namespace) -> list[Finding]:
+    threshold = threshold_of(checked.attributes) if args.threshold is None else args.threshold
+    newest = checked if reference.sweep == checked.sweep else reference
+    history = islice(earlier_runs(newest, args.user), _HISTORY_RUNS)
+    findings = check(checked, reference, history, threshold, args.where)
+    if not findings:
+        raise ConfigError(f"Neither run has a point{' that meets --where' if args.where else ''}.")
+    return findings
+
+
+def _write(path: Path, text: str) -> None:
+    with writing(path):
+        path.write_text(text, encoding="utf-8")
+
+
+def _print(findings: list[Finding], summary: str) -> None:
+    if findings:
+        say()
+        print_table(reports.HEADERS, map(reports.cells, findings[:_PRINTED_ROWS]), right=reports.HEADERS[2:6])
+    if len(findings) > _PRINTED_ROWS:
+        say(f"And {len(findings) - _PRINTED_ROWS:,} more: --json has them all.")
+    say(f"\n{summary}")

@@ -1,0 +1,114 @@
+"""`history`: each point across runs, with its steps."""
+
+import argparse
+import math
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.commands.common import add_run_arguments, fraction, positive, read_selection
+from analysis.commands.listing import Cells, Row, add_limit_argument, print_points, records, time_cell
+from analysis.comparing.ratios import threshold_of
+from analysis.finding import earlier_runs, full_name
+from analysis.gate.tracks import Tracks, read_measurements
+from analysis.output import counted, print_json, print_table, say
+from analysis.points import axes_of, coordinates
+from orchestrator.statistics.formatting import format_seconds
+from orchestrator.store.reader import open_run
+from orchestrator.store.runs import RunInfo
+
+_FIELDS = ["run", "tag", "status", "time", "time_lo", "time_hi", "device_name", "copied", "mark", "ratio"]
+_BARS = "▁▂▃▄▅▆▇█"
+_LEAST_RANGE = math.log(1.3)  # A steady point is drawn flat, rather than as magnified noise.
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_run_arguments(parser)
+    parser.add_argument("--runs", metavar="N", type=positive, default=30, help="how many runs (default: 30)")
+    parser.add_argument("--threshold", type=fraction, help="the least step (default: the run's, 5%%)")
+    add_limit_argument(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    selection = read_selection(args)
+    runs = [selection.run, *islice(earlier_runs(selection.run, args.user), args.runs - 1)][::-1]
+    threshold = threshold_of(selection.dataset.attrs) if args.threshold is None else args.threshold
+    points = read_measurements(selection.dataset)
+    entries = _entries(runs, points.index, threshold)
+    points = points[axes_of(points.columns)].assign(runs=[entries[point] for point in points.index])
+    if args.json:
+        followed = [coordinates(row) | {"runs": row["runs"]} for row in records(points, args.limit)]
+        print_json({"run": full_name(selection.run), "points": followed})
+        return 0
+    say(f"{counted(len(runs), 'run')}, from {_name(runs[0].name, runs[0].attributes['tag'])}")
+    cells: Cells = {
+        "first": lambda row: format_seconds(row["runs"][0]["time"]),
+        "history": lambda row: _sparkline(row["runs"]),
+        "last": lambda row: format_seconds(row["runs"][-1]["time"]),
+        "steps": lambda row: "; ".join(_event(entry) for entry in row["runs"] if entry["mark"]),
+    }
+    print_points(points, cells, args.limit)
+    if len(points) == 1:
+        say()
+        print_table(("run", "tag", "time", "note"), map(_run_cells, points["runs"].iloc[0]), right=["time"])
+    else:
+        say("\nA bar for each run: · is a copied row and x has no time. Select one point to list its runs.")
+    return 0
+
+
+def _entries(
+    runs: Sequence[RunInfo], wanted: "pd.Index[int]", threshold: float
+) -> dict[int, list[dict[Any, Any]]]:
+    """By point, a record for each run that has it. The other points still tell how noisy the runs are."""
+    tracks = Tracks(threshold)
+    entries: dict[int, list[dict[Any, Any]]] = {point: [] for point in wanted}
+    for each in runs:
+        frame = read_measurements(open_run(each))
+        judged = tracks.add(frame)
+        frame = frame.assign(
+            run=each.name,
+            tag=each.attributes["tag"],
+            copied=(frame["status"] == "ok") & ~frame.index.isin(judged.index),
+            mark=judged["step"].map({1: "slower", -1: "faster"}).reindex(frame.index).fillna(""),
+            ratio=np.exp(judged["change"]),
+        )
+        returned = set(judged.index[judged["returned"]])
+        for point, entry in frame.loc[frame.index.isin(wanted), _FIELDS].to_dict("index").items():
+            _append(entries[point], entry, returned=point in returned)  # type: ignore[index]
+    return entries
+
+
+def _append(entries: list[dict[Any, Any]], entry: dict[Any, Any], *, returned: bool) -> None:
+    measured = [earlier for earlier in entries if earlier["status"] == "ok" and not earlier["copied"]]
+    if returned:
+        next(e for e in reversed(measured) if e["device_name"] == entry["device_name"])["mark"] = "spike"
+    if measured and entry["status"] == "ok" and measured[-1]["device_name"] != entry["device_name"]:
+        entry["mark"] = entry["mark"] or "different hardware"
+    entries.append(entry)
+
+
+def _name(run_name: str, tag: str) -> str:
+    return tag or run_name.partition(".")[0]
+
+
+def _event(entry: Row) -> str:
+    ratio = "" if entry["mark"] == "different hardware" else f" ({entry['ratio']:.2f}×)"
+    return f"{entry['mark']}{ratio} at {_name(entry['run'], entry['tag'])}"
+
+
+def _run_cells(entry: Row) -> list[str]:
+    note = "copied" if entry["copied"] else entry["status"] if entry["status"] != "ok" else ""
+    return [entry["run"], entry["tag"], time_cell(entry), _event(entry) if entry["mark"] else note]
+
+
+def _sparkline(entries: Sequence[Row]) -> str:
+    times = [entry["time"] for entry in entries if entry["time"] > 0] or [1]
+    lowest, span = min(times), max(math.log(max(times) / min(times)), _LEAST_RANGE)
+
+    def bar(time: float) -> str:
+        return _BARS[round(math.log(time / lowest) / span * (len(_BARS) - 1))] if time > 0 else "x"
+
+    return "".join("·" if entry["copied"] else bar(entry["time"]) for entry in entries)

@@ -1,0 +1,101 @@
+"""`import`: times that were measured elsewhere become a new run."""
+
+import argparse
+import re
+from pathlib import Path
+
+import msgspec
+
+from analysis.commands.common import tell
+from analysis.exchange.cells import SECONDS_PER
+from analysis.exchange.csv_import import CsvOptions, read_csv
+from analysis.exchange.google_benchmark import read_report
+from analysis.exchange.kernel_tuner import read_cache
+from analysis.exchange.records import Imported, extra_axes, store_records
+from analysis.output import counted, print_json, say
+from orchestrator.errors import ConfigError
+from orchestrator.store.location import locate
+from orchestrator.store.writer import RunWriter
+
+MAX_BYTES = 2**30
+_SWEEP_NAME = re.compile(r"\w[\w.+-]*")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("store", metavar="STORE", help="a folder or an s3:// URL")
+    parser.add_argument("sweep", metavar="SWEEP", help="the sweep that gets the new run")
+    parser.add_argument("file", metavar="FILE", type=Path)
+    parser.add_argument("--tag", default="", help="the new run's tag")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    table = parser.add_argument_group("CSV")
+    text = "read this column as the store's NAME, such as size=N"
+    table.add_argument(
+        "--column", metavar="NAME=HEADER", type=_renaming, action="append", default=[], help=text
+    )
+    table.add_argument(
+        "--ignore", metavar="HEADER", action="append", default=[], help="leave this column out"
+    )
+    table.add_argument(
+        "--unit", choices=SECONDS_PER, help="of the times, if the file names none (default: s)"
+    )
+    table.add_argument(
+        "--decimal", choices=".,", metavar="MARK", help="the decimal mark, if the file leaves doubt"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    if not _SWEEP_NAME.fullmatch(args.sweep) or args.sweep == "zarr.json":
+        raise ConfigError(f"'{args.sweep}' cannot name a sweep: use letters, digits, `_`, `-` and `.`")
+    imported = _read(args)
+    attributes = {"imported_from": args.file.name}
+    writer = RunWriter(locate(args.store), args.sweep, extra_axes(imported.records), args.tag, attributes)
+    store_records(writer, imported.records)
+    for note in imported.notes:
+        tell(args, note)
+    name, counts = f"{args.sweep}/{writer.name}", writer.attributes["counts"]
+    if args.json:
+        print_json({"run": name, "counts": counts, "notes": imported.notes})
+    else:
+        statuses = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+        rows, points = counted(len(imported.records), "row"), counted(sum(counts.values()), "point")
+        say(f"Imported {rows} as {points} ({statuses}): run {name}")
+    return 0
+
+
+def _renaming(text: str) -> tuple[str, str]:
+    name, equals, header = text.partition("=")
+    if not (name and equals):
+        raise argparse.ArgumentTypeError(f"'{text}' is not NAME=HEADER")
+    return header, name.strip()
+
+
+def _read(args: argparse.Namespace) -> Imported:
+    path = args.file
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise ConfigError(f"An import is at most {MAX_BYTES >> 30} GiB. Split the file.")
+        imported = _parsed(path.read_bytes().decode("utf-8-sig"), args)
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror or error}") from error
+    except UnicodeDecodeError as error:
+        raise ConfigError(f"{path} is not UTF-8 text. In a spreadsheet, save it as CSV UTF-8.") from error
+    except KeyError as error:
+        raise ConfigError(f"{path}: an entry lacks {error}") from error
+    except (ConfigError, ValueError, msgspec.ValidationError) as error:
+        raise ConfigError(f"{path}: {error}") from error
+    if not imported.records:
+        raise ConfigError(f"{path} holds no measurements.")
+    return imported
+
+
+def _parsed(text: str, args: argparse.Namespace) -> Imported:
+    options = CsvOptions(dict(args.column) | dict.fromkeys(args.ignore, ""), args.unit, args.decimal)
+    if not text.lstrip().startswith("{") and args.file.suffix.lower() != ".json":
+        return read_csv(text, options)
+    if options != CsvOptions():
+        raise ConfigError("--column, --ignore, --unit and --decimal are for CSV, and this is JSON.")
+    if '"tune_params_keys"' in text:
+        return read_cache(text)
+    if '"benchmarks"' in text:
+        return read_report(text)
+    raise ConfigError("This JSON is neither a Kernel Tuner cache nor Google Benchmark's output.")

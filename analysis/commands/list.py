@@ -1,0 +1,80 @@
+"""`list`: who ran what, from the runs' metadata alone."""
+
+import argparse
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from typing import Any
+
+from analysis.finding import Owner, StorePath, full_name, is_readable, require_sweep, sweep_names
+from analysis.output import counted, print_json, print_table, say
+from orchestrator.errors import StoreError
+from orchestrator.store.location import locate
+from orchestrator.store.runs import RunInfo, read_run
+from orchestrator.store.schema import FAILED
+
+_READERS = 8  # Hides the latency of S3 and NFS.
+_HEADERS = ("run", "started (UTC)", "user", "tag", "state", "points", "ok", "failed", "skipped")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("store", metavar="STORE", help="a folder or an s3:// URL")
+    parser.add_argument("sweep", metavar="SWEEP", nargs="?", help="only this sweep's runs")
+    parser.add_argument("--user", help="only this user's runs")
+    parser.add_argument("--tag", help="only runs with this tag")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    sweeps = [require_sweep(args.store, args.sweep)] if args.sweep else sweep_names(args.store)
+    entries = _entries(args.store, sweeps, Owner(args.user, args.tag))
+    if args.json:
+        print_json({"runs": entries})
+        return 0
+    print_table(_HEADERS, map(_cells, entries), right=_HEADERS[-4:])
+    for entry in entries:
+        if "problem" in entry:
+            say(entry["problem"])
+    say(f"{counted(len(entries), 'run')} in {locate(args.store).url}")
+    return 0
+
+
+def _entries(store: StorePath, sweeps: list[str], owner: Owner) -> list[dict[str, Any]]:
+    location = locate(store)
+
+    def read(sweep: str, name: str) -> dict[str, Any] | None:
+        try:
+            found = read_run(location, sweep, name)
+        except StoreError as error:  # One user's private run does not hide the others.
+            return {"run": f"{sweep}/{name}", "sweep": sweep, "state": "unreadable", "problem": str(error)}
+        return _entry(found) if found and owner.owns(found) else None
+
+    with ThreadPoolExecutor(_READERS) as pool:
+        reads = [pool.submit(read, sweep, name) for sweep in sweeps for name in location.folders(sweep)]
+    return [entry for future in reads if (entry := future.result())]
+
+
+def _entry(found: RunInfo) -> dict[str, Any]:
+    entry = {"run": full_name(found), "sweep": found.sweep}
+    if not is_readable(found):
+        problem = (
+            f"{entry['run']} has format version {found.attributes['format_version']}: upgrade to read it."
+        )
+        return {**entry, "state": "newer format", "problem": problem}
+    stored = {name: found.attributes.get(name) for name in ("user", "tag", "started_at", "planned", "counts")}
+    return {**entry, **stored, "state": found.state, "points": sum(found.attributes["counts"].values())}
+
+
+def _cells(entry: dict[str, Any]) -> list[str]:
+    if "problem" in entry:
+        return [entry["run"], "", "", "", entry["state"], "", "", "", ""]
+    counts = entry["counts"]
+    totals = (counts.get("ok", 0), sum(counts.get(status, 0) for status in FAILED), counts.get("skipped", 0))
+    return [
+        entry["run"],
+        f"{datetime.fromisoformat(entry['started_at']):%Y-%m-%d %H:%M}",
+        entry["user"],
+        entry["tag"],
+        entry["state"],
+        f"{entry['points']}/{entry['planned']}" if entry["planned"] else str(entry["points"]),
+        *(str(total or "") for total in totals),
+    ]

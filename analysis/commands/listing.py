@@ -1,0 +1,74 @@
+"""Sorting, cutting and printing a table of points."""
+
+import argparse
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from analysis.commands.common import names, positive
+from analysis.output import print_table, say
+from analysis.points import axes_of, axis_text, resolve_column, short_name, varying_axes
+from orchestrator.statistics.formatting import format_ratio, format_time
+
+Row = Mapping[Any, Any]
+Cells = Mapping[str, Callable[[Row], str]]
+
+_DEFAULT_LIMIT = 500
+_NUMBERS = ("size", "threads", "ranks", "time", "rate", "points", "ok", "pairs")
+
+
+def add_listing_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--sort", metavar="COLUMNS", type=names, default=[], help="such as size,time")
+    parser.add_argument("--descending", action="store_true", help="sort from the largest")
+    add_limit_argument(parser)
+
+
+def add_limit_argument(parser: argparse.ArgumentParser) -> None:
+    text = f"the most rows to print (default: {_DEFAULT_LIMIT}, and all with --json)"
+    parser.add_argument("--limit", metavar="N", type=positive, help=text)
+
+
+def sorted_as_asked(frame: pd.DataFrame, args: argparse.Namespace) -> pd.DataFrame:
+    columns = [resolve_column(name, frame.columns) for name in args.sort]
+    return frame.sort_values(columns, ascending=not args.descending, kind="stable") if columns else frame
+
+
+def records(frame: pd.DataFrame, limit: int | None = None) -> Sequence[Row]:
+    return frame.iloc[:limit].to_dict("records")
+
+
+def time_cell(row: Row) -> str:
+    return format_time(row["time"], row["time_lo"], row["time_hi"])
+
+
+def ratio_cell(row: Row) -> str:
+    return format_ratio(row["ratio"], row["ratio_lo"], row["ratio_hi"])
+
+
+def print_points(frame: pd.DataFrame, cells: Cells, limit: int | None) -> None:
+    """The axes that vary are columns. Those that do not are said once, above the table."""
+    varying = varying_axes(frame)
+    rows = records(frame, limit or _DEFAULT_LIMIT)
+    if rows and (shared := _shared_coordinates(rows[0], varying)):
+        say(shared)
+    say()
+    print_table(
+        [*map(short_name, varying), *cells],
+        ([*(_axis_cell(row, a) for a in varying), *(cell(row) for cell in cells.values())] for row in rows),
+        right=_NUMBERS,
+    )
+    if len(rows) < len(frame):
+        say(f"{len(rows):,} of {len(frame):,} rows. Narrow them with --where, or raise --limit.")
+
+
+def _axis_cell(row: Row, axis: str) -> str:
+    return axis_text(row[axis]) or ("(none)" if axis == "flags" else "")
+
+
+def _shared_coordinates(row: Row, varying: Sequence[str]) -> str:
+    unused = {"threads": "1", "ranks": "1", "size": "0"}
+    texts = {axis: axis_text(row[axis]) for axis in axes_of(row) if axis not in varying}
+    return ", ".join(
+        f"{short_name(a)} {text}" for a, text in texts.items() if text not in ("", unused.get(a))
+    )

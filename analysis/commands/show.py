@@ -1,0 +1,130 @@
+"""`show`: a run's points, or several runs', filtered, grouped and sorted."""
+
+import argparse
+from collections.abc import Sequence
+from functools import partial
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from analysis.commands.common import add_run_arguments, announce_run, names, positive, require_points, tell
+from analysis.commands.listing import (
+    Cells,
+    Row,
+    add_listing_arguments,
+    print_points,
+    ratio_cell,
+    records,
+    sorted_as_asked,
+    time_cell,
+)
+from analysis.finding import describe, earlier_runs, full_name
+from analysis.loading import filtered, open_points, open_runs
+from analysis.output import counted, print_json, say
+from analysis.points import axis_text, in_sweep_order, point_columns, resolve_axes, resolve_column, to_frame
+from orchestrator.statistics.formatting import format_rate, format_seconds, three_digits
+
+_SHOWN = (
+    *("status", "message", "time", "time_lo", "time_hi", "ratio", "ratio_lo", "ratio_hi", "verdict"),
+    *("item_rate", "item_unit", "gbps", "gflops", "measured_in", "checked_against", "device_name"),
+    *("throttled", "oversubscribed"),
+)
+_NOTE_LENGTH = 100
+
+_GROUP_CELLS: Cells = {
+    "points": lambda row: str(row["points"]),
+    "ok": lambda row: str(row["ok"]),
+    "fastest": lambda row: format_seconds(row["fastest"]),
+    "median": lambda row: format_seconds(row["time"]),
+    "slowest": lambda row: format_seconds(row["slowest"]),
+    "ratio (geometric mean)": lambda row: "" if np.isnan(row["ratio"]) else f"{three_digits(row['ratio'])}×",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_run_arguments(parser)
+    parser.add_argument("--columns", type=names, default=[], help="more columns, such as node,error")
+    parser.add_argument("--group", metavar="AXES", type=names, help="one row for each value of these axes")
+    parser.add_argument("--runs", metavar="N", type=positive, default=1, help="this run and those before it")
+    add_listing_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    newest = announce_run(args)
+    earlier = list(islice(earlier_runs(newest, args.user), args.runs - 1))
+    for other in earlier:
+        tell(args, f"and {describe(other)}")
+    dataset = (
+        filtered(open_runs([*earlier, newest]), args.where) if earlier else open_points(newest, args.where)
+    )
+    require_points(dataset, args.where)
+    extra = [resolve_column(name, point_columns(dataset)) for name in args.columns]
+    points = _points(dataset, extra, args)
+    table = sorted_as_asked(_grouped(points, args.group) if args.group else points, args)
+    if args.json:
+        print_json(
+            {"run": full_name(newest), "groups" if args.group else "points": records(table, args.limit)}
+        )
+    else:
+        print_points(table, _GROUP_CELLS if args.group else _point_cells(newest.name, extra), args.limit)
+        say(f"\n{_summary(points)}")
+    return 0
+
+
+def _points(dataset: xr.Dataset, extra: Sequence[str], args: argparse.Namespace) -> pd.DataFrame:
+    sorting = [] if args.group else [resolve_column(name, point_columns(dataset)) for name in args.sort]
+    frame = to_frame(dataset, None if args.json else [*_SHOWN, *extra, *sorting])
+    return in_sweep_order(frame, dataset.attrs, last=[*dataset.attrs.get("compared", ()), "run"])
+
+
+def _grouped(points: pd.DataFrame, axes: Sequence[str]) -> pd.DataFrame:
+    measured = points.assign(ok=points["status"] == "ok", ratio=np.log(points["ratio"]))
+    groups = measured.groupby(resolve_axes(axes, points.columns), sort=False, dropna=False).agg(
+        points=("ok", "size"),
+        ok=("ok", "sum"),
+        fastest=("time", "min"),
+        time=("time", "median"),
+        slowest=("time", "max"),
+        ratio=("ratio", "mean"),
+    )
+    return groups.assign(ratio=np.exp(groups["ratio"])).reset_index()
+
+
+def _point_cells(run_name: str, extra: Sequence[str]) -> Cells:
+    return {
+        "time": time_cell,
+        "rate": lambda row: format_rate(row["item_rate"], row["item_unit"], row["gbps"], row["gflops"]),
+        "ratio": lambda row: "" if row["verdict"] == "baseline" else ratio_cell(row),
+        "verdict": lambda row: row["verdict"] if row["status"] == "ok" else row["status"],
+        **{name: partial(_plain_cell, name) for name in extra},
+        "note": partial(_note, run_name),
+    }
+
+
+def _plain_cell(column: str, row: Row) -> str:
+    value = row[column]
+    return three_digits(value) if isinstance(value, float) and not value.is_integer() else axis_text(value)
+
+
+def _note(run_name: str, row: Row) -> str:
+    message = " ".join(row["message"].split())
+    copied = row["status"] == "ok" and row["measured_in"] not in ("", row.get("run", run_name))
+    notes = [
+        "copied" if copied else "",
+        *(mark for mark in ("throttled", "oversubscribed") if row[mark] and mark not in message),
+        message if len(message) <= _NOTE_LENGTH else f"{message[:_NOTE_LENGTH]}… (--columns message)",
+    ]
+    return "; ".join(filter(None, notes))
+
+
+def _summary(points: pd.DataFrame) -> str:
+    statuses = ", ".join(f"{count:,} {status}" for status, count in points["status"].value_counts().items())
+    measured = points[points["status"] == "ok"]
+    sentences = [f"{counted(len(points), 'point')}: {statuses}."]
+    if devices := [name for name in measured["device_name"].unique() if name]:
+        sentences.append(f"Measured on {' and '.join(devices)}.")
+    if unchecked := int((measured["checked_against"] == "unchecked").sum()):
+        sentences.append(f"The output of {counted(unchecked, 'point')} was not checked.")
+    return " ".join(sentences)

@@ -1,0 +1,79 @@
+"""The ratio of two points' times, from the strongest evidence that the store holds."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from orchestrator.statistics.verdicts import DEFAULT_THRESHOLD
+
+# What `ratios` reads, beside the axes.
+COLUMNS = (
+    *("status", "time", "time_lo", "time_hi", "ratio", "ratio_lo", "ratio_hi", "verdict"),
+    *("point_id", "baseline_id", "device_name", "node", "measured_in", "checked_against"),
+)
+# An interval leaves out the drift between two moments, so an unpaired winner has to clear this as well.
+DRIFT = 0.10
+
+_BOUNDS = ["", "_lo", "_hi"]
+_REVERSED = {"faster": "slower", "slower": "faster"}
+
+
+def threshold_of(attributes: Mapping[Any, Any]) -> float:
+    return float(attributes.get("config", {}).get("measure", {}).get("threshold", DEFAULT_THRESHOLD))
+
+
+def ratios(points: pd.DataFrame, others: pd.DataFrame, threshold: float, *, same_run: bool) -> pd.DataFrame:
+    """`points`, with each one's ratio to the row of `others` in its position.
+
+    `pairing` is `paired` if both were measured in the same rounds, `via baseline` if each was paired
+    with the same third point, and otherwise `unpaired`.
+    """
+    others = others.set_axis(points.index)
+    has_ratio, other_has_ratio = (
+        same_run & side["ratio"].notna() & (side["baseline_id"] != "") for side in (points, others)
+    )
+    different_hardware = points["device_name"] != others["device_name"]
+    forward = has_ratio & (points["baseline_id"] == others["point_id"])
+    backward = other_has_ratio & (others["baseline_id"] == points["point_id"])
+    shared = (
+        has_ratio & other_has_ratio & (points["baseline_id"] == others["baseline_id"]) & ~different_hardware
+    )
+    own, theirs = _triple(points, "ratio"), _triple(others, "ratio")
+    indirect, unpaired = _quotient(own, theirs), _quotient(_triple(points, "time"), _triple(others, "time"))
+    cases = [case.to_numpy() for case in (forward, backward, shared)]
+    ratio = np.select(cases, [own, _quotient(np.ones_like(own), theirs), indirect], unpaired)
+    verdicts = [
+        points["verdict"],
+        others["verdict"].replace(_REVERSED),
+        _judge(indirect, threshold, margin=0),
+    ]
+    verdict = np.select(cases, verdicts, _judge(unpaired, threshold, margin=DRIFT))
+    return points.assign(
+        **{f"ratio{bound}": values for bound, values in zip(_BOUNDS, ratio, strict=True)},
+        verdict=np.where(np.isnan(ratio[0]), "", verdict),
+        pairing=np.select(cases, ["paired", "paired", "via baseline"], "unpaired"),
+        different_hardware=different_hardware & ~np.isnan(ratio[0]),
+        baseline_time=others["time"],
+        baseline_status=others["status"],
+    )
+
+
+def _triple(frame: pd.DataFrame, column: str) -> np.ndarray:
+    return frame[[column + bound for bound in _BOUNDS]].to_numpy(dtype=float).T
+
+
+def _quotient(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    """From the intervals' far ends, which assumes nothing of the noise. No interval in, none out."""
+    return np.asarray(top / bottom[[0, 2, 1]])
+
+
+def _judge(ratio: np.ndarray, threshold: float, margin: float) -> np.ndarray:
+    estimate, lo, hi = ratio
+    upper = 1 + threshold
+    slower = (lo > 1 + margin) & (estimate > upper)
+    faster = (hi < 1 / (1 + margin)) & (estimate < 1 / upper)
+    return np.select(
+        [slower, faster, (lo >= 1 / upper) & (hi <= upper)], ["slower", "faster", "same"], "unclear"
+    )

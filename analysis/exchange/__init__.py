@@ -1,0 +1,1 @@
+"""Results in other tools' formats: out of a run, and into a new one."""

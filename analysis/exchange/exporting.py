@@ -1,0 +1,140 @@
+"""A run in the formats that other tools read."""
+
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from analysis.exchange.cells import guarded
+from analysis.output import to_json
+from analysis.points import (
+    axes_of,
+    axis_text,
+    coordinates,
+    label,
+    point_columns,
+    short_name,
+    to_frame,
+    varying_axes,
+)
+from orchestrator.errors import ConfigError
+from orchestrator.store.reader import series_offsets
+from orchestrator.store.schema import RESULTS
+
+_T4_INVALIDITY = {
+    "ok": "correct",
+    "wrong": "correctness",
+    "build_failed": "compile",
+    "crashed": "runtime",
+    "timeout": "timeout",
+    "skipped": "constraints",
+}
+_T4_RATES = {"gbps": "GB/s", "gflops": "GFLOP/s"}
+
+
+def _table(dataset: xr.Dataset) -> pd.DataFrame:
+    names = point_columns(dataset)
+    return to_frame(dataset, [name for name in RESULTS if name in names])
+
+
+def _with_samples(dataset: xr.Dataset, frame: pd.DataFrame) -> Iterator[tuple[dict[Any, Any], list[float]]]:
+    samples, offsets = dataset["sample_time"].values, series_offsets(dataset, "sample")
+    for position, row in enumerate(frame.to_dict("records")):
+        yield row, samples[offsets[position] : offsets[position + 1]].tolist()
+
+
+def write_csv(dataset: xr.Dataset, path: Path) -> None:
+    table = _table(dataset)
+    for name, column in table.items():
+        if column.dtype.kind == "O":
+            table[name] = column.map({text: guarded(text) for text in column.unique()})
+        elif str(name).startswith("param_"):
+            table[name] = column.map(axis_text)
+    table.to_csv(path, index=False, lineterminator="\r\n", date_format="%Y-%m-%dT%H:%M:%SZ")
+
+
+def write_parquet(dataset: xr.Dataset, path: Path) -> None:
+    table = _table(dataset)
+    table.attrs = {str(name): value for name, value in dataset.attrs.items()}
+    table.to_parquet(path, index=False)
+
+
+def write_netcdf(dataset: xr.Dataset, path: Path) -> None:
+    """Everything in the run. NetCDF has no nested attributes, so those become JSON text."""
+    copy = (
+        dataset.drop_dims([name for name, length in dataset.sizes.items() if not length])
+        .drop_encoding()
+        .load()
+    )
+    for column in copy.variables.values():
+        if column.dtype.kind == "T":
+            column.values = np.array([text.replace("\0", "\ufffd") for text in column.values], dtype=object)
+    copy.attrs = {
+        name: value if type(value) in (str, int, float) else json.dumps(value)
+        for name, value in dataset.attrs.items()
+    }
+    copy.to_netcdf(path, engine="h5netcdf")
+
+
+def write_t4(dataset: xr.Dataset, path: Path) -> None:
+    """In milliseconds, as Kernel Tuner writes it."""
+    results = [_t4_result(row, samples) for row, samples in _with_samples(dataset, _table(dataset))]
+    document = {"schema_version": "1.0.0", "metadata": {"timeunit": "milliseconds"}, "results": results}
+    path.write_text(to_json(document), encoding="utf-8")
+
+
+def _t4_result(row: dict[Any, Any], samples: list[float]) -> dict[str, Any]:
+    measured = [
+        ("time", row["time"] * 1e3, "ms"),
+        *((name, row[name], unit) for name, unit in _T4_RATES.items()),
+    ]
+    configuration = {
+        axis if short_name(axis) in row or axis.startswith("env_") else short_name(axis): (
+            int(value) if isinstance(value, float) and value.is_integer() else value
+        )
+        for axis, value in coordinates(row).items()
+    }
+    return {
+        **({} if pd.isna(row["measured_at"]) else {"timestamp": f"{row['measured_at'].isoformat()}+00:00"}),
+        "configuration": configuration,
+        "objectives": ["time"],
+        "times": {"runtimes": [sample * 1e3 for sample in samples]},
+        "invalidity": _T4_INVALIDITY[row["status"]],
+        "correctness": int(row["status"] == "ok"),
+        "measurements": [{"name": n, "value": v, "unit": unit} for n, v, unit in measured if np.isfinite(v)],
+    }
+
+
+def write_extrap(dataset: xr.Dataset, path: Path) -> None:
+    """The counts that vary are Extra-P's parameters. The other axes make the call path."""
+    frame = to_frame(dataset, ["status", "time"])
+    varying = varying_axes(frame[frame["status"] == "ok"])
+    parameters = [axis for axis in ("size", "threads", "ranks") if axis in varying] or ["size"]
+    named = [axis for axis in axes_of(["kernel", *varying]) if axis not in parameters]
+    lines = [
+        {
+            "params": {axis: row[axis] for axis in parameters},
+            "callpath": label(row, named),
+            "metric": "time",
+            "value": samples or [row["time"]],
+        }
+        for row, samples in _with_samples(dataset, frame)
+        if row["status"] == "ok"
+    ]
+    if not lines:
+        raise ConfigError("Extra-P takes only times, and no point is `ok`.")
+    path.write_text("".join(f"{json.dumps(line)}\n" for line in lines), encoding="utf-8")
+
+
+WRITERS: dict[str, Callable[[xr.Dataset, Path], None]] = {
+    "csv": write_csv,
+    "parquet": write_parquet,
+    "netcdf": write_netcdf,
+    "t4": write_t4,
+    "extrap": write_extrap,
+}
+FORMAT_OF_SUFFIX = {".csv": "csv", ".parquet": "parquet", ".nc": "netcdf", ".json": "t4", ".jsonl": "extrap"}

@@ -1,0 +1,1 @@
+"""Judging runs that are not paired, by the spread between earlier runs."""

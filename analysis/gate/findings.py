@@ -1,0 +1,127 @@
+"""The gate's outcome for each point of a run."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.expressions import matching
+from analysis.gate.tracks import Tracks, read_measurements
+from analysis.output import counted
+from analysis.points import axes_of, coordinates, identities, labels, to_frame
+from orchestrator.errors import ConfigError
+from orchestrator.store.reader import open_run
+from orchestrator.store.runs import RunInfo
+
+ALARMS = ("regressed", "failed", "missing")
+UNJUDGED = ("unclear", "copied")
+OUTCOMES = (*ALARMS, "improved", *UNJUDGED, "still failing", "fixed", "new", "passed")
+_ENOUGH_HISTORY = 3
+
+_Row = Mapping[Any, Any]
+
+
+@dataclass(frozen=True)
+class Finding:
+    label: str
+    point: Mapping[str, Any]
+    outcome: str
+    reason: str = ""
+    time: float = math.nan
+    usual_time: float = math.nan
+    ratio: float = math.nan
+    limit: float = math.nan  # The ratio beyond which the point would have regressed.
+
+
+def check(
+    run: RunInfo, reference: RunInfo, history: Iterable[RunInfo], threshold: float, where: Sequence[str] = ()
+) -> list[Finding]:
+    """The gravest first. `history` gives the spread between runs; `reference` is the one to beat."""
+    tracks = Tracks(threshold)
+    for _, earlier in sorted({other.name: other for other in (*history, reference)}.items()):
+        frame = read_measurements(open_run(earlier))
+        tracks.add(frame)
+        if earlier is reference:
+            before, levels = frame, tracks.snapshot()
+    now = read_measurements(open_run(run))
+    points = now.index.append(before.index[before["status"] == "ok"]).unique()
+    if where:
+        points = points[points.isin(_chosen(run, reference, where))]
+    judged = tracks.judge(now[now.index.isin(points)], levels)
+    rows = [frame.to_dict("index") for frame in (now, before, judged)]
+    named = pd.concat([now, before[~before.index.isin(now.index)]]).loc[points]
+    findings = [
+        Finding(text, coordinates(row), **_outcome(run.name, threshold, *(side.get(point) for side in rows)))
+        for point, text, row in zip(
+            points, labels(named), named[axes_of(named)].to_dict("records"), strict=True
+        )
+    ]
+    return sorted(findings, key=lambda finding: OUTCOMES.index(finding.outcome))
+
+
+def _chosen(run: RunInfo, reference: RunInfo, where: Sequence[str]) -> np.ndarray:
+    """Points that match in either run: one that fails or vanishes must not slip out of the filter."""
+    chosen = []
+    for side in (run, reference):
+        dataset = open_run(side)
+        try:
+            chosen.append(identities(to_frame(dataset, []))[matching(dataset, where)])
+        except ConfigError:
+            if side is run:  # The reference can lack a param that was added since.
+                raise
+    return np.concatenate(chosen)
+
+
+def _outcome(
+    run_name: str, threshold: float, now: _Row | None, before: _Row | None, judged: _Row | None
+) -> dict[str, Any]:
+    was_ok = before is not None and before["status"] == "ok"
+    if now is None:
+        return {"outcome": "missing", "reason": "was ok, and is not in this run"}
+    if now["status"] != "ok":
+        outcome = "failed" if was_ok else "still failing" if before else "new"
+        return {"outcome": outcome, "reason": ": ".join(filter(None, [now["status"], now["message"]]))}
+    if before is None or not was_ok:
+        return {"outcome": "fixed" if before else "new", "time": now["time"]}
+    times = {"time": now["time"], "usual_time": before["time"]}
+    if judged is None or run_name != now["measured_in"] <= before["measured_in"]:
+        return {"outcome": "copied", "reason": f"not remeasured: copied from {now['measured_in']}", **times}
+    if now["setup"] != before["setup"]:
+        what = "hardware" if now["device_name"] != before["device_name"] else "cache setting"
+        return {
+            "outcome": "unclear",
+            "reason": f"different {what}",
+            "ratio": now["time"] / before["time"],
+            **times,
+        }
+    outcome, reason = _timing_outcome(judged, threshold)
+    return {
+        "outcome": outcome,
+        "reason": reason,
+        "time": now["time"],
+        "usual_time": judged["level"],
+        "ratio": math.exp(judged["change"]),
+        "limit": math.exp(judged["limit"]),
+    }
+
+
+def _timing_outcome(judged: _Row, threshold: float) -> tuple[str, str]:
+    same_code = judged["code_change"] == "same"
+    if judged["step"]:
+        cause = {
+            "same": "same code: look at the machine and its libraries",
+            "changed": "its code or build changed",
+        }
+        return "regressed" if judged["step"] > 0 else "improved", cause.get(judged["code_change"], "")
+    enough = judged["history"] >= _ENOUGH_HISTORY
+    if judged["change"] <= math.log1p(threshold) and (enough or same_code):
+        return "passed", ""
+    reason = (
+        "within the spread between runs"
+        if enough
+        else f"too little history ({counted(judged['history'], 'run')})"
+    )
+    return "unclear", f"same code, {reason}" if same_code else reason

@@ -1,0 +1,89 @@
+"""The gate's findings as a sentence, a table, Markdown and JUnit XML."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from statistics import median
+from xml.etree import ElementTree
+
+from analysis.gate.findings import ALARMS, Finding
+from analysis.output import printable
+from orchestrator.statistics.formatting import format_ratio, format_seconds
+
+HEADERS = ("outcome", "point", "usual", "now", "ratio", "limit", "reason")
+_REASON_LENGTH = 160
+_MARKDOWN_ROWS = 200
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$#@!]")
+
+
+def headline(findings: Sequence[Finding]) -> str:
+    counts = Counter(finding.outcome for finding in findings)
+    limits = [finding.limit for finding in findings if not math.isnan(finding.limit)]
+    if any(counts[outcome] for outcome in ALARMS):
+        verdict = "Regression"
+    elif counts["passed"] or counts["improved"]:
+        verdict = "No regression found"
+    else:
+        verdict = "Unclear"
+    tally = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items())
+    if not limits:
+        return f"{verdict}: {tally}. No time could be compared."
+    return (
+        f"{verdict}: {tally}. A typical point raises the alarm beyond {median(limits):.2f}× its usual time."
+    )
+
+
+def noteworthy(findings: Sequence[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.outcome != "passed"]
+
+
+def cells(finding: Finding) -> list[str]:
+    reason = " ".join(finding.reason.split())
+    return [
+        finding.outcome,
+        finding.label,
+        format_seconds(finding.usual_time),
+        format_seconds(finding.time),
+        *(format_ratio(ratio, math.nan, math.nan) for ratio in (finding.ratio, finding.limit)),
+        reason if len(reason) <= _REASON_LENGTH else f"{reason[:_REASON_LENGTH]}…",
+    ]
+
+
+def markdown(title: str, summary: str, findings: Sequence[Finding]) -> str:
+    def line(texts: Sequence[str]) -> str:
+        return f"| {' | '.join(map(_escaped, texts))} |"
+
+    rows = noteworthy(findings)
+    lines = [f"### {_escaped(title)}", "", _escaped(summary)]
+    if rows:
+        lines += ["", line(HEADERS), "|---|---|--:|--:|--:|--:|---|"]
+        lines += [line(cells(finding)) for finding in rows[:_MARKDOWN_ROWS]]
+    if len(rows) > _MARKDOWN_ROWS:
+        lines += ["", f"And {len(rows) - _MARKDOWN_ROWS:,} more."]
+    return "\n".join(lines) + "\n"
+
+
+def junit(sweep: str, findings: Sequence[Finding], failing: Collection[str]) -> str:
+    """One test case for each point. What was not judged is skipped, never passed."""
+    suite = ElementTree.Element("testsuite", name=printable(sweep), tests=str(len(findings)), errors="0")
+    for finding in findings:
+        # From every coordinate, so that the name lasts as the sweep grows.
+        name = " ".join(f"{axis}={value}" for axis, value in finding.point.items())
+        case = ElementTree.SubElement(suite, "testcase", classname=printable(sweep), name=printable(name))
+        if finding.outcome not in ("passed", "improved", "fixed"):
+            message = "; ".join(
+                f"{name} {text}" for name, text in zip(HEADERS, cells(finding), strict=True) if text
+            )
+            kind = "failure" if finding.outcome in failing else "skipped"
+            ElementTree.SubElement(case, kind, message=printable(message)).text = printable(finding.reason)
+    suite.set("failures", str(len(suite.findall("*/failure"))))
+    suite.set("skipped", str(len(suite.findall("*/skipped"))))
+    root = ElementTree.Element("testsuites")
+    root.append(suite)
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, encoding="unicode") + "\n"
+
+
+def _escaped(text: str) -> str:
+    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(" ".join(text.split())))
