@@ -1,0 +1,2 @@
+def sgemm(a, b, n):
+    return {"c": a.astype("float64") @ b.astype("float64")}

@@ -1,0 +1,16 @@
+description: A memory-bound triad and a latency-bound chain, whose work is in proportion to PASSES
+args:
+  a: {dtype: float64, shape: [size], intent: out}
+  b: {dtype: float64, shape: [size]}
+  c: {dtype: float64, shape: [size]}
+  n: {dtype: int64, value: size}
+  passes: {dtype: int64, value: PASSES * 11 // 10 if ROLE == "slower" else PASSES}
+params:
+  PASSES: {default: 1, macro: false}
+  ROLE: {default: baseline, macro: false}
+reference: reference.py:triad
+variants:
+  triad: {source: host.c, entry: triad, flags: -O3}
+  chain: {source: host.c, entry: chain, flags: -O3, reference: reference.py:chain}
+  cuda_triad: {source: device.cu, entry: triad, grid: [ceil(size / 256)], block: [256]}
+  cuda_chain: {source: device.cu, entry: chain, grid: [ceil(size / 256)], block: [256], reference: reference.py:chain}

@@ -1,0 +1,62 @@
+"""Runs the probe kernel through the real command, and reads what it stored."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+import yaml
+
+HERE = Path(__file__).resolve().parent
+
+
+def pinned(cores: Collection[int]) -> list[str]:
+    return ["taskset", "-c", ",".join(map(str, cores))] if cores else []
+
+
+class Run:
+    """Starts at once, with a store of its own in `scratch`. Runs in one `scratch` share their builds."""
+
+    def __init__(self, scratch: Path, sweep: dict, settings: Sequence[str] = (), cores: Collection[int] = ()):
+        self._folder, self._cache = Path(tempfile.mkdtemp(dir=scratch)), scratch / "builds"
+        (self._folder / "sweep").mkdir()
+        (self._folder / "sweep/trust.yaml").write_text(yaml.safe_dump({"kernel": f"{HERE}/probe", **sweep}))
+        command = [sys.executable, "-m", "orchestrator", "--config-dir", str(self._folder), "+sweep=trust"]
+        command += [f"store={self._folder}/store", f"build_cache={self._cache}", "measure.evidence=false"]
+        with (self._folder / "log").open("w") as log:
+            self.process = subprocess.Popen([*pinned(cores), *command, *settings], stdout=log, stderr=log)
+
+    def rows(self) -> pd.DataFrame:
+        """Waits for the end. `sample_mean` is the plain mean of a point's samples."""
+        self.process.wait()
+        found = next(self._folder.glob("store/trust/*/"), None)
+        run = found and xr.open_zarr(found, chunks=None)
+        if not found or set(run["status"].values) != {"ok"}:
+            sys.exit((self._folder / "log").read_text()[-3000:])
+        rows = run.drop_dims([name for name in run.dims if name != "point"]).to_dataframe()
+        samples = np.split(run["sample_time"].values, rows["sample_count"].cumsum()[:-1])
+        return rows.assign(sample_mean=[own.mean() for own in samples])
+
+    def image(self, build_key: str) -> Path:
+        """The very file that was timed."""
+        record = next(self._cache.glob(f"*/{build_key}/build.json"))
+        return record.parent / json.loads(record.read_text())["image"]
+
+
+def cases(points: Sequence[tuple[str, int, int]]) -> dict:
+    """A sweep of these variants, sizes and passes."""
+    return {"cases": [{"variant": v, "size": size, "PASSES": passes} for v, size, passes in points]}
+
+
+def side_by_side(times: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Medians over the repeats of `ours` and `peer` in µs, their difference, and how far repeats spread."""
+    groups = times.groupby(keys, sort=False)[["ours", "peer"]]
+    medians = groups.median()
+    spreads = (100 * (groups.max() - groups.min()) / medians).round(1).add_suffix(" range %")
+    difference = (100 * (medians["ours"] / medians["peer"] - 1)).round(2).rename("difference %")
+    return pd.concat([(medians * 1e6).round(4), difference, spreads], axis=1)
