@@ -75,7 +75,9 @@ class Outcome:
         return rows_of(self.run)
 
     def by(self, axis):
-        return self.rows.set_index(axis, verify_integrity=True)
+        rows = self.rows.set_index(axis)
+        assert rows.index.is_unique
+        return rows
 
 
 class Project:

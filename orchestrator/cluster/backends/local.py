@@ -31,7 +31,8 @@ class Kind(Cluster):
             protocol="tls://",
             host="127.0.0.1",
             security=security,
-            dashboard_address=None,
+            dashboard_address="127.0.0.1:0",  # Dask listens here even with no dashboard.
+            scheduler_kwargs={"dashboard": False},
             memory_limit=0,
             silence_logs=logging.CRITICAL,
         )

@@ -1,0 +1,112 @@
+"""The stopping rule and the verdicts, against a fake clock."""
+
+import random
+
+import pytest
+
+from orchestrator.errors import PointError
+from orchestrator.measuring import rounds
+from orchestrator.measuring.rounds import Measurement, run_rounds
+from orchestrator.measuring.runner import Round
+from orchestrator.planning.settings import MeasureSettings
+from orchestrator.statistics.verdicts import compare_paired
+
+
+class Clock:
+    now = 0.0
+
+    def monotonic(self):
+        return self.now
+
+    def sleep(self, seconds):
+        self.now += seconds
+
+
+class Timed:
+    round_cost = 0.0
+
+    def __init__(self, clock, draw, throttled=False, log=None):
+        self.clock, self.draw, self.throttled, self.log = clock, draw, throttled, log
+
+    def run_round(self):
+        seconds = self.draw()
+        self.clock.sleep(seconds)
+        if self.log is not None:
+            self.log.append(self)
+        return Round({"": [seconds]}, throttled=self.throttled)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    monkeypatch.setattr(rounds, "time", fake := Clock())
+    return fake
+
+
+def measure(clock, *runners, **settings):
+    measurements = [Measurement(runner) for runner in runners]
+    run_rounds(measurements, measurements[0], MeasureSettings(**settings), clock.sleep)
+    return measurements
+
+
+def verdicts(clock, slowdown, noise, count):
+    def noisy(factor, seed):
+        rng = random.Random(seed)
+        return Timed(clock, lambda: 1e-3 * factor * rng.lognormvariate(0, noise))
+
+    pairs = (measure(clock, noisy(1, seed), noisy(slowdown, -seed - 1)) for seed in range(count))
+    return [compare_paired(*point.pairs(baseline, ""))[1] for baseline, point in pairs]
+
+
+def test_a_noisy_doubling_is_never_the_same(clock):
+    assert set(verdicts(clock, 2, 1.0, 100)) <= {"slower", "unclear"}
+
+
+def test_equal_code_is_hardly_ever_given_a_winner(clock):
+    found = verdicts(clock, 1, 0.1, 300)
+    assert found.count("faster") + found.count("slower") <= 3
+
+
+def test_a_tenth_slower_is_found(clock):
+    found = verdicts(clock, 1.1, 0.05, 100)
+    assert found.count("slower") >= 95 and "same" not in found
+
+
+def test_a_steady_point_stops_early_and_the_baseline_stays_for_a_noisy_one(clock):
+    rng = random.Random(0)
+    runners = [
+        Timed(clock, lambda: 1e-3),
+        Timed(clock, lambda: 2e-3),
+        Timed(clock, lambda: 1e-3 * (1 + rng.random())),
+    ]
+    assert [len(m.rounds) for m in measure(clock, *runners)] == [100, 10, 100]
+
+
+def test_the_budget_and_the_timeout_end_the_rounds(clock):
+    rng = random.Random(0)
+    slow = Timed(clock, lambda: 1 + rng.random())
+    assert len(measure(clock, slow)[0].rounds) == 10
+    assert len(measure(clock, slow, timeout=5)[0].rounds) in (2, 3)
+
+
+def test_the_order_changes_from_round_to_round(clock):
+    log = []
+    measure(clock, *(Timed(clock, lambda: 1e-3, log=log) for _ in range(4)))
+    assert all(len(set(log[start : start + 4])) == 4 for start in range(0, 40, 4))
+    assert len({tuple(log[start : start + 4]) for start in range(0, 40, 4)}) > 1
+
+
+def test_a_clock_that_stays_throttled_gives_a_marked_result_after_a_bounded_wait(clock):
+    (measurement,) = measure(clock, Timed(clock, lambda: 1e-3, throttled=True), throttle_wait=2)
+    assert 2 <= clock.now < 3
+    assert len(measurement.rounds) == 10 and all(taken.throttled for taken in measurement.rounds)
+
+
+def test_a_baseline_that_fails_midway_leaves_the_others_their_times(clock):
+    def failing():
+        if clock.now > 0.005:
+            raise PointError("crashed", "gone")
+        return 1e-3
+
+    baseline, point = measure(clock, Timed(clock, failing), Timed(clock, lambda: 1e-3))
+    assert baseline.failure and len(point.rounds) == 10
+    assert point.pairs(baseline, "") is None

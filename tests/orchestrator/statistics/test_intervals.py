@@ -1,0 +1,44 @@
+import math
+
+import numpy as np
+import pytest
+from scipy.stats import quantile_test
+
+from orchestrator.statistics.formatting import format_rate, format_ratio, format_seconds, format_time
+from orchestrator.statistics.intervals import median_interval
+from orchestrator.statistics.verdicts import compare_paired
+
+
+@pytest.mark.parametrize("confidence", [0.95, 0.99])
+@pytest.mark.parametrize("count", [1, 5, 6, 7, 8, 10, 31, 100, 500])
+def test_the_interval_is_scipys(count, confidence):
+    values = np.random.default_rng(count).random(count)
+    ours = median_interval(values, confidence)
+    np.testing.assert_equal((ours.lo, ours.hi), tuple(quantile_test(values).confidence_interval(confidence)))
+
+
+@pytest.mark.parametrize(
+    ("ratios", "verdict"),
+    [
+        ([2.0] * 8, "slower"),
+        ([0.5] * 8, "faster"),
+        ([2.0] * 7, "unclear"),
+        ([1.03] * 8, "same"),
+        ([1.0], "unclear"),
+        ([0.8, 1.2] * 8, "unclear"),
+    ],
+)
+def test_verdicts(ratios, verdict):
+    assert compare_paired(ratios, [1.0] * len(ratios))[1] == verdict
+
+
+def test_numbers_as_they_are_printed():
+    assert [format_seconds(s) for s in (1.2345e-3, 0.9999, 12e-9, math.nan)] == [
+        "1.23 ms",
+        "1.00 s",
+        "12.0 ns",
+        "",
+    ]
+    assert format_time(1e-3, 0.99e-3, 1.02e-3) == "1.00 ms ±2.0%"
+    assert format_ratio(13.66, 13.6, 13.74) == "13.7× [13.6, 13.7]"
+    assert format_rate(773e6, "pixel", 1, 1) == "773 Mpixel/s"
