@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,10 @@ from orchestrator.errors import ConfigError, suggest
 from orchestrator.planning.manifest import Manifest, VariantSpec, load_manifest
 from orchestrator.planning.sources import Sources, read_sources
 from orchestrator.planning.validation import BadValueError, require
+
+_OUR_CONFIG = re.compile(
+    r"(^|/)(kernel|(sweep|measure|cluster|submit|search|toolchain|experiment)/[^/]+)\.yaml$"
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,11 @@ class Kernel:
     def function_parameters(self) -> Mapping[str, tuple[str, ...] | None]:
         """For each `file.py:function`, its parameters; None where they cannot be read off."""
         return {function: self._parameters(key, function) for key, function in _functions(self.manifest)}
+
+    @cached_property
+    def content_files(self) -> list[str]:
+        """The files that a build or a program might read: all but our own config."""
+        return [name for name in self.sources.files if not _OUR_CONFIG.search(name)]
 
     def python_digest(self, names: list[str]) -> str:
         """Covers these files, and every file that they name, such as modules and data."""

@@ -1,5 +1,6 @@
 """What every toolchain provides."""
 
+import os
 import re
 import shlex
 import shutil
@@ -8,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from string import Template
 from typing import Any
 
 from orchestrator.errors import PointError
@@ -21,6 +23,12 @@ from orchestrator.processes.supervisor import Command, Supervisor
 from orchestrator.toolchains.environment import toolchain_environment
 
 _ERROR_LINE = re.compile(r"\b(error|undefined reference|cannot find)\b", re.IGNORECASE)
+_FAMILIES = {
+    "nvcc": "Cuda compiler",
+    "intel": "Intel(R)",
+    "clang": "clang",
+    "gnu": "Free Software Foundation",
+}
 
 
 @dataclass(frozen=True)
@@ -83,21 +91,38 @@ class Toolchain(ABC):
     def compiler(self, language: str) -> list[str]:
         """The command that starts the compiler, which may have arguments of its own."""
         words = split_flags(self.settings.compiler(language) or "")
-        if not words or not shutil.which(words[0], path=self.environment.get("PATH")):
-            raise self.missing(words[0] if words else f"A {language} compiler for {self.name}")
-        return list(words)
+        if not words:
+            key = {"c": "cc", "fortran": "fc"}.get(language, "cxx")
+            raise PointError(
+                "skipped", f"{self.name} has no {language} compiler: set toolchain.{self.name}.{key}"
+            )
+        program = os.path.expanduser(Template(words[0]).safe_substitute(self.environment))  # noqa: PTH111
+        if not self.which(program):
+            raise self.missing(program)
+        return [str(Path(program).absolute()) if "/" in program else program, *words[1:]]
+
+    def which(self, program: str) -> str | None:
+        return shutil.which(program, path=self.environment.get("PATH"))
+
+    def family(self, language: str) -> str:
+        """Whose arguments and reports the compiler has."""
+        report = str(self.identify_compiler(language).fingerprint[1])
+        return next((name for name, mark in _FAMILIES.items() if mark in report), "other")
 
     def identify_compiler(self, language: str) -> Identity:
         if language not in self._identities:
             compiler = self.compiler(language)
-            report = self.execute([*compiler, "--version"], self.supervisor.scratch)
+            try:
+                report = self.execute([*compiler, "--version"], self.supervisor.scratch)
+            except PointError as error:
+                raise PointError("skipped", f"{compiler[0]} does not work here: {error}") from None
             lines = report.strip().splitlines() or [compiler[0]]
             version = next((line for line in lines if re.search(r"\d+\.\d+", line)), lines[0])
             # A wrapper script can change what it passes on while reporting the same version.
-            program = Path(shutil.which(compiler[0], path=self.environment.get("PATH")) or "")
+            program = Path(self.which(compiler[0]) or "")
             with program.open("rb") as file:
                 script = file.read(1 << 16).decode(errors="replace") if file.read(2) == b"#!" else ""
-            self._identities[language] = Identity(version.strip(), [compiler, report, script])
+            self._identities[language] = Identity(version.strip(), [compiler, report, script, str(program)])
         return self._identities[language]
 
     def execute(self, argv: Sequence[str], folder: Path, env: Mapping[str, str] | None = None) -> str:

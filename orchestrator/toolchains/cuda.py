@@ -3,7 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from orchestrator.errors import PointError
 from orchestrator.evidence.code_hash import code_hash
+from orchestrator.node.gpus import Gpu
 from orchestrator.toolchains.base import BuildJob, Compiled
 
 _TARGET_FLAG = re.compile(r"(?:-arch|--gpu-architecture|-gencode|--generate-code)[= ]\S*?(\w+)\]?(?: |$)")
@@ -12,6 +14,21 @@ _TARGET_FLAG = re.compile(r"(?:-arch|--gpu-architecture|-gencode|--generate-code
 def target_in_flags(flags: Sequence[str]) -> str | None:
     found = _TARGET_FLAG.findall(" ".join(flags))
     return found[-1] if found else None
+
+
+def exact_target_flags(target: str) -> list[str]:
+    """For nvcc. Its `-arch=sm_80` would add PTX, which a newer GPU would run under the name sm_80."""
+    return [f"-gencode=arch={target.replace('sm_', 'compute_')},code={target}"] if target else []
+
+
+def require_runnable(target: str, gpu: Gpu) -> None:
+    """Machine code runs on later GPUs of its generation, and PTX on all later ones. `90a` means 9.0 only."""
+    if parts := re.fullmatch(r"(sm|compute)_(\d+)([a-z]?)", target):
+        wanted, present = int(parts[2]), int(gpu.target.removeprefix("sm_"))
+        crosses_generations = parts[1] == "compute" and not parts[3]
+        last = wanted if parts[3] == "a" else present if crosses_generations else wanted // 10 * 10 + 9
+        if not wanted <= present <= last:
+            raise PointError("skipped", f"this {gpu.name} ({gpu.target}) cannot run code for {target}")
 
 
 def device_code(

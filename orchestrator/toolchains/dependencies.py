@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 _TRACED_FILE = re.compile(r"(?:-l\S+ \()?([^\s:][^:]*?\.(?:o|a|so)(?:\.\d+)*)\)?(?:\(.*\))?")
@@ -21,3 +22,14 @@ def split_link_trace(output: str) -> tuple[list[str], str]:
     return [match[1] for _, match in matches if match], "\n".join(
         line for line, match in matches if not match
     )
+
+
+def runtime_folders(linked: Iterable[str]) -> list[str]:
+    """Where the loader must look to find the shared libraries that the linker found.
+
+    That covers the runtime of a compiler outside the system's folders. A folder with a C library is the
+    system's or a sysroot, and CUDA's `stubs` only stand in for the driver.
+    """
+    libraries = (Path(name).resolve() for name in linked if name[0] == "/" and ".so" in Path(name).suffixes)
+    folders = dict.fromkeys(library.parent for library in libraries if library.is_file())
+    return [str(folder) for folder in folders if folder.name != "stubs" and not any(folder.glob("libc.so*"))]

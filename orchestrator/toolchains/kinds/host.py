@@ -1,7 +1,5 @@
 """C, C++ and Fortran into a shared library, with any compiler that takes gcc's arguments."""
 
-import os
-import re
 import shlex
 import shutil
 import tempfile
@@ -14,11 +12,10 @@ from orchestrator.planning.calls import BuildSpec
 from orchestrator.planning.kernel import Kernel
 from orchestrator.planning.manifest import language_of
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
-from orchestrator.toolchains.dependencies import read_depfile, split_link_trace
+from orchestrator.toolchains.dependencies import read_depfile, runtime_folders, split_link_trace
 from orchestrator.toolchains.entries import require_entry
 
 _LIBRARY = "kernel.so"
-_FAMILIES = {"intel": r"Intel\(R\)", "clang": "clang", "gnu": "Free Software Foundation"}
 _RUNTIMES = {"cpp": "-lstdc++", "fortran": "-lgfortran"}
 
 
@@ -28,36 +25,38 @@ class Kind(Toolchain):
         compilers = [self.identify_compiler(language) for language in languages]
         return Identity("; ".join(c.version for c in compilers), [c.fingerprint for c in compilers])
 
-    def family(self, language: str) -> str:
-        report = str(self.identify_compiler(language).fingerprint[1])
-        return next((name for name, mark in _FAMILIES.items() if re.search(mark, report)), "other")
-
     def compile(self, job: BuildJob) -> Compiled:
         steps = self._steps(job, ".build", ())
-        (job.folder / ".build").mkdir()
+        built = job.folder / ".build" / _LIBRARY
+        built.parent.mkdir()
         linked, log = split_link_trace("".join(self.execute(step, job.folder) for step in steps))
-        if not (job.folder / ".build" / _LIBRARY).is_file():
-            raise PointError("build_failed", f"these flags make no library: {shlex.join(steps[-1])}")
-        image = Path(shutil.move(job.folder / ".build" / _LIBRARY, job.output)).read_bytes()
+        image = built.read_bytes() if built.is_file() else b""
         if not image.startswith(b"\x7fELF"):
             raise PointError("build_failed", f"these flags make no library: {shlex.join(steps[-1])}")
+        shutil.move(built, job.output)
         require_entry(image, job.spec.entries[0])
-        included = [name for path in (job.folder / ".build").glob("*.d") for name in read_depfile(path)]
         return Compiled(
             _LIBRARY,
             " && ".join(map(shlex.join, steps)),
             log,
             code_hash(image),
-            [*job.variant.source, *included, *linked],
-            self._evidence(job, image) if self.measure.evidence else {},
-            {"library_path": _keep_libraries(job, linked)},
+            [*job.variant.source, *_included(job), *linked],
+            self._evidence(job, image, log) if self.measure.evidence else {},
+            {"library_path": [*_keep_libraries(job, linked), *runtime_folders(linked)]},
         )
 
     def _steps(self, job: BuildJob, into: str, extra: Sequence[str]) -> list[list[str]]:
         sources, flags = job.variant.source, [*job.spec.flags, *extra]
         main = _main_language(job)
         # -Bsymbolic: a function of the kernel's own must not lose to a namesake in libc.
-        link = ["-shared", "-Wl,-Bsymbolic,-t", "-o", f"{into}/{_LIBRARY}", *job.spec.link, "-lm"]
+        link = [
+            "-shared",
+            *self._for_linker("-Bsymbolic,-t"),
+            "-o",
+            f"{into}/{_LIBRARY}",
+            *job.spec.link,
+            "-lm",
+        ]
         link += [_RUNTIMES[other] for other in sorted(job.variant.languages - {main}) if other in _RUNTIMES]
         steps = [
             self._compile_step(source, flags, f"{into}/{index}.d") for index, source in enumerate(sources)
@@ -66,19 +65,29 @@ class Kind(Toolchain):
             return [steps[0] + link]
         objects = [f"{into}/{index}.o" for index in range(len(sources))]
         steps = [[*step, "-c", "-o", target] for step, target in zip(steps, objects, strict=True)]
-        return [*steps, [*self.compiler(main), "-fPIC", *flags, *objects, *link]]
+        return [*steps, [*self.compiler(main), *self._for_loading(main), *flags, *objects, *link]]
 
     def _compile_step(self, source: str, flags: Sequence[str], depfile: str) -> list[str]:
         language = str(language_of(source))
-        family = self.family(language)
-        # Alone, -fPIC stops calls between the kernel's functions being inlined as they are in a program.
-        loading = ["-fPIC", *(["-fno-semantic-interposition"] if family in ("gnu", "clang") else [])]
-        if language == "fortran":
-            loading.append("-cpp")
-        listing = ["-MD", "-MF", depfile] if family != "other" else []
-        return [*self.compiler(language), *loading, *flags, *listing, source]
+        # Params are macros in Fortran too, whatever the file's ending.
+        preprocess = ["-cpp"] if language == "fortran" else []
+        lists_headers = self.family(language) in (
+            ("gnu",) if preprocess else ("gnu", "clang", "intel", "nvcc")
+        )
+        listing = ["-MD", "-MF", depfile] if lists_headers else []
+        return [*self.compiler(language), *self._for_loading(language), *preprocess, *flags, *listing, source]
 
-    def _evidence(self, job: BuildJob, image: bytes) -> dict[str, object]:
+    def _for_loading(self, language: str) -> list[str]:
+        # Alone, -fPIC stops calls between the kernel's functions being inlined as they are in a program.
+        return [
+            "-fPIC",
+            *(["-fno-semantic-interposition"] if self.family(language) in ("gnu", "clang") else []),
+        ]
+
+    def _for_linker(self, options: str) -> list[str]:
+        return [f"-Wl,{options}"]
+
+    def _evidence(self, job: BuildJob, image: bytes, log: str) -> dict[str, object]:
         from orchestrator.evidence.host import host_evidence
 
         def rebuild(extra: Sequence[str]) -> bytes | None:
@@ -95,23 +104,20 @@ class Kind(Toolchain):
 
 def _main_language(job: BuildJob) -> str:
     """The one whose compiler links."""
-    return next(language for language in ("cpp", "fortran", "c") if language in job.variant.languages)
+    return next(language for language in ("cuda", "cpp", "fortran", "c") if language in job.variant.languages)
+
+
+def _included(job: BuildJob) -> list[str]:
+    """If a compiler does not say what it read, it may have read any file of the kernel."""
+    lists = sorted((job.folder / ".build").glob("*.d"))
+    unlisted = job.kernel.content_files if len(lists) < len(job.variant.source) else []
+    return [*unlisted, *(name for path in lists for name in read_depfile(path))]
 
 
 def _keep_libraries(job: BuildJob, linked: Sequence[str]) -> list[str]:
-    """Folders from which the shared libraries that were linked must also be loaded."""
-    words = [*job.spec.flags, *job.spec.link]
-    named = {
-        os.path.normpath(w[2:] or after)
-        for w, after in zip(words, [*words[1:], ""], strict=True)
-        if w[:2] == "-L"
-    }
-    folders = []
-    for library in (Path(os.path.normpath(name)) for name in linked if ".so" in Path(name).suffixes):
-        if not library.is_absolute():
-            for version in (job.folder / library.parent).glob(f"{library.name}*"):
-                shutil.copy(version, job.output)
-            folders.append(".")
-        elif str(library.parent) in named or str(library) in words:
-            folders.append(str(library.parent))
-    return list(dict.fromkeys(folders))
+    """Copies the shared libraries of the kernel's own folder, which is about to go."""
+    own = [job.folder / name for name in linked if ".so" in Path(name).suffixes and name[0] != "/"]
+    for library in own:
+        for version in library.parent.glob(f"{library.name}*"):
+            shutil.copy(version, job.output)
+    return ["."] if own else []

@@ -1,0 +1,90 @@
+"""CUDA through nvcc: kernels into a cubin or PTX, and host entries into a shared library."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+
+from orchestrator.errors import PointError
+from orchestrator.planning.calls import BuildSpec
+from orchestrator.planning.kernel import Kernel
+from orchestrator.toolchains.base import BuildJob, Compiled, Identity
+from orchestrator.toolchains.cuda import device_code, exact_target_flags, target_in_flags
+from orchestrator.toolchains.dependencies import read_depfile
+from orchestrator.toolchains.kinds import host
+
+_UNIT = "kernel_entries.cu"
+_REPORT_RESOURCES = "--ptxas-options=-v"
+_KERNEL_SYMBOL = re.compile(rb"\0\.nv\.info\.([^\0]+)|\.entry\s+([\w$]+)")
+
+
+class Kind(host.Kind):
+    def identify(self, kernel: Kernel, spec: BuildSpec) -> Identity:
+        nvcc = self.identify_compiler("cuda")
+        # The host compiler preprocesses device code too.
+        host_version = (
+            self.execute(["gcc", "--version"], self.supervisor.scratch) if self.which("gcc") else ""
+        )
+        return Identity(nvcc.version, [nvcc.fingerprint, host_version])
+
+    def compile(self, job: BuildJob) -> Compiled:
+        if job.variant.kind == "cuda":
+            return self._compile_kernels(job)
+        named = target_in_flags(job.spec.flags)
+        flags = (*exact_target_flags("" if named else job.spec.target), _REPORT_RESOURCES, *job.spec.flags)
+        compiled = super().compile(replace(job, spec=replace(job.spec, flags=flags)))
+        # With `-arch` in the user's flags there may be PTX too, so only the GPU can tell if it runs.
+        return replace(compiled, details={**compiled.details, "target": "" if named else job.spec.target})
+
+    def _compile_kernels(self, job: BuildJob) -> Compiled:
+        flags, entries = job.spec.flags, job.spec.entries
+        # Taking a template's address on the host instantiates it, and adds nothing to the device code.
+        self._write_unit(job, "")
+        named = target_in_flags(flags)
+        is_ptx = (named or job.spec.target).startswith("compute") and "code=sm" not in " ".join(flags)
+        start = [*self.compiler("cuda"), *([] if named else [f"-arch={job.spec.target}"]), *flags, _UNIT]
+        argv = [*start, "-ptx" if is_ptx else "-cubin", _REPORT_RESOURCES, "-MD", "-MF", ".d", "-o", ".image"]
+        try:
+            log = self.execute(argv, job.folder)
+        except PointError as error:
+            if line := re.match(r"entry (\d+)\(\d+\): error", error.message):
+                problem = f"the entry '{entries[int(line[1])]}' is missing from the source:\n{error}"
+                raise PointError(error.status, problem) from None
+            raise
+        image = (job.folder / ".image").read_bytes()
+        kernels = {(cubin or ptx).decode() for cubin, ptx in _KERNEL_SYMBOL.findall(image)}
+        symbols = {entry: self._symbol(job, start, entry, kernels) for entry in entries}
+        read = [*job.variant.source, *read_depfile(job.folder / ".d")]
+        return device_code(job, image, symbols, shlex.join(argv), log, read, self.measure.evidence)
+
+    def _write_unit(self, job: BuildJob, place: str) -> None:
+        lines = [f'#include "{source}"' for source in job.variant.source]
+        for index, entry in enumerate(job.spec.entries):
+            lines += [f'#line 1 "entry {index}"', f"{place} void *kernel_entry_{index} = (void *){entry};"]
+        (job.folder / _UNIT).write_text("\n".join([*lines, ""]))
+
+    def _symbol(self, job: BuildJob, start: Sequence[str], entry: str, kernels: set[str]) -> str:
+        name = entry.partition("<")[0].rpartition("::")[2].strip()
+        found = [symbol for symbol in kernels if symbol == name or f"{len(name)}{name}" in symbol]
+        if len(found) > 1:
+            # Only the compiler can tell instances apart. PTX spells out the symbol behind a device pointer.
+            self._write_unit(job, "__device__")
+            self.execute([*start, "-ptx", "-o", ".names"], job.folder)
+            pointer = rf"kernel_entry_{job.spec.entries.index(entry)} = ([\w$]+)"
+            found = re.findall(pointer, (job.folder / ".names").read_text())
+        if not found or found[0] not in kernels:
+            raise PointError("build_failed", f"the entry '{entry}' is not a __global__ function")
+        return found[0]
+
+    def _for_loading(self, language: str) -> list[str]:
+        return ["-Xcompiler=-fPIC"]
+
+    def _for_linker(self, options: str) -> list[str]:
+        return [f"-Xlinker={options}"]
+
+    def _evidence(self, job: BuildJob, image: bytes, log: str) -> dict[str, object]:
+        from orchestrator.evidence.cuda import cuda_evidence
+
+        # The host's side is mostly the CUDA runtime, which nvcc links in.
+        device = cuda_evidence(image, log, target_in_flags(job.spec.flags) or "", {})
+        return {"kind": "host", "notes": [], "rebuild": "none", "loops": [], "functions": {}, "cuda": device}
