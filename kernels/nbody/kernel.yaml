@@ -28,5 +28,6 @@ variants:
     items: {count: size * (size + 1) / 2, unit: pair}
   cuda: {source: plain.cu, entry: nbody, grid: ["ceil(size / BLOCK)"], block: [BLOCK]}
   cuda_tuned: {source: tuned.cu, entry: nbody, grid: ["ceil(size / (32 * BODIES))"], block: [BLOCK]}
-  sycl_range: {source: sycl_range.cpp, entry: nbody, toolchain: icpx, flags: -fsycl}
-  sycl_nd_range: {source: sycl_nd_range.cpp, entry: nbody, toolchain: icpx, flags: -fsycl}
+  # Function pointers let measure.parallel stamp the time inside a work-group.
+  sycl_range: {source: sycl_range.cpp, entry: nbody, toolchain: icpx, flags: &sycl -fsycl -Xclang -fsycl-allow-func-ptr}
+  sycl_nd_range: {source: sycl_nd_range.cpp, entry: nbody, toolchain: icpx, flags: *sycl}
