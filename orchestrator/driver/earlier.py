@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from orchestrator.digest import digest
@@ -65,14 +65,18 @@ class Found:
 
 
 class EarlierRuns:
-    """`wanted` holds the ids of the planned points, or is None if they are not known yet."""
+    """`wanted` holds the ids of the planned points, or is None if they are not known yet.
 
-    def __init__(self, location: Location, config: Config, wanted: Collection[str] | None) -> None:
+    Runs whose names sort from `since` on count even with `resume=false`: they are a requeued job's own.
+    """
+
+    def __init__(
+        self, location: Location, config: Config, wanted: Collection[str] | None, since: str = ""
+    ) -> None:
         self.runs: list[EarlierRun] = []
         self._found: dict[str, dict[str, Found]] = defaultdict(dict)  # by point id, then point key
-        own = islice(
-            newest_own_runs(location, config.sweep.name, config.tag), _RUNS_CONSIDERED * config.resume
-        )
+        newest = islice(newest_own_runs(location, config.sweep.name, config.tag), _RUNS_CONSIDERED)
+        own = takewhile(lambda info: config.resume or "" < since <= info.name, newest)
         alike = (info for info in own if info.attributes.get("protocol") == protocol_mark(config))
         for info in islice((info for info in alike if info.attributes["counts"]), _RUNS_OPENED):
             self._index(EarlierRun(info), wanted)

@@ -7,9 +7,12 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
+import msgspec
+
 from orchestrator.driver.earlier import EarlierRun, EarlierRuns, protocol_mark
 from orchestrator.driver.results import Result, result_of
 from orchestrator.measuring.batches import BatchResult
+from orchestrator.node.description import Node
 from orchestrator.planning.plan import Plan
 from orchestrator.planning.points import Batch, Point
 from orchestrator.store.location import Location
@@ -44,10 +47,7 @@ class Recorder:
     def record(self, batch: Batch, outcome: BatchResult) -> list[Result]:
         self.writer.add_builds(outcome.builds)
         if outcome.node:
-            node = self.writer.attributes["nodes"].setdefault(
-                outcome.node.name, asdict(outcome.node) | {"compilers": {}}
-            )
-            node["compilers"].update(outcome.compilers)
+            self._describe(outcome.node, outcome.compilers)
         rows = [
             (point, row, False) for point, own in outcome.rows.items() for row in self._stamped(point, own)
         ]
@@ -81,6 +81,15 @@ class Recorder:
             self.writer.close(state)
             return self.writer.name
         return sources[0].name if is_stored else None
+
+    def _describe(self, node: Node, compilers: Mapping[str, str]) -> None:
+        """Two jobs on one node can have different cores or GPUs."""
+        described = msgspec.json.decode(msgspec.json.encode(node))
+        stored = self.writer.attributes["nodes"].setdefault(node.name, {**described, "compilers": {}})
+        stored["compilers"].update(compilers)
+        differences = {key: value for key, value in described.items() if stored.get(key) != value}
+        if differences and differences not in stored.setdefault("other_workers", []):
+            stored["other_workers"].append(differences)
 
     def _stamped(self, point: Point, rows: list[Row]) -> list[Row]:
         latest = next(iter(self._earlier.results_for(point).items()), None)

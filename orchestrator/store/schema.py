@@ -39,7 +39,7 @@ RESULTS: Mapping[str, Kind] = {
     **_columns("text", "item_unit node device_name code_hash measured_in ran_on occupancy_limit"),
     **_columns("int", "rounds calls throttled oversubscribed shared_cores"),
     **_columns("float", "measured_at gpu_clock_mhz energy context_switches cycles instructions cache_misses"),
-    **_columns("float", "occupancy work_share startup_share imbalance_share serial_share"),
+    **_columns("float", "occupancy work_share startup_share imbalance_share serial_share late_wait_share"),
     **_columns("text", "entry point_id baseline_id point_key build_key"),
 }
 
