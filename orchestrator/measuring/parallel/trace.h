@@ -1,0 +1,83 @@
+/* The log: a shared file of chunks, each filled by one thread, so that logging needs no lock. */
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+#define PER_THREAD __thread __attribute__((tls_model("initial-exec")))
+#define CHUNK_EVENTS 256
+#define SHORT_LOG_CHUNKS 512
+
+/* `Mark` in trace.py has the same names and explains them. */
+enum mark {
+    CALL_BEGINS = 1, CALL_ENDS, FORK, JOIN, ENTER, PASS, WORK, BARRIER, WAIT, LOCK, GROUP_BEGINS, GROUP_ENDS,
+    NESTED, FOREIGN_THREADS, UNKNOWN_CONSTRUCT,
+};
+
+struct event {
+    int64_t time;
+    int16_t mark, thread;
+    int32_t value;
+};
+
+/* It takes the place of the first chunk. */
+static struct {
+    _Atomic int64_t chunks_used;
+    int64_t clock_cost;
+} *trace;
+
+static int64_t chunk_limit;
+static atomic_int recording;
+static PER_THREAD struct event *next_event, *chunk_end;
+static PER_THREAD int thread_number;
+
+static int64_t nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+static void record(enum mark mark, int value) {
+    if (!recording) return;
+    if (next_event == chunk_end) {
+        int64_t chunk = ++trace->chunks_used;
+        if (chunk >= chunk_limit) {
+            recording = 0;
+            return;
+        }
+        next_event = (struct event *)trace + chunk * CHUNK_EVENTS;
+        chunk_end = next_event + CHUNK_EVENTS;
+    }
+    *next_event++ = (struct event){nanoseconds(), mark, thread_number, value};
+}
+
+static int64_t clock_cost(void) {
+    int64_t least = INT64_MAX;
+    for (int attempt = 0; attempt < 8; attempt++) {
+        int64_t start = nanoseconds();
+        for (int i = 0; i < 15; i++) nanoseconds();
+        int64_t cost = (nanoseconds() - start) / 16;
+        if (cost < least) least = cost;
+    }
+    return least;
+}
+
+static __attribute__((constructor)) void open_trace(void) {
+    const char *path = getenv("ORCHESTRATOR_TRACE");
+    if (!path) return;
+    int file = open(path, O_RDWR | O_CLOEXEC);
+    /* A program that the kernel starts inherits the probe, and must keep out of this log. */
+    unsetenv("ORCHESTRATOR_TRACE");
+    const size_t size = lseek(file, 0, SEEK_END), chunk_size = CHUNK_EVENTS * sizeof(struct event);
+    trace = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (trace == MAP_FAILED) abort();
+    chunk_limit = size / chunk_size;
+    /* Page faults come now, not during a call. */
+    memset(trace, 0, SHORT_LOG_CHUNKS * chunk_size);
+    trace->clock_cost = clock_cost();
+}
