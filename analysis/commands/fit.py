@@ -67,8 +67,8 @@ def _target(values: dict[str, str], over: str) -> Target:
 def _check_predictable(target: Target, fits: Survey) -> None:
     if not target.workers and not fits.series:
         raise ConfigError(f"No curve over {fits.over} can predict. For threads, write --predict threads=64")
-    models = fits.surfaces if target.x else [*fits.strong, *fits.weak]
-    for axis in target.workers.keys() - {model.axis for model in models}:
+    fitted = [one.axis for one in fits.surfaces] if target.x else [one.axis for one in fits.scalings]
+    for axis in target.workers.keys() - fitted:
         varied = f"{fits.over} and {axis} together" if target.x else axis
         raise ConfigError(f"No points vary {varied}, so nothing can predict over that.")
 

@@ -10,7 +10,7 @@ from analysis.fitting.series import Series
 from analysis.fitting.surfaces import Surface
 from analysis.fitting.survey import Survey
 from analysis.fitting.wording import Target, curve_warnings
-from analysis.fitting.workers import StrongScaling, WeakScaling
+from analysis.fitting.workers import Scaling
 from analysis.points import axes_of
 from orchestrator.statistics.intervals import Interval
 
@@ -50,7 +50,7 @@ def _curve(series: Series, fits: Survey, targets: Sequence[Target]) -> Record:
     }
 
 
-def _scaling(scaling: StrongScaling | WeakScaling, targets: Sequence[Target], **shares: Interval) -> Record:
+def _scaling(scaling: Scaling, targets: Sequence[Target], **shares: Interval) -> Record:
     axis = scaling.axis
     counts = [target.workers[axis] for target in targets if target.x is None and axis in target.workers]
     return {

@@ -59,7 +59,7 @@ def _ceilings(rows: pd.DataFrame) -> Ceilings:
         triad["gbps"].dropna(),
         triad.loc[triad["bytes"] >= triad["memory_bytes"], "gbps"],
     ]
-    runs = sorted({str(rows["source"][rate.idxmax()]) for rate in rates if len(rate)})
+    runs = sorted({str(rows["source"][rate.nlargest(1).index[0]]) for rate in rates if len(rate)})
     gflops, gbps, memory_gbps = (float(rate.max()) for rate in rates)
     return Ceilings(gflops, gbps, memory_gbps, float(rows["memory_bytes"].max()), tuple(runs))
 

@@ -10,7 +10,7 @@ import xarray as xr
 
 from analysis.fitting.series import WORKER_AXES, Series, series_over
 from analysis.fitting.surfaces import Surface, fit_surfaces
-from analysis.fitting.workers import StrongScaling, WeakScaling, fit_strong, fit_weak
+from analysis.fitting.workers import Scaling, StrongScaling, WeakScaling, fit_strong, fit_weak
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,10 @@ class Survey:
     @property
     def curves(self) -> list[Series]:
         return self.series[: self.most]
+
+    @property
+    def scalings(self) -> list[Scaling]:
+        return [*self.strong, *self.weak]
 
     @property
     def is_empty(self) -> bool:

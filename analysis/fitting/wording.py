@@ -11,7 +11,7 @@ from analysis.fitting.roofline import Roofline
 from analysis.fitting.series import Series, companion_note
 from analysis.fitting.surfaces import Surface
 from analysis.fitting.survey import Survey
-from analysis.fitting.workers import Step, StrongScaling, WeakScaling
+from analysis.fitting.workers import Scaling, Step, WeakScaling
 from analysis.points import labels
 from orchestrator.statistics.formatting import format_ratio, format_seconds, three_digits
 from orchestrator.statistics.intervals import Interval
@@ -130,7 +130,7 @@ def _step_cells(step: Step) -> list[str]:
     return [str(step.workers), format_seconds(step.time), gain, percent(step.efficiency)]
 
 
-def step_table(title: str, scalings: Sequence[StrongScaling | WeakScaling]) -> Table:
+def step_table(title: str, scalings: Sequence[Scaling]) -> Table:
     rows = [
         [scaling.series.name if index == 0 else "", *_step_cells(step)]
         for scaling in scalings
@@ -140,7 +140,7 @@ def step_table(title: str, scalings: Sequence[StrongScaling | WeakScaling]) -> T
     return Table(title, ["curve", axes, "time", "speed-up", "efficiency"], rows)
 
 
-def _law_cells(scaling: StrongScaling | WeakScaling) -> list[str]:
+def _law_cells(scaling: Scaling) -> list[str]:
     if isinstance(scaling, WeakScaling):
         return [bounded(scaling.cost_of_growth, format_seconds), "", "", "", ""]
     peak = bounded(scaling.peak, lambda count: f"{count:.0f}") if math.isfinite(scaling.peak.estimate) else ""
@@ -148,7 +148,7 @@ def _law_cells(scaling: StrongScaling | WeakScaling) -> list[str]:
     return ["", *shares, bounded(scaling.coherence, lambda value: f"{value:.2g}"), peak]
 
 
-def law_table(scalings: Sequence[StrongScaling | WeakScaling], targets: Sequence[Target] = ()) -> Table:
+def law_table(scalings: Sequence[Scaling], targets: Sequence[Target] = ()) -> Table:
     counts = [
         (axis, count) for target in targets if target.x is None for axis, count in target.workers.items()
     ]
@@ -215,7 +215,8 @@ def roofline_table(roofline: Roofline) -> Table:
 
 
 def missing_roofline(devices: Sequence[str]) -> str:
-    return f"No roofline for {', '.join(devices)}: measure `triad` and `fma` there, into this store."
+    names = ", ".join(devices)
+    return f"No roofline for {names}: measure the kernels `triad` and `fma` there, into this store."
 
 
 def tables(fits: Survey, curves: Sequence[Series], targets: Sequence[Target] = ()) -> list[Table]:
@@ -224,7 +225,7 @@ def tables(fits: Survey, curves: Sequence[Series], targets: Sequence[Target] = (
         curve_table(fits, curves, sizes),
         step_table("Strong scaling", fits.strong),
         step_table("Weak scaling", fits.weak),
-        law_table([*fits.strong, *fits.weak], targets),
+        law_table(fits.scalings, targets),
         surface_table(fits.surfaces, fits.over, targets),
     ]
     return [table for table in everything if table.rows]

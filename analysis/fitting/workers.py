@@ -1,6 +1,7 @@
 """Time over threads or ranks: strong scaling at one size, and weak scaling as the size grows too."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -116,7 +117,10 @@ def fit_strong(series: Series, axis: str) -> StrongScaling:
     )
 
 
-_WEAK_GROWTH = {"log2({})": np.log2, "({} - 1)": lambda workers: workers - 1}
+_WEAK_GROWTH: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "log2({})": np.log2,
+    "({} - 1)": lambda workers: workers - 1,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +149,10 @@ class WeakScaling:
         return [*self.notes, *self.law.warnings, *self.series.caveats]
 
     def prediction(self, workers: float) -> Interval:
-        return self.law.prediction(np.array([1, _WEAK_GROWTH[self.growth](workers)]))
+        return self.law.prediction(np.array([1, _WEAK_GROWTH[self.growth](np.array(workers))]))
+
+
+Scaling = StrongScaling | WeakScaling
 
 
 def fit_weak(series: Series, axis: str) -> WeakScaling:

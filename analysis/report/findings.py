@@ -112,7 +112,7 @@ def _sameness(subject: Subject, explanation: Explanation) -> Iterator[Statement]
 def _fastest(subject: Subject) -> Iterator[Statement]:
     for kernel, group in groups(subject.timed, PROBLEM):
         rows = at_largest_size(group)
-        position = rows["time"].idxmin()
+        position = rows["time"].nsmallest(1).index[0]
         if rows["verdict"][position] == "same":  # Then it only won by chance.
             position = next(iter(rows.index[rows["point_id"] == rows["baseline_id"][position]]), position)
         best = rows.loc[position].to_dict()
@@ -162,7 +162,7 @@ def _threads(subject: Subject, explanation: Explanation) -> Iterator[Statement]:
     for loss in explanation.threads[:2]:
         yield Statement("threads", f"`{loss.point}`: {loss.cause.summary}", advice=loss.cause.advice)
     seen = set()
-    for scaling in (*subject.fits.strong, *subject.fits.weak):
+    for scaling in subject.fits.scalings:
         if (key := (scaling.series.coordinates["kernel"], scaling.axis, type(scaling))) not in seen:
             seen.add(key)
             first, last = scaling.steps[0], scaling.steps[-1]

@@ -3,6 +3,7 @@
 import math
 import textwrap
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -23,7 +24,7 @@ _DOTS_PER_INCH = 200
 
 
 def _whiskers(values: Numbers, bounds: tuple[Numbers, Numbers] | None) -> np.ndarray | None:
-    return None if bounds is None else np.abs(np.subtract(bounds, values))
+    return None if bounds is None else np.abs(np.array(bounds) - np.array(values))
 
 
 def _draw(axes: Axes, layer: Layer) -> Artist | Container:
@@ -85,7 +86,7 @@ def _canvas(figure: Figure) -> Canvas:
     _label(axes.yaxis, figure.y)
     axes.set(xlim=figure.x.limits, ylim=figure.y.limits)
     if names:
-        handles = [artist for layer, artist in drawn if getattr(layer, "name", "")]
+        handles: list[Any] = [artist for layer, artist in drawn if getattr(layer, "name", "")]
         canvas.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False)
     if figure.note:
         axes.set_title(textwrap.fill(printable(figure.note), 70), size=7.5, color="dimgrey", loc="right")

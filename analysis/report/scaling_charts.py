@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.fitting.series import Series
 from analysis.fitting.wording import number, percent
-from analysis.fitting.workers import StrongScaling, WeakScaling
+from analysis.fitting.workers import Scaling, StrongScaling
 from analysis.points import label
 from analysis.report.figures import (
     GREY,
@@ -109,7 +109,7 @@ def curve_figures(subject: Subject) -> Iterator[Figure]:
         yield _curve_figure(title, prefix, chosen, subject.fits.over, note)
 
 
-def _scaling_layers(scaling: StrongScaling | WeakScaling, name: str, colour: str) -> Iterator[Layer]:
+def _scaling_layers(scaling: Scaling, name: str, colour: str) -> Iterator[Layer]:
     workers = scaling.series.x
     gain, lo, hi = np.array([list(vars(step.speed_up).values()) for step in scaling.steps]).T
     if isinstance(scaling, StrongScaling):
@@ -124,7 +124,7 @@ def _scaling_layers(scaling: StrongScaling | WeakScaling, name: str, colour: str
 
 
 def speed_up_figures(subject: Subject) -> Iterator[Figure]:
-    found: dict[tuple[str, str, str], list[StrongScaling | WeakScaling]] = defaultdict(list)
+    found: dict[tuple[str, str, str], list[Scaling]] = defaultdict(list)
     for kind, scalings in (("strong", subject.fits.strong), ("weak", subject.fits.weak)):
         for scaling in scalings:
             found[label(scaling.series.coordinates, PROBLEM), kind, scaling.axis].append(scaling)

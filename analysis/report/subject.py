@@ -67,7 +67,7 @@ def groups(rows: pd.DataFrame, axes: list[str]) -> Iterator[tuple[str, pd.DataFr
 
 
 def at_largest_size(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows[rows["size"] == rows["size"].max()]
+    return rows[rows["size"].eq(rows["size"].max())]
 
 
 def naming_axes(rows: pd.DataFrame) -> list[str]:
