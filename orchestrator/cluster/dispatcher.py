@@ -1,206 +1,165 @@
-"""Places batches on workers, a bounded number at a time, and takes them back from workers that vanish."""
+"""Hands batches to workers, a bounded number at a time, and takes them back from workers that vanish."""
 
+import os
 import pickle
-import traceback
-import uuid
+import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import CancelledError as FutureCancelledError
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice
-from queue import Empty, SimpleQueue
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Any, NamedTuple
 
-from distributed import Future, KilledWorker
+from distributed import Future
 
-from orchestrator.cluster import tasks
 from orchestrator.cluster.base import Cluster
+from orchestrator.cluster.courier import Courier
+from orchestrator.cluster.losses import Losses
+from orchestrator.cluster.placing import Placer
 from orchestrator.cluster.roster import Roster, Worker
-from orchestrator.errors import CancelledError, PointError
+from orchestrator.errors import PointError
 from orchestrator.measuring.batches import BatchResult, BatchTask
-from orchestrator.measuring.placement import cores_needed
 from orchestrator.measuring.rows import Heading, failed_rows
-from orchestrator.planning.points import Batch, Point
+from orchestrator.planning.points import Batch
+from orchestrator.store.schema import FAILED
 
-_BUILDS_AHEAD_PER_CORE = 4
-_BATCHES_AHEAD = 64
-_FETCH_SECONDS = 30
-_WORKER_LOST = (KilledWorker, FutureCancelledError, CancelledError, TimeoutError)
+# A batch system ends a job by signalling all its processes, and a kernel or compiler can die before its
+# worker does. So a failure is believed only if the worker is still there a moment later.
+_DOUBT_SECONDS = 1.5
+_JOB_VARIABLES = ("SLURM_JOB_ID", "PBS_JOBID", "JOB_ID", "LSB_JOBID")
 
 
-@dataclass(frozen=True)
-class _Sent:
-    batch: Batch
+class _Doubted(NamedTuple):
+    until: float
     worker: Worker
+    batch: Batch
+    result: BatchResult
 
 
 class Dispatcher:
-    def __init__(
-        self, cluster: Cluster, known_keys: Callable[[Batch], Collection[str]], tell: Callable[[str], None]
-    ) -> None:
-        self._cluster, self._known_keys, self._workload = cluster, known_keys, cluster.plan.workload
-        self._woken: SimpleQueue[Future] = SimpleQueue()
-        self.roster = Roster(cluster.client, cluster.plan, self._woken.put, tell)
+    def __init__(self, cluster: Cluster, known_keys: Callable[[Batch], Collection[str]]) -> None:
+        self._cluster, self._known_keys = cluster, known_keys
+        self._courier, self._placer, self._losses = Courier(cluster.client), Placer(cluster), Losses()
+        self.roster = Roster(cluster, self._courier, self._take_back)
         self._queues: dict[str, deque[Batch]] = defaultdict(deque)
-        self._sent: dict[Future, _Sent] = {}
+        self._left: Counter[str] = Counter()  # batches queued, sent or doubted, by class
+        self._doubted: deque[_Doubted] = deque()
+        self._finished: list[tuple[Batch, BatchResult]] = []
         self._missing: dict[str, str] = {}
+        is_in_job = any(name in os.environ for name in _JOB_VARIABLES)
+        self._doubts_failures = is_in_job or cluster.plan.config.cluster.kind != "local"
 
     @property
     def unfinished(self) -> int:
-        return len(self._sent) + sum(map(len, self._queues.values()))
+        return self._left.total() + len(self._losses.given_up)
 
     @property
     def needs_idle_driver(self) -> bool:
         """A batch that is about to start will use the driver's core, so the driver should commit now."""
-        waiting = (
-            (queue[0], worker)
+        return self._cluster.pins_driver and any(
+            self._placer.takes_driver_core(queue[0], worker)
             for device, queue in self._queues.items()
             if queue
             for worker in self.roster.serving(device)
         )
-        return any(self._takes_driver_core(*pair) for pair in waiting)
 
     def slots(self, device: str) -> int:
         """How many batches of this class can be measured at once."""
-        return sum(self._slots(worker, device) for worker in self.roster.serving(device))
+        kind = self._cluster.plan.workload.device_kinds[device]
+        return sum(worker.slots[kind] for worker in self.roster.serving(device))
 
     def add(self, batch: Batch) -> None:
         self._queues[batch.device].append(batch)
+        self._left[batch.device] += 1
 
     def poll(self, timeout: float) -> list[tuple[Batch, BatchResult]]:
         """Feeds the workers, then waits for results. What a result defers is queued again."""
         self.roster.refresh()
-        self._take_back_lost()
-        finished = self._feed()
-        with suppress(Empty):
-            woken = self._woken.get(timeout=0 if finished else timeout)
-            while True:
-                finished += self._collect(woken)
-                woken = self._woken.get_nowait()
+        self._losses.raise_if_hopeless(has_other_work=self._left.total() > 0)
+        self._cluster.tend(self._left, self.roster.served)
+        for device, queue in self._queues.items():
+            self._feed(device, queue)
+        self._courier.deliver(0 if self._finished else timeout)
+        self._settle_doubts()
+        finished, self._finished = self._finished, []
         return finished
 
-    def _feed(self) -> list[tuple[Batch, BatchResult]]:
-        left = Counter(sent.batch.device for sent in self._sent.values())
-        left.update({device: len(queue) for device, queue in self._queues.items()})
-        self._cluster.tend(
-            left, {device for worker in self.roster.workers.values() for device in worker.devices}
-        )
-        busy = defaultdict(list)
-        for sent in self._sent.values():
-            busy[sent.worker].append(sent.batch)
-        skipped: list[tuple[Batch, BatchResult]] = []
-        for device, queue in self._queues.items():
-            workers = self.roster.serving(device)
-            if queue and not workers and self.roster.is_settled and self._is_missing(device):
-                skipped += self._skip(device)
-                workers = list(self.roster.workers.values())
-            while queue and (free := [w for w in workers if self._has_room(w, busy[w], queue, len(workers))]):
-                for worker in sorted(free, key=lambda worker: len(busy[worker])):
-                    if queue and self._has_room(worker, busy[worker], queue, len(workers)):
-                        busy[worker].append(queue[0])
-                        self._send(queue, worker, len(workers))
-        return skipped
+    def _feed(self, device: str, queue: deque[Batch]) -> None:
+        workers = self.roster.serving(device)
+        if queue and not workers and self.roster.is_settled and self._is_missing(device):
+            self._skip(device, queue)
+            workers = list(self.roster.workers.values())
+        for worker in self._placer.takers(queue, workers) if workers else ():
+            batch = queue.popleft()
+            ahead = self._placer.builds_ahead(batch, queue, worker, len(workers))
+            no_device = "" if device in worker.devices else self._missing[device]
+            task = pickle.dumps(BatchTask(batch, self._known_keys(batch), ahead, no_device))
+            receiver = partial(self._receive, worker)
+            sent = self._courier.call(worker.address, "measure_batch", receiver, self.roster.run_id, task)
+            worker.batches[sent] = batch
 
     def _is_missing(self, device: str) -> bool:
         if device not in self._missing and (reason := self._cluster.missing(device)):
             self._missing[device] = reason
         return device in self._missing
 
-    def _skip(self, device: str) -> Iterator[tuple[Batch, BatchResult]]:
+    def _skip(self, device: str, queue: deque[Batch]) -> None:
         """Batches with a CUDA target stay queued: any worker can still build them for their evidence."""
-        queue = self._queues[device]
         for batch in [queue.popleft() for _ in range(len(queue))]:
             if self.roster.workers and any(point.target or "-arch" in point.flags for point in batch.points):
                 queue.append(batch)
             else:
-                yield batch, self._all_failed(batch, PointError("skipped", self._missing[device]))
+                self._finish(batch, self._all_failed(batch, PointError("skipped", self._missing[device])))
 
-    def _slots(self, worker: Worker, device: str) -> int:
-        if self._workload.device_kinds[device] == "gpu":
-            return max(1, len(worker.node.gpus))
-        peers = sum(other.node.name == worker.node.name for other in self.roster.workers.values())
-        return (
-            max(1, min(worker.threads, worker.node.cores // peers))
-            if self._workload.measure.share_node
-            else 1
-        )
+    def _receive(self, worker: Worker, future: Future, reply: Any) -> None:
+        outcome = pickle.loads(reply) if isinstance(reply, bytes) else None
+        if isinstance(outcome, OSError):
+            self.roster.refuse(worker.address, f"{worker.node.name} is faulty: {outcome}")
+        elif not isinstance(outcome, BatchResult | PointError):
+            self.roster.drop(worker.address)
+        else:
+            batch = worker.batches.pop(future)
+            result = self._all_failed(batch, outcome) if isinstance(outcome, PointError) else outcome
+            result.node = worker.node
+            if self._doubts_failures and any(
+                own[0].values["status"] in FAILED for own in result.rows.values()
+            ):
+                self._doubted.append(_Doubted(time.monotonic() + _DOUBT_SECONDS, worker, batch, result))
+            else:
+                worker.has_finished_any = True
+                self._finish(batch, result)
 
-    def _has_room(self, worker: Worker, busy: list[Batch], queue: deque[Batch], worker_count: int) -> bool:
-        if busy and any(self._takes_driver_core(batch, worker) for batch in (queue[0], *busy)):
-            return False
-        kinds, device = self._workload.device_kinds, queue[0].device
-        # One more than it can run hides the round trip, but near the end it would leave other workers idle.
-        spare = len(queue) >= worker_count
-        return (
-            sum(kinds[batch.device] == kinds[device] for batch in busy) < self._slots(worker, device) + spare
-        )
+    def _settle_doubts(self) -> None:
+        now = time.monotonic()
+        if self._doubted and self._doubted[0].until <= now:
+            self.roster.refresh(at_once=True)
+        while self._doubted and self._doubted[0].until <= now:
+            doubted = self._doubted.popleft()
+            doubted.worker.has_finished_any = True
+            self._finish(doubted.batch, doubted.result)
 
-    def _takes_driver_core(self, batch: Batch, worker: Worker) -> bool:
-        if not (self._cluster.pins_driver and worker.is_on_driver_node):
-            return False
-        on_cpu = (point for point in batch.members if self._workload.device_kinds[point.device] == "cpu")
-        return max(map(cores_needed, on_cpu), default=0) >= worker.node.physical_cores
-
-    def _send(self, queue: deque[Batch], worker: Worker, worker_count: int) -> None:
-        batch = queue.popleft()
-        ahead = self._builds_ahead(batch, queue, worker, worker_count)
-        no_device = "" if batch.device in worker.devices else self._missing[batch.device]
-        task = pickle.dumps(BatchTask(batch, self._known_keys(batch), ahead, no_device))
-        future = self._cluster.client.submit(
-            tasks.measure_batch,
-            self.roster.run_id,
-            task,
-            workers=[worker.address],
-            key=f"batch-{uuid.uuid4().hex}",
-        )
-        self._sent[future] = _Sent(batch, worker)
-        future.add_done_callback(self._woken.put)
-
-    def _builds_ahead(
-        self, batch: Batch, queue: deque[Batch], worker: Worker, worker_count: int
-    ) -> list[Point]:
-        """When a worker has to build anyway, it gets enough later builds to fill its cores."""
-        own = set(map(self._workload.build_spec, batch.members))
-        if own <= worker.builds:
-            return []
-        worker.builds |= own
-        ahead: list[Point] = []
-        wanted = _BUILDS_AHEAD_PER_CORE * worker.node.cores // worker_count
-        for point in (point for later in islice(queue, _BATCHES_AHEAD) for point in later.points):
-            if len(ahead) + len(own) >= wanted:
-                break
-            if (spec := self._workload.build_spec(point)) not in worker.builds:
-                worker.builds.add(spec)
-                ahead.append(point)
-        return ahead
-
-    def _collect(self, future: Future) -> list[tuple[Batch, BatchResult]]:
-        sent = self._sent.pop(future, None)
-        if sent is None:
-            return []
-        try:
-            result: BatchResult = pickle.loads(future.result(_FETCH_SECONDS))
-        except _WORKER_LOST:
-            result = BatchResult(deferred=sent.batch)
-        except Exception as error:
-            trace = "".join(traceback.format_exception(error, limit=-3))
-            result = self._all_failed(
-                sent.batch, PointError("crashed", f"the worker failed, not the kernel:\n{trace}")
-            )
+    def _finish(self, batch: Batch, result: BatchResult) -> None:
         if result.deferred:
-            self._queues[sent.batch.device].appendleft(result.deferred)
-        result.node = sent.worker.node
-        return [(sent.batch, result)]
+            self._queues[batch.device].appendleft(result.deferred)
+        else:
+            self._left[batch.device] -= 1
+        self._finished.append((batch, result))
 
-    def _take_back_lost(self) -> None:
-        for future, sent in list(self._sent.items()):
-            if self.roster.workers.get(sent.worker.address) is not sent.worker:
-                del self._sent[future]
-                future.cancel()
-                self._queues[sent.batch.device].appendleft(sent.batch)
+    def _take_back(self, worker: Worker) -> None:
+        doubted = [entry.batch for entry in self._doubted if entry.worker is worker]
+        self._doubted = deque(entry for entry in self._doubted if entry.worker is not worker)
+        under_way, held = [*doubted, *self._placer.running(worker)], [*doubted, *worker.batches.values()]
+        for future in worker.batches:
+            self._courier.withdraw(future)
+        for batch in reversed(held):
+            if batch not in under_way or self._losses.may_retry(batch, worker):
+                self._queues[batch.device].appendleft(batch)
+            else:
+                self._left[batch.device] -= 1
+        if held:
+            self._cluster.tell(
+                f"Lost the worker on {worker.node.name}; what it was measuring is queued again."
+            )
 
     def _all_failed(self, batch: Batch, failure: PointError) -> BatchResult:
-        headings = (
-            Heading(point, batch.baseline, self._workload.regions(point), {}) for point in batch.points
-        )
+        regions = self._cluster.plan.workload.regions
+        headings = (Heading(point, batch.baseline, regions(point), {}) for point in batch.points)
         return BatchResult({heading.point: failed_rows(heading, failure) for heading in headings})

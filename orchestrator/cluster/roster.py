@@ -4,87 +4,175 @@ import pickle
 import socket
 import time
 import uuid
+from collections import defaultdict
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
-from distributed import Client, Future
+from distributed import Future, KilledWorker
 
 import orchestrator
-from orchestrator.cluster import tasks
+from orchestrator.cluster.base import Cluster, Problem
+from orchestrator.cluster.courier import Courier
+from orchestrator.cluster.tasks import Greeting, close_bench
+from orchestrator.errors import ClusterError
 from orchestrator.node.description import Node
 from orchestrator.planning.calls import BuildSpec
-from orchestrator.planning.plan import Plan
+from orchestrator.planning.points import Batch
 
-_REFRESH_SECONDS = 0.5
-_CLOSE_SECONDS = 10
+_REFRESH_SECONDS, _REFRESH_SECONDS_WHILE_EMPTY = 0.5, 0.1
+_ANSWER_SECONDS = 120
+_CLOSE_SECONDS = 5
+_LEFT = (KilledWorker, CancelledError)
 
 
 @dataclass(eq=False)
 class Worker:
     address: str
-    threads: int
     node: Node
+    host: str
+    cores: frozenset[int]
+    threads: int
     devices: list[str]
+    lease: Future  # The worker closes its bench when this is released.
+    slots: dict[str, int] = field(default_factory=dict)  # batches that it can measure at once, by device kind
+    batches: dict[Future, Batch] = field(default_factory=dict)  # oldest first
     builds: set[BuildSpec] = field(default_factory=set)  # that it has been asked for
+    has_finished_any: bool = False
 
     @property
     def is_on_driver_node(self) -> bool:
-        return self.node.name.partition(".")[0] == socket.gethostname().partition(".")[0]
+        return self.host == socket.gethostname()
 
 
 class Roster:
-    def __init__(
-        self, client: Client, plan: Plan, wake: Callable[[Future], None], tell: Callable[[str], None]
-    ) -> None:
+    def __init__(self, cluster: Cluster, courier: Courier, on_loss: Callable[[Worker], None]) -> None:
         self.run_id = uuid.uuid4().hex
         self.workers: dict[str, Worker] = {}
-        self._client, self._wake, self._tell = client, wake, tell
-        self._workload = pickle.dumps(plan.workload)
-        self._with_gpus = any(plan.workload.device_kinds[device] == "gpu" for device in plan.devices)
-        self._threads: dict[str, int] = {}
+        self._cluster, self._courier, self._on_loss = cluster, courier, on_loss
+        self._workload = cluster.plan.workload
+        self._pickled_workload = pickle.dumps(self._workload)
+        self._serving: dict[str, list[Worker]] = {}
+        self._threads: dict[str, int] = {}  # of every connected worker
         self._opening: dict[str, Future] = {}
         self._refused: set[str] = set()
-        self._refreshed = -_REFRESH_SECONDS
+        self._next_refresh = 0.0
+        self._has_warned_of_memory = False
 
     @property
     def is_settled(self) -> bool:
         """Every connected worker has said which classes it serves."""
-        return not self._opening
+        return len(self.workers) + len(self._refused) >= len(self._threads)
+
+    @property
+    def served(self) -> list[str]:
+        return list(self._serving)
 
     def serving(self, device: str) -> list[Worker]:
-        return [worker for worker in self.workers.values() if device in worker.devices]
+        return self._serving.get(device, [])
 
-    def refresh(self) -> None:
-        if time.monotonic() - self._refreshed >= _REFRESH_SECONDS:
-            self._refreshed = time.monotonic()
-            self._threads = self._client.nthreads()
-            self.workers = {address: w for address, w in self.workers.items() if address in self._threads}
-            self._opening = {address: f for address, f in self._opening.items() if address in self._threads}
-            for address in self._threads.keys() - {*self.workers, *self._opening, *self._refused}:
-                self._open(address)
-        for address in [address for address, future in self._opening.items() if future.done()]:
-            self._admit(address, self._opening.pop(address))
+    def refresh(self, at_once: bool = False) -> None:
+        if not at_once and time.monotonic() < self._next_refresh:
+            return
+        before, self._threads = self._threads, self._connected()
+        for address in before.keys() - self._threads.keys():
+            self.drop(address)
+            self._refused.discard(address)
+            self._cluster.note_departure(address)
+        for address in self._threads.keys() - {*self.workers, *self._opening, *self._refused}:
+            # The version comes first: another release may not be able to unpickle anything of ours.
+            receiver = partial(self._open, address)
+            self._opening[address] = self._courier.read(address, "orchestrator:__version__", receiver)
+        pause = _REFRESH_SECONDS if self.workers else _REFRESH_SECONDS_WHILE_EMPTY
+        self._next_refresh = time.monotonic() + pause
+
+    def drop(self, address: str) -> None:
+        """If it is still connected, the next refresh gives it a fresh bench."""
+        if opening := self._opening.pop(address, None):
+            self._courier.withdraw(opening)
+        if worker := self.workers.pop(address, None):
+            worker.lease.release()
+            self._recount(worker.host)
+            self._on_loss(worker)
+
+    def refuse(self, address: str, reason: str) -> None:
+        self.drop(address)
+        self._refused.add(address)
+        self._cluster.tell(f"Not using the worker {address}: {reason}")
+        self._cluster.note_arrival(address, Problem(reason))
 
     def close(self) -> None:
         """Ends the run's children on every worker, whatever they are doing."""
-        with suppress(OSError, TimeoutError):
-            closing = {"on_error": "ignore", "callback_timeout": _CLOSE_SECONDS, "asynchronous": False}
-            self._client.sync(self._client._run, tasks.close_bench, self.run_id, **closing)
+        addresses = [address for address in self._threads if address not in self._refused]
+        with suppress(Exception):  # A worker that cannot be reached closes its bench by itself.
+            client = self._cluster.client
+            options = {"workers": addresses, "on_error": "ignore", "callback_timeout": _CLOSE_SECONDS}
+            client.sync(client._run, close_bench, self.run_id, **options)
 
-    def _open(self, address: str) -> None:
-        arguments = (self.run_id, orchestrator.__version__, self._workload, self._with_gpus)
-        self._opening[address] = self._client.submit(
-            tasks.open_bench, *arguments, workers=[address], pure=False
-        )
-        self._opening[address].add_done_callback(self._wake)
-
-    def _admit(self, address: str, opened: Future) -> None:
+    def _connected(self) -> dict[str, int]:
         try:
-            node, classes = opened.result(_CLOSE_SECONDS)
-        except Exception as error:
-            self._refused.add(address)
-            self._tell(f"Not using the worker {address}: {error}")
-            return
-        devices = classes or ["cpu", *(["gpu"] if node.gpus else [])]
-        self.workers[address] = Worker(address, self._threads[address], node, devices)
+            return dict(self._cluster.client.nthreads(callback_timeout=_ANSWER_SECONDS))
+        except Exception as error:  # A client that has lost its scheduler fails in many ways.
+            raise ClusterError("The Dask scheduler has stopped answering") from error
+
+    def _open(self, address: str, probe: Future, version: Any) -> None:
+        if isinstance(version, _LEFT):
+            self.drop(address)
+        elif isinstance(version, BaseException):
+            self.refuse(address, f"it cannot import kernel-orchestrator ({version})")
+        elif version != orchestrator.__version__:
+            self.refuse(
+                address, f"it has kernel-orchestrator {version}, and the driver {orchestrator.__version__}"
+            )
+        else:
+            kinds = {self._workload.device_kinds[device] for device in self._cluster.plan.devices}
+            keep_off_cores = self._cluster.owns_workers and not self._workload.measure.share_node
+            arguments = (self.run_id, self._pickled_workload, "gpu" in kinds, keep_off_cores)
+            self._opening[address] = self._courier.call(
+                address, "open_bench", partial(self._admit, address), *arguments
+            )
+
+    def _admit(self, address: str, lease: Future, reply: Any) -> None:
+        if isinstance(reply, _LEFT):
+            return self.drop(address)
+        if isinstance(reply, BaseException):
+            return self.refuse(address, f"{type(reply).__name__}: {reply}")
+        del self._opening[address]
+        greeting: Greeting = pickle.loads(reply)
+        node, kinds = greeting.node, self._workload.device_kinds
+        devices = [
+            name for name in greeting.classes or ("cpu", "gpu") if node.gpus or kinds.get(name) != "gpu"
+        ]
+        self.workers[address] = Worker(
+            address, node, greeting.host, greeting.cores, self._threads[address], devices, lease
+        )
+        self._recount(greeting.host)
+        self._warn_of_memory_limit(address, greeting)
+        problem = None if devices else Problem(f"on {node.name}, {node.no_gpu_reason}", lacks_gpu=True)
+        return self._cluster.note_arrival(address, problem)
+
+    def _warn_of_memory_limit(self, address: str, greeting: Greeting) -> None:
+        if greeting.has_memory_limit and not self._has_warned_of_memory:
+            self._has_warned_of_memory = True
+            self._cluster.tell(
+                f"The worker {address} has a memory limit, and Dask may pause or kill it for mapping large "
+                "arrays. Start workers with --memory-limit 0."
+            )
+
+    def _recount(self, host: str) -> None:
+        """Workers on one host divide the cores that they have in common."""
+        neighbours = [worker for worker in self.workers.values() if worker.host == host]
+        for worker in neighbours:
+            cpu_slots = 1
+            if self._workload.measure.share_node:
+                sharers = sum(not other.cores.isdisjoint(worker.cores) for other in neighbours)
+                cpu_slots = max(1, min(worker.threads, len(worker.cores) // sharers))
+            worker.slots = {"cpu": cpu_slots, "gpu": max(1, len(worker.node.gpus))}
+        serving = defaultdict(list)
+        for worker in self.workers.values():
+            for device in worker.devices:
+                serving[device].append(worker)
+        self._serving = dict(serving)

@@ -1,8 +1,23 @@
 """A worker runs code for whoever reaches its scheduler, so each run has TLS credentials of its own."""
 
+import os
+from pathlib import Path
+
 from distributed.security import Security
 
 
 def temporary_security() -> Security:
     security: Security = Security.temporary()
     return security
+
+
+def write_credentials(security: Security, path: Path) -> None:
+    """The key and its certificate, in one file that only the user can read."""
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
+        file.write(f"{security.tls_worker_key}{security.tls_worker_cert}")
+
+
+def read_credentials(path: Path) -> Security:
+    key, marker, rest = path.read_text().partition("-----BEGIN CERTIFICATE-----")
+    certificate = marker + rest
+    return Security(True, tls_ca_file=certificate, tls_worker_cert=certificate, tls_worker_key=key)

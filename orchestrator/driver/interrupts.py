@@ -1,7 +1,9 @@
 """Ctrl-C and a batch system's signals end a run between steps, never in the middle of a commit."""
 
+import math
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,11 +11,12 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class Interrupts:
-    def __init__(self) -> None:
+    def __init__(self, deadline: float = math.inf) -> None:
+        self.deadline = deadline  # in seconds since the epoch: ends the run as a signal would
         self.received: list[int] = []
 
-    def raise_if_received(self) -> None:
-        if self.received:
+    def raise_if_due(self) -> None:
+        if self.received or time.time() >= self.deadline:
             raise KeyboardInterrupt
 
     @contextmanager

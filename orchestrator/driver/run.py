@@ -1,6 +1,8 @@
 """One run, from its plan to its exit status."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import NamedTuple
 
 from orchestrator.cluster.base import start_cluster
 from orchestrator.driver.earlier import EarlierRuns
@@ -8,6 +10,7 @@ from orchestrator.driver.interrupts import Interrupts
 from orchestrator.driver.recorder import Recorder
 from orchestrator.driver.results import Result
 from orchestrator.driver.session import Session
+from orchestrator.errors import ClusterError, StoreError
 from orchestrator.planning.plan import Plan
 from orchestrator.store.location import locate
 from orchestrator.store.schema import FAILED
@@ -17,14 +20,26 @@ from orchestrator.terminal.summary import print_summary
 INTERRUPTED = 130
 
 
+class Ending(NamedTuple):
+    status: int
+    results: list[Result]
+
+
 def run(plan: Plan) -> int:
+    return run_until(plan, Interrupts()).status
+
+
+def run_until(plan: Plan, interrupts: Interrupts, since: str = "") -> Ending:
+    """Runs whose names sort from `since` on are resumed even under `resume=false`."""
     config = plan.config
     location = locate(config.store)
     location.check_writable(config.sweep.name)
-    earlier = EarlierRuns(location, config, None if config.search else {point.id for point in plan.points})
-    recorder, interrupts = Recorder(plan, location, earlier), Interrupts()
-    state, findings = "failed", []
-    with interrupts.deferred(), ExitStack() as running:
+    wanted = None if config.search else {point.id for point in plan.points}
+    earlier = EarlierRuns(location, config, wanted, *filter(None, [since]))
+    recorder = Recorder(plan, location, earlier)
+    state, findings = "finished", []
+    # The store is closed before the cluster: a batch system allows only seconds after its signal.
+    with interrupts.deferred(), ExitStack() as running, _saying_what_is_kept(recorder):
         try:
             progress = running.enter_context(Progress(plan))
             cluster = start_cluster(plan)
@@ -32,13 +47,33 @@ def run(plan: Plan) -> int:
             session = Session(cluster, earlier, recorder, progress, interrupts)
             running.callback(session.dispatcher.roster.close)
             findings = _work(session)
-            state = "finished"
         except KeyboardInterrupt:
             state = "interrupted"
-        finally:
-            stored_as = recorder.close(state)
+        except Exception:
+            with suppress(StoreError):  # The first error is the one to show.
+                _close_failed(recorder)
+            raise
+        stored_as = recorder.close(state)
     print_summary(plan, recorder.results, findings, location.url, stored_as, state)
-    return INTERRUPTED if state == "interrupted" else _exit_status(recorder.results, config.strict)
+    status = INTERRUPTED if state == "interrupted" else _exit_status(recorder.results, config.strict)
+    return Ending(status, recorder.results)
+
+
+def _close_failed(recorder: Recorder) -> None:
+    """A cluster that never started leaves no empty run behind."""
+    if recorder.writer.exists or recorder.results:
+        recorder.close("failed")
+
+
+@contextmanager
+def _saying_what_is_kept(recorder: Recorder) -> Iterator[None]:
+    try:
+        yield
+    except (ClusterError, StoreError) as error:
+        if not (recorder.writer.exists and recorder.results):
+            raise
+        kept = f"The rows committed so far are in {recorder.writer.url}; the same command measures the rest."
+        raise type(error)(f"{error}\n{kept}") from error
 
 
 def _work(session: Session) -> list[str]:

@@ -25,7 +25,8 @@ class Session:
         interrupts: Interrupts,
     ) -> None:
         self.plan, self.earlier, self.recorder, self.progress = cluster.plan, earlier, recorder, progress
-        self.dispatcher = Dispatcher(cluster, self._known_keys, progress.tell)
+        self.client, cluster.tell = cluster.client, progress.tell
+        self.dispatcher = Dispatcher(cluster, self._known_keys)
         self._cluster, self._interrupts = cluster, interrupts
 
     def submit(self, batch: Batch) -> None:
@@ -57,7 +58,7 @@ class Session:
         return results
 
     def _poll(self) -> list[tuple[Batch, BatchResult]]:
-        self._interrupts.raise_if_received()
+        self._interrupts.raise_if_due()
         return self.dispatcher.poll(_POLL_SECONDS)
 
     def _known_keys(self, batch: Batch) -> set[str]:

@@ -1,40 +1,158 @@
-"""The `cluster` and `submit` settings."""
+"""The `cluster` and `submit` settings. docs/cluster.md explains each."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal
 
+from orchestrator.errors import suggest
 from orchestrator.planning.validation import require
 
 DeviceKind = Literal["cpu", "gpu"]
 
+BATCH_SYSTEMS = ("slurm", "pbs", "sge", "lsf")
+_BUILT_IN: Mapping[str, DeviceKind] = {"cpu": "cpu", "gpu": "gpu"}
+_WITHOUT_POOLS = ("local", "allocation")
+_MAX_JOBS = 2000
+# A bare number and MM:SS are left out: batch systems disagree on what they mean.
+_CLOCK = re.compile(r"(?:(\d+)-)?(\d+):([0-5]\d):([0-5]\d)")
+_DURATION = re.compile(r"(?:(\d+)d)? ?(?:(\d+)h)? ?(?:(\d+)m(?:in)?)? ?(?:(\d+)s)?")
+_MEMORY = re.compile(r"(\d+(?:\.\d+)?) ?([KMGT])(I?B)?", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
-class PoolSettings:
-    kind: DeviceKind | None = None
+class JobSettings:
+    """What a batch job asks for."""
 
-
-@dataclass(frozen=True)
-class ClusterSettings:
-    kind: str = "local"  # the module of orchestrator.cluster.backends that starts it
-    workers: int = 1
-    pools: Mapping[str, PoolSettings] = field(default_factory=dict)
+    queue: str | None = None
+    account: str | None = None
+    constraint: str | None = None
+    gres: str | None = None
+    walltime: str | None = None
+    cores: int | None = None
+    memory: str | None = None
+    exclusive: bool | None = None
+    python: str | None = None
+    prologue: tuple[str, ...] = ()
+    directives: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        for name in ("queue", "account", "gres"):
+            require(not re.search(r"""[\s"'#]""", getattr(self, name) or ""), name, "must be one word")
+        require(not re.search(r'[\r\n"]', self.constraint or ""), "constraint", "must be one unquoted line")
+        require(
+            all("\n" not in line.strip() for line in self.directives), "directives", "give one in each item"
+        )
+        require(self.cores is None or self.cores > 0, "cores", "must be above 0")
+        require(self.seconds, "walltime", f"expected HH:MM:SS or a time such as 90m, got '{self.walltime}'")
+        has_unit = self.memory is None or self.memory_bytes
+        require(has_unit, "memory", f"expected an amount with its unit, such as 16GB, got '{self.memory}'")
+
+    @property
+    def seconds(self) -> int:
+        text = self.walltime or "1h"
+        match = _CLOCK.fullmatch(text) or _DURATION.fullmatch(text)
+        parts = zip(match.groups("0"), (86400, 3600, 60, 1), strict=True) if match else ()
+        return sum(int(count) * unit for count, unit in parts)
+
+    @property
+    def memory_bytes(self) -> int:
+        """Powers of 1,024, as batch systems count."""
+        match = _MEMORY.fullmatch(self.memory or "")
+        return int(float(match[1]) * 1024 ** (1 + "KMGT".index(match[2].upper()))) if match else 0
+
+    @property
+    def gpu_count(self) -> int:
+        match = re.search(r"(?:^|,)gpu\b[^,]*?(?::(\d+))?(?:,|$)", self.gres or "")
+        return int(match[1] or 1) if match else 0
+
+    def over(self, defaults: "JobSettings") -> "JobSettings":
+        """The prologue and the directives are added to the defaults; other keys replace them."""
+        merged: dict[str, Any] = {}
+        for name in (entry.name for entry in fields(JobSettings)):
+            own, default = getattr(self, name), getattr(defaults, name)
+            merged[name] = default + own if isinstance(own, tuple) else default if own is None else own
+        return JobSettings(**merged)
+
+
+@dataclass(frozen=True)
+class PoolSettings(JobSettings):
+    kind: DeviceKind | None = None
+    jobs: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.jobs is None or 0 < self.jobs <= _MAX_JOBS, "jobs", f"must be from 1 to {_MAX_JOBS:,}")
+
+
+@dataclass(frozen=True)
+class ClusterSettings(JobSettings):
+    kind: str = "local"  # the module of orchestrator.cluster.backends that starts it
+    workers: int = 1
+    jobs: int = 1
+    pools: Mapping[str, PoolSettings] = field(default_factory=dict)
+    address: str | None = None
+    host: str | None = None
+    interface: str | None = None
+    port: int = 0
+    dashboard: str | None = None
+    connect_timeout: float = 180.0
+    job_folder: str = "orchestrator-jobs"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         require(self.workers > 0, "workers", "must be above 0")
+        require(0 < self.jobs <= _MAX_JOBS, "jobs", f"must be from 1 to {_MAX_JOBS:,}")
+        require(0 <= self.port < 65536, "port", "must be from 0 to 65535")
+        require(self.connect_timeout > 0, "connect_timeout", "must be above 0")
+        require(not (self.host and self.interface), "interface", "give cluster.host or this, not both")
+        is_existing = self.kind == "existing"
+        require(self.address or not is_existing, "address", "give the scheduler's, as in tcp://host:8786")
+        require(is_existing or not self.address, "address", "is only for cluster=existing")
+        is_batch = self.kind in BATCH_SYSTEMS
+        require(self.workers == 1 or not is_batch, "workers", "a job has one worker; set cluster.jobs")
+        for name in self.pools:
+            require(re.fullmatch(r"[\w+-]+", name, re.ASCII), "pools", f"'{name}' must be one plain word")
 
     def device_kinds(self) -> dict[str, DeviceKind]:
         """Every device class, and the kind of device that it is."""
-        built_in: dict[str, DeviceKind] = {"cpu": "cpu", "gpu": "gpu"}
-        return built_in | {name: pool.kind or built_in.get(name, "cpu") for name, pool in self.pools.items()}
+        return {**_BUILT_IN} | {
+            name: pool.kind or _BUILT_IN.get(name) or ("gpu" if pool.gpu_count else "cpu")
+            for name, pool in self.pools.items()
+        }
 
     def default_devices(self) -> list[str]:
         """The pools, and the built-in class of any kind that no pool has."""
+        if self.kind in _WITHOUT_POOLS:
+            return list(_BUILT_IN)
         kinds = self.device_kinds()
         pooled = {kinds[name] for name in self.pools}
         return [name for name, kind in kinds.items() if name in self.pools or kind not in pooled]
 
+    def job_for(self, device: str) -> JobSettings:
+        """`cluster.gres` is for the GPU pools only."""
+        gres = ("gpu:1" if self.gres is None else self.gres) if self.device_kinds()[device] == "gpu" else None
+        common = replace(self.over(JobSettings(exclusive=True)), gres=gres)
+        return self.pools.get(device, PoolSettings()).over(common)
+
+    def jobs_for(self, device: str) -> int:
+        return self.pools.get(device, PoolSettings()).jobs or self.jobs
+
 
 @dataclass(frozen=True)
-class SubmitSettings:
-    kind: str
+class SubmitSettings(JobSettings):
+    kind: str = "slurm"
+    nodes: int = 1
+    wait: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.kind in BATCH_SYSTEMS, "kind", f"unknown. {suggest(self.kind, BATCH_SYSTEMS)}")
+        require(self.nodes > 0, "nodes", "must be above 0")
+
+    def job_for(self, cluster: ClusterSettings) -> JobSettings:
+        """A job that measures asks for what a worker's would. One that only drives needs little."""
+        if cluster.kind in _WITHOUT_POOLS:
+            return self.over(cluster.over(JobSettings(exclusive=True)))
+        site = JobSettings(cluster.queue, cluster.account, python=cluster.python, prologue=cluster.prologue)
+        return self.over(replace(site, directives=cluster.directives, memory="2GB"))

@@ -3,15 +3,16 @@
 import os
 import stat
 import uuid
-from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Protocol
 
-from orchestrator.errors import StoreError
+from orchestrator.store.guard import Guard
 
-_WRITER_THREADS = 8
+_PATIENCE_SECONDS = 600  # A parallel file system can take minutes to fail over.
 
 
 class Location(Protocol):
@@ -45,69 +46,98 @@ def locate(store: str | os.PathLike[str]) -> Location:
 class FolderLocation:
     def __init__(self, root: Path) -> None:
         self._root = root
+        self._guard = Guard(str(root), _PATIENCE_SECONDS)
 
     @property
     def url(self) -> str:
         return str(self._root)
 
     def read(self, key: str) -> bytes | None:
-        with self._explained("read"), suppress(FileNotFoundError, NotADirectoryError):
-            return (self._root / key).read_bytes()
-        return None
+        return self._guard.read(partial(_content, self._root / key))
 
     def write(self, files: Mapping[str, bytes]) -> None:
-        paths = [self._root / key for key in files]
-        with self._explained("write to"), ThreadPoolExecutor(_WRITER_THREADS) as pool:
-            for folder in {path.parent for path in paths}:
-                _make_folder(folder)
-            list(pool.map(_replace, paths, files.values()))
+        paths = {self._root / key: content for key, content in files.items()}
+        self._guard.write([partial(self._make_folders, {path.parent for path in paths})])
+        self._guard.write([partial(_replace, path, content) for path, content in paths.items()])
 
     def folders(self, key: str) -> list[str]:
-        with self._explained("read"), suppress(FileNotFoundError), os.scandir(self._root / key) as entries:
-            return sorted(entry.name for entry in entries if entry.is_dir())
-        return []
+        return self._guard.read(partial(_subfolders, self._root / key))
 
     def check_writable(self, key: str) -> None:
-        wanted = self._root / key
-        with self._explained("write to"):
-            nearest = next(folder for folder in (wanted, *wanted.parents) if folder.exists())
-            probe = nearest / f".{uuid.uuid4().hex}.partial"
-            try:
-                probe.write_bytes(b"probe")
-            finally:
-                probe.unlink(missing_ok=True)
+        self._guard.write([partial(_probe, self._root / key)])
 
-    @contextmanager
-    def _explained(self, action: str) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise StoreError(f"Cannot {action} the store {self._root}: {error.strerror or error}") from error
+    def _make_folders(self, folders: set[Path]) -> None:
+        """Whoever may write to a shared folder may write to its new folders too, whatever the umask."""
+        for folder in folders:
+            for path in reversed([*takewhile(lambda path: not path.is_dir(), (folder, *folder.parents))]):
+                mode = path.parent.stat().st_mode
+                # A folder that everyone can write to shares only if it is the store's own, unlike /tmp.
+                is_shared = (
+                    path.parent.is_relative_to(self._root) if mode & stat.S_IWOTH else mode & stat.S_IWGRP
+                )
+                if is_shared:
+                    _make_shared_folder(path)
+                else:
+                    path.mkdir(exist_ok=True)
 
 
-def _make_folder(folder: Path) -> None:
-    """In a folder that a group shares, new folders are the group's too, whatever the umask."""
-    if folder.is_dir():
-        return
-    _make_folder(folder.parent)
-    with suppress(FileExistsError):
-        folder.mkdir()
-        parent = folder.parent.stat()
-        if parent.st_mode & stat.S_IWGRP and not parent.st_mode & stat.S_IWOTH:
-            with suppress(PermissionError):
-                os.chown(folder, -1, parent.st_gid)
-                folder.chmod(folder.stat().st_mode | stat.S_IRWXG | stat.S_ISGID)
+def _make_shared_folder(folder: Path) -> None:
+    """It appears with its permissions already set, since another user may need it at that moment."""
+    parent, draft = folder.parent.stat(), _draft_in(folder.parent)
+    draft.mkdir()
+    with suppress(PermissionError):
+        os.chown(draft, -1, parent.st_gid)
+    with suppress(PermissionError):
+        draft.chmod(stat.S_IMODE(draft.stat().st_mode | parent.st_mode) | stat.S_ISGID)
+    try:
+        if not folder.is_dir():
+            draft.rename(folder)
+    except OSError:
+        if not folder.is_dir():
+            raise
+    finally:
+        with suppress(FileNotFoundError):
+            draft.rmdir()
+
+
+def _draft_in(folder: Path) -> Path:
+    return folder / f".{uuid.uuid4().hex}.partial"
+
+
+def _content(path: Path) -> bytes | None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return path.read_bytes()
+    return None
+
+
+def _subfolders(folder: Path) -> list[str]:
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        return sorted(
+            entry.name for entry in entries if entry.is_dir() and not entry.name.endswith(".partial")
+        )
+    return []
+
+
+def _probe(wanted: Path) -> None:
+    probe = _draft_in(next(folder for folder in (wanted, *wanted.parents) if folder.exists()))
+    try:
+        probe.write_bytes(b"probe")
+    finally:
+        probe.unlink(missing_ok=True)
 
 
 def _replace(path: Path, content: bytes) -> None:
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    draft, folder_mode = _draft_in(path.parent), path.parent.stat().st_mode
+    # Those who may write to the folder may read its files.
+    readers = (folder_mode & (stat.S_IWGRP | stat.S_IWOTH)) << 1
     try:
-        with partial.open("wb") as file:
+        with draft.open("wb") as file:
             file.write(content)
             file.flush()
-            if path.parent.stat().st_mode & stat.S_IWGRP:
-                os.fchmod(file.fileno(), os.fstat(file.fileno()).st_mode | stat.S_IRGRP)
+            if readers:
+                with suppress(PermissionError):  # Some file systems have no modes.
+                    os.fchmod(file.fileno(), os.fstat(file.fileno()).st_mode | readers)
             os.fsync(file.fileno())
-        partial.replace(path)
+        draft.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)

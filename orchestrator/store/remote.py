@@ -1,46 +1,57 @@
 """A store behind an fsspec URL, such as s3://bucket/results.zarr. An object's PUT is atomic."""
 
 import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 
 import fsspec
 
-from orchestrator.errors import ConfigError, StoreError
+from orchestrator.errors import ConfigError
+from orchestrator.store.guard import Guard
+
+_PATIENCE_SECONDS = 60
 
 
 class RemoteLocation:
     def __init__(self, url: str) -> None:
         self.url = url.rstrip("/")
+        if "@" in url.partition("://")[2].partition("/")[0]:
+            raise ConfigError(
+                "store: the URL is stored and printed, so keep keys out of it. Use ~/.aws/credentials."
+            )
         try:
             self._files, self._root = fsspec.url_to_fs(self.url, use_listings_cache=False)
         except (ImportError, ValueError) as error:
             raise ConfigError(f"Cannot open {url}: {error}. S3 needs the `s3` extra.") from error
+        self._guard = Guard(self.url, _PATIENCE_SECONDS)
 
     def read(self, key: str) -> bytes | None:
-        with self._explained("read"), suppress(FileNotFoundError):
+        return self._guard.read(partial(self._content, key))
+
+    def write(self, files: Mapping[str, bytes]) -> None:
+        put = self._files.pipe_file
+        self._guard.write([partial(put, f"{self._root}/{key}", content) for key, content in files.items()])
+
+    def folders(self, key: str) -> list[str]:
+        return self._guard.read(partial(self._subfolders, key))
+
+    def check_writable(self, key: str) -> None:
+        self._guard.write([self._probe])
+
+    def _content(self, key: str) -> bytes | None:
+        with suppress(FileNotFoundError):
             return bytes(self._files.cat_file(f"{self._root}/{key}"))
         return None
 
-    def write(self, files: Mapping[str, bytes]) -> None:
-        with self._explained("write to"):
-            self._files.pipe({f"{self._root}/{key}": content for key, content in files.items()})
-
-    def folders(self, key: str) -> list[str]:
-        with self._explained("read"), suppress(FileNotFoundError):
+    def _subfolders(self, key: str) -> list[str]:
+        with suppress(FileNotFoundError):
             entries = self._files.ls(f"{self._root}/{key}".rstrip("/"), detail=True)
             return sorted(e["name"].rstrip("/").rsplit("/")[-1] for e in entries if e["type"] == "directory")
         return []
 
-    def check_writable(self, key: str) -> None:
+    def _probe(self) -> None:
         probe = f"{self._root}/.{uuid.uuid4().hex}.partial"
-        with self._explained("write to"):
-            self._files.pipe_file(probe, b"probe")
+        self._files.pipe_file(probe, b"probe")
+        with suppress(PermissionError):  # A run deletes nothing, so it needs no right to.
             self._files.rm_file(probe)
-
-    @contextmanager
-    def _explained(self, action: str) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:  # Each back end has error types of its own.
-            raise StoreError(f"Cannot {action} the store {self.url}: {error}") from error

@@ -1,0 +1,2 @@
+# A Dask cluster that is already running, at cluster.address.
+kind: existing

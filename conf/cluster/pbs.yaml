@@ -1,0 +1,2 @@
+# Workers are PBS jobs, with a pool for each device class.
+kind: pbs

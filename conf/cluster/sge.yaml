@@ -1,0 +1,2 @@
+# Workers are Grid Engine jobs, with a pool for each device class.
+kind: sge

@@ -1,0 +1,72 @@
+"""A Dask cluster that somebody else started. TLS credentials come from Dask's own configuration."""
+
+import logging
+import time
+import warnings
+from collections.abc import Collection, Mapping
+
+from distributed import Client
+from distributed.versions import VersionMismatchWarning
+
+from orchestrator.cluster.base import Cluster, Problem
+from orchestrator.errors import ClusterError
+from orchestrator.planning.plan import Plan
+
+_CONNECT_SECONDS = 15
+_STRAGGLER_SECONDS = 5  # Workers that were started together arrive within moments of each other.
+
+
+class Kind(Cluster):
+    owns_workers = False
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan)
+        self._address, self._patience = plan.config.cluster.address, plan.config.cluster.connect_timeout
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        try:
+            with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
+                timeout = min(self._patience, _CONNECT_SECONDS)
+                self.client = Client(self._address, timeout=timeout, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError, AssertionError) as error:
+            raise ClusterError(f"Cannot reach a Dask scheduler at {self._address}: {error}") from error
+        self._changed_at = time.monotonic()
+        self._problems: dict[str, Problem | None] = {}  # of each connected worker
+        self._served: set[str] = set()  # now, or earlier in the run
+        self._awaited: list[str] = []
+        self._is_idle = True
+
+    def tend(self, batches_left: Mapping[str, int], served: Collection[str]) -> None:
+        self._served.update(served)
+        self._awaited = [device for device, count in batches_left.items() if count and device not in served]
+        self._is_idle = not any(batches_left.get(device) for device in served)
+
+    def note_arrival(self, address: str, problem: Problem | None) -> None:
+        self._problems[address], self._changed_at = problem, time.monotonic()
+
+    def note_departure(self, address: str) -> None:
+        self._problems.pop(address, None)
+        self._changed_at = time.monotonic()
+
+    def missing(self, device: str) -> str | None:
+        """While other classes have work, there is no hurry to give this one up."""
+        waited = time.monotonic() - self._changed_at
+        problems = {address: problem for address, problem in self._problems.items() if problem}
+        expects_more = device in self._served or not self._problems or not self._is_idle
+        if waited < (self._patience if expects_more else min(self._patience, _STRAGGLER_SECONDS)):
+            return None
+        reasons = "".join(f"\n  {address}: {problem.reason}" for address, problem in problems.items())
+        refused = [problem for problem in problems.values() if not problem.lacks_gpu]
+        if device not in self._served and len(refused) < len(self._problems):
+            return f"no worker at {self._address} serves the device class {device}{reasons}"
+        if self._is_idle:
+            raise ClusterError(
+                f"The cluster at {self._address} has no usable {device} worker.{reasons}\n"
+                f"Start one with: dask worker {self._address} --nthreads 4 --memory-limit 0"
+            )
+        return None
+
+    def status(self) -> str:
+        return f"waiting for a {' and a '.join(self._awaited)} worker" if self._awaited else ""
+
+    def close(self) -> None:
+        self.client.close()

@@ -1,0 +1,56 @@
+"""IBM Spectrum LSF."""
+
+import os
+from collections.abc import Collection
+from typing import Any
+
+from orchestrator.cluster.batch_system import BatchSystem, JobState
+from orchestrator.cluster.queued import QueuedCluster
+from orchestrator.cluster.scripts import JobSpec
+
+
+class Lsf(BatchSystem):
+    jobqueue_class = "lsf.LSFJob"
+    prefix = "#BSUB"
+    job_variable = "LSB_JOBID"
+    job_id_pattern = r"Job <(\d+)> is submitted"
+
+    def options(self, job: JobSpec) -> dict[str, Any]:
+        settings, cores = job.settings, job.settings.cores or 1
+        minutes = -(-settings.seconds // 60)
+        gpus = f"num={settings.gpu_count}" if settings.gpu_count else settings.gres
+        return {
+            "project": settings.account or None,
+            "walltime": f"{minutes // 60}:{minutes % 60:02}",
+            "ncpus": cores * job.nodes,
+            "job_directives_skip": ["span[hosts=1]", *([] if settings.memory else ["#BSUB -M"])],
+            "job_extra_directives": [
+                f'-R "span[ptile={cores}]"',
+                f"-o {job.name}.out",
+                settings.exclusive and "-x",
+                settings.constraint and f'-R "select[{settings.constraint}]"',
+                settings.gres and f'-gpu "{gpus}"',
+            ],
+        }
+
+    def states(self, ids: Collection[str]) -> dict[str, JobState]:
+        columns = "jobid stat pend_reason delimiter='|'"
+        listing = self.run(["bjobs", "-noheader", "-o", columns], harmless="No unfinished job found")
+        rows = (line.split("|", 2) for line in listing.splitlines())
+        return {
+            row[0]: JobState("running") if row[1] == "RUN" else JobState("pending", row[2].strip("-; "))
+            for row in rows
+            if row[0] in ids and row[1] not in ("DONE", "EXIT")
+        }
+
+    def launchers(self) -> dict[str, list[str]]:
+        nodes = os.environ["LSB_MCPU_HOSTS"].split()[::2]  # Each is followed by its number of slots.
+        return {node: ["blaunch", node] for node in nodes}
+
+    def _run_submit(self, job: JobSpec) -> str:
+        """bsub reads directives only from its standard input."""
+        return self.run(self.submit_command, job.folder, job.script.read_text())
+
+
+class Kind(QueuedCluster):
+    system = Lsf()

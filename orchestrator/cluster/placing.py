@@ -1,0 +1,84 @@
+"""Which worker takes the next batch of a queue, and what it builds on the way."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from orchestrator.cluster.base import Cluster
+from orchestrator.cluster.roster import Worker
+from orchestrator.measuring.placement import cores_needed
+from orchestrator.planning.points import Batch, Point
+
+_BUILDS_AHEAD_PER_CORE = 4
+_BATCHES_AHEAD = 64
+
+
+class Placer:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster, self._workload = cluster, cluster.plan.workload
+        self._kinds = self._workload.device_kinds
+
+    def takers(self, queue: deque[Batch], workers: Sequence[Worker]) -> Iterator[Worker]:
+        """The caller gives each the head of the queue."""
+        if not queue:
+            return
+        kind = self._kinds[queue[0].device]
+        # One batch more than it can run hides the round trip. Where cores are shared, it would take another.
+        has_spare = kind == "gpu" or not self._workload.measure.share_node
+        for spare in range(1 + has_spare):
+            free = list(workers)
+            # Near the end, a spare batch would leave other workers idle.
+            while len(queue) >= (len(workers) if spare else 1):
+                free = [worker for worker in free if self._load(worker, kind) < worker.slots[kind] + spare]
+                wanted = self._cores_wanted(queue[0], workers) if free else 0
+                fitting = [w for w in free if len(w.cores) >= wanted and self._is_quiet_enough(w, queue[0])]
+                if not fitting:
+                    break
+                yield min(fitting, key=lambda worker: len(worker.batches))
+
+    def running(self, worker: Worker) -> list[Batch]:
+        """Its batches, less the spare ones."""
+        batches = worker.batches.values()
+        by_kind = {kind: [b for b in batches if self._kinds[b.device] == kind] for kind in worker.slots}
+        return [batch for kind, own in by_kind.items() for batch in own[: worker.slots[kind]]]
+
+    def takes_driver_core(self, batch: Batch, worker: Worker) -> bool:
+        return (
+            self._cluster.pins_driver
+            and worker.is_on_driver_node
+            and self._cores(batch) >= worker.node.physical_cores
+        )
+
+    def builds_ahead(self, batch: Batch, queue: deque[Batch], worker: Worker, peers: int) -> list[Point]:
+        """When a worker has to build anyway, it gets enough later builds to fill its cores."""
+        own = set(map(self._workload.build_spec, batch.members))
+        if own <= worker.builds:
+            return []
+        worker.builds |= own
+        ahead: list[Point] = []
+        wanted = _BUILDS_AHEAD_PER_CORE * worker.node.cores // peers
+        for point in (point for later in islice(queue, _BATCHES_AHEAD) for point in later.points):
+            if len(ahead) + len(own) >= wanted:
+                break
+            if (spec := self._workload.build_spec(point)) not in worker.builds:
+                worker.builds.add(spec)
+                ahead.append(point)
+        return ahead
+
+    def _load(self, worker: Worker, kind: str) -> int:
+        if len(worker.devices) == 1:
+            return len(worker.batches)
+        return sum(self._kinds[batch.device] == kind for batch in worker.batches.values())
+
+    def _cores(self, batch: Batch) -> int:
+        return max(map(cores_needed, batch.members)) if self._kinds[batch.device] == "cpu" else 0
+
+    def _cores_wanted(self, batch: Batch, workers: Sequence[Worker]) -> int:
+        """Threads are never crowded onto a small worker while the class has a larger one."""
+        cores = self._cores(batch)
+        return min(cores, max(len(worker.cores) for worker in workers)) if cores > 1 else cores
+
+    def _is_quiet_enough(self, worker: Worker, batch: Batch) -> bool:
+        """A batch that needs the driver's core runs alone, since other results would keep the driver busy."""
+        together = (batch, *worker.batches.values())
+        return not (worker.batches and any(self.takes_driver_core(other, worker) for other in together))

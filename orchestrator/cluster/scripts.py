@@ -1,0 +1,55 @@
+"""Job scripts, and the folder that holds them and their logs."""
+
+import os
+import secrets
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from orchestrator.planning.cluster_settings import JobSettings
+from orchestrator.planning.config import Config
+
+
+@dataclass(frozen=True)
+class JobSpec:
+    """It is submitted from `folder`, so that no path has to survive a directive's quoting rules."""
+
+    name: str
+    folder: Path
+    settings: JobSettings
+    nodes: int = 1
+
+    @property
+    def script(self) -> Path:
+        return self.folder / f"{self.name}.sh"
+
+    @property
+    def log(self) -> Path:
+        return self.folder / f"{self.name}.log"
+
+    def read_log(self) -> str:
+        try:
+            return self.log.read_text(errors="replace")
+        except OSError:
+            return ""
+
+
+def new_job_folder(config: Config) -> Path:
+    name = f"{config.sweep.name}-{datetime.now():%Y%m%dT%H%M%S}-{secrets.token_hex(2)}"
+    return Path(config.cluster.job_folder).expanduser().absolute() / name
+
+
+def script_body(job: JobSpec, command: Sequence[str], stdin: str = "") -> str:
+    """Only the prologue is shell code. Every other text is quoted."""
+    search_path = os.environ.get("PYTHONPATH")
+    lines = [
+        f"mkdir -p {shlex.quote(str(job.folder))} && exec >>{shlex.quote(str(job.log))} 2>&1",
+        f"cd {shlex.quote(str(Path.cwd()))}",
+        *([f"export PYTHONPATH={shlex.quote(search_path)}"] if search_path else []),
+        "set -e  # A module that fails to load must not leave the wrong compiler in place.",
+        *job.settings.prologue,
+        f"exec {shlex.join(command)}" + (f" <<'END'\n{stdin}\nEND" if stdin else ""),
+    ]
+    return "\n".join(lines) + "\n"
