@@ -1,0 +1,2 @@
+def triad(b, c):
+    return {"a": b + 3 * c}
