@@ -2,7 +2,7 @@
 
     python benchmarks/parallel/accuracy.py [--threads 2 16] [--toolchains gcc clang]
 
-Exits with 1 if any share is more than 5 points off. Threads that outnumber the cores sleep in place of working.
+Exits with 1 if any share is more than 5 points off. Where threads outnumber cores, their work is a sleep.
 """
 
 import argparse

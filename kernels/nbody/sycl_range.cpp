@@ -1,9 +1,10 @@
 // The runtime chooses how to group the bodies.
 #include "../cpu_queue.hpp"
 #include "pull.h"
+#include "sycl_marks.hpp"
 
 extern "C" void nbody(Vector *acceleration, const Vector *position, const float *mass, float softening, int n) {
-    cpu_queue().parallel_for(sycl::range<1>(n), [=](sycl::id<1> i) {
+    run_and_wait(cpu_queue(), sycl::range<1>(n), [=](int i) {
         acceleration[i] = pull_on(position[i], position, mass, softening, n);
-    }).wait();
+    });
 }

@@ -23,8 +23,15 @@ def test_waking_from_a_barrier_is_start_up():
         ]
     )
     assert lane(found, 1) == {
-        **{10: "serial", 20: "startup", 30: "work", 50: "imbalance"},
-        **{60: "startup", 70: "work", 80: "imbalance", 90: "startup", 100: "serial"},
+        10: "serial",
+        20: "startup",
+        30: "work",
+        50: "imbalance",
+        60: "startup",
+        70: "work",
+        80: "imbalance",
+        90: "startup",
+        100: "serial",
     }
     assert found.late_wait == 0
 
