@@ -9,9 +9,10 @@ _REORDER = (
     "Let the sum be reordered: `omp simd reduction` on this loop with -fopenmp-simd, or -ffast-math for the "
     "whole file. Rounding will change."
 )
+_ERRNO = "Add -fno-math-errno: the loop can call sqrt, only so that it sets errno."
 _MATH = r"call to (?:__)?(?:exp|log|sin|cos|tan|pow|erf|atan|cbrt)\w*|library call"
 _BY_REASON = (
-    (r"call to sqrt", "Add -fno-math-errno: sqrt stays a call only so that it can set errno."),
+    (r"call to sqrt", _ERRNO),
     (r"reorder floating|unsafe fp math", _REORDER),
     (
         _MATH,
@@ -20,7 +21,8 @@ _BY_REASON = (
     (r"\bcall\b", "Let the callee be inlined (`static inline`, or -flto), or mark it `omp declare simd`."),
     (
         r"depend|alias|array bounds",
-        "If the arrays never overlap and no turn needs an earlier one's result, say so with `restrict` or `omp simd`.",
+        "If the arrays never overlap and no turn needs an earlier one's result, "
+        "say so with `restrict` or `omp simd`.",
     ),
     (
         r"control flow|switch|early exit|multiple exits",
@@ -35,6 +37,8 @@ _BY_REASON = (
 def vectorising_advice(loop: Loop, side: Side) -> str:
     if loop.reported_vectorised:
         return _REORDER
+    if loop.main.sets_errno:
+        return _ERRNO
     reasons = " ".join([*(f"call to {callee}" for callee in loop.main.calls), *loop.missed])
     if switched_off := [flag for flag in side.flags if re.match(r"-f?no-(tree-(loop-)?)?vec", flag)]:
         return f"Remove {switched_off[0]}."
@@ -42,6 +46,10 @@ def vectorising_advice(loop: Loop, side: Side) -> str:
         return f"Use -O3: {side.level} vectorises little or nothing."
     advice = next((advice for pattern, advice in _BY_REASON if re.search(pattern, reasons)), "")
     by_gcc = "clang" not in side.command and re.search(r"\b(gcc|g\+\+|gfortran)", side.command)
-    if by_gcc and side.level == "-O2" and not loop.main.calls:
+    if (
+        by_gcc
+        and side.level == "-O2"
+        and re.search(r"runtime alias check|peeled|^(no reason given)?$", reasons)
+    ):
         return "Use -O3, or add -ftree-vectorize -fvect-cost-model=dynamic: at -O2 gcc vectorises few loops."
     return advice

@@ -16,7 +16,8 @@ _EFFECTS = {
 
 
 def _listed(flags: list[str]) -> str:
-    return " together with ".join(f"`{flag}`" for flag in flags)
+    *others, last = (f"`{flag}`" for flag in flags)
+    return f"{', '.join(others)} and {last} together" if others else last
 
 
 def blame_cause(blame: Mapping[str, Any]) -> Cause:
@@ -27,9 +28,11 @@ def blame_cause(blame: Mapping[str, Any]) -> Cause:
         return Cause(
             f"The search found no guilty flag for {effect}.", (*blame["notes"], cost), kind="no_blame"
         )
-    summary = f"{_listed(blame['culprits'])} carries {effect}"
+    verb = "carry" if blame["culprits"][1:] else "carries"
+    part = "" if blame["share"] is None or blame["share"] > 0.85 else f"{blame['share']:.0%} of "
+    summary = f"{_listed(blame['culprits'])} {verb} {part}{effect}"
     if blame["parts"]:
-        summary += f"; within that, {_listed(blame['parts'])} does"
+        summary += f". Opened up, it comes down to {_listed(blame['parts'])}"
     evidence = []
     if blame["ratio"] is not None:
         ratio = format_ratio(*(float(blame[key] or "nan") for key in ("ratio", "ratio_lo", "ratio_hi")))

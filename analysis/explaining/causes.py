@@ -33,7 +33,7 @@ class Side:
 
 @dataclass(frozen=True)
 class Cause:
-    """`evidence` was observed. That it caused the difference is `inferred`, unless an experiment showed it."""
+    """`evidence` was observed. That it is the cause is `inferred`, unless an experiment showed it."""
 
     summary: str
     evidence: tuple[str, ...] = ()

@@ -71,7 +71,8 @@ def _local_memory(slow: Side, fast: Side) -> Iterator[Cause]:
         and _sass(slow)["local"] > _sass(fast)["local"]
     ):
         yield Cause(
-            f"{slow.name} keeps an array or a callee's frame in local memory, which is as slow as global memory.",
+            f"{slow.name} keeps an array or a callee's frame in local memory, "
+            "which is as slow as global memory.",
             (_resource("bytes of local memory", "local_bytes", slow, fast), accesses),
             "Index private arrays only with constants, so that they stay in registers.",
             kind="local_memory",
@@ -88,7 +89,8 @@ def _occupancy(slow: Side, fast: Side) -> Iterator[Cause]:
     if limit == "registers":
         evidence.append(_resource("registers a thread", "registers", slow, fast))
     yield Cause(
-        f"Fewer warps fit on a multiprocessor with {slow.name}, so it hides less latency. The limit is its {limit}.",
+        f"Fewer warps fit on a multiprocessor with {slow.name}, so it hides less latency. "
+        f"The limit is its {limit}.",
         tuple(evidence),
         _OCCUPANCY_ADVICE.get(limit, ""),
         kind="occupancy",
@@ -100,22 +102,17 @@ def _arithmetic(slow: Side, fast: Side) -> Iterator[Cause]:
     if not (one and other):
         return
     # An exact division or square root calls a subroutine for its hard cases.
-    if (
-        one["special"]
-        and one["calls"]
-        and (
-            not other["calls"]
-            or (one["exact_divisions"] and not other["exact_divisions"])
-            or _approximates(fast, slow)
-        )
-    ):
+    cheaper = (one["exact_divisions"] and not other["exact_divisions"]) or _approximates(fast, slow)
+    if one["special"] and one["calls"] and (cheaper or not other["calls"]):
         yield Cause(
-            f"{slow.name} rounds divisions or square roots exactly; {fast.name} uses the hardware's approximations.",
+            f"{slow.name} rounds divisions or square roots exactly; "
+            f"{fast.name} uses the hardware's approximations.",
             (
                 _counts("calls to exact subroutines", "calls", slow, fast),
                 _counts("instructions", "instructions", slow, fast),
             ),
-            "If the `error` column allows it: -prec-div=false -prec-sqrt=false, or rsqrtf and __fdividef in the source.",
+            "If the `error` column allows it: -prec-div=false -prec-sqrt=false, "
+            "or rsqrtf and __fdividef in the source.",
             kind="exact_arithmetic",
         )
     if (
@@ -124,7 +121,8 @@ def _arithmetic(slow: Side, fast: Side) -> Iterator[Cause]:
         and one["special"]
     ):
         yield Cause(
-            f"{fast.name} flushes denormal numbers to zero, which saves the scaling around each special function.",
+            f"{fast.name} flushes denormal numbers to zero, "
+            "which saves the scaling around each special function.",
             (
                 _counts("instructions that flush", "flushing", slow, fast),
                 _counts("instructions", "instructions", slow, fast),

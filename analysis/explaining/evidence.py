@@ -1,5 +1,6 @@
 """A build's stored evidence, typed. docs/evidence.md describes each field."""
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -29,6 +30,7 @@ class Code(msgspec.Struct, frozen=True):
     memory: int = 0
     strided: int = 0
     stack: int = 0
+    sets_errno: bool = False
     calls: dict[str, int] = {}
 
     @property
@@ -67,12 +69,19 @@ class Loop(msgspec.Struct, frozen=True):
     @property
     def main(self) -> Code:
         """The copy that does the most in one turn. The others are remainders and fall-backs."""
-        return max(self.code, key=lambda c: (c.innermost, c.lanes, c.operations, c.memory), default=Code())
+
+        def rank(code: Code) -> tuple[int, ...]:
+            busy = bool(code.operations or code.memory or code.calls)
+            return code.innermost and busy, code.lanes, code.operations, not code.innermost, code.memory
+
+        return max(self.code, key=rank, default=Code())
 
     @property
     def lanes(self) -> int:
         """The instructions decide. The compiler is believed only about a loop with no arithmetic."""
         main = self.main
+        if not main.innermost and not self.reported_vectorised:
+            return 1
         if main.vector or main.scalar or main.vector_integer or not self.reported_vectorised:
             return main.lanes
         return self.width or max(self.vector_bytes // 8, 2)
@@ -92,7 +101,7 @@ class Loop(msgspec.Struct, frozen=True):
             parts.append("scalar, though reported vectorised" if self.reported_vectorised else "scalar")
         elif self.code:
             parts.append("outer loop")
-        if self.fully_unrolled and not self.code:
+        if (self.fully_unrolled or self.reported_vectorised) and not self.code:
             parts.append("fully unrolled")
         elif self.unrolled > 1:
             parts.append(f"unrolled ×{self.unrolled}")
@@ -151,8 +160,11 @@ class Evidence(msgspec.Struct, frozen=True):
 
 
 def short_function(name: str) -> str:
-    """Without C++ arguments."""
-    short = name.partition("(")[0] or name
+    """Without C++ parameters and template arguments."""
+    short, count = name.replace("operator()", "operator\0").replace("(anonymous namespace)::", ""), 1
+    while count and name != "(unnamed)":
+        short, count = re.subn(r"\([^()]*\)( const)?|<[^<>]*>", "", short)
+    short = short.replace("\0", "()")
     return short if len(short) <= 60 else short[:59] + "…"
 
 

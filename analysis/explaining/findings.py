@@ -141,7 +141,10 @@ class Explainer:
 def _headline(pair: Pair, point: Side, baseline: Side) -> str:
     if pair.verdict == "wrong":
         return f"{point.name} gives a wrong result, and {baseline.name} a right one"
-    return f"{point.name} is {three_digits(max(pair.ratio, 1 / pair.ratio))}× {pair.verdict} than {baseline.name}"
+    return (
+        f"{point.name} is {three_digits(max(pair.ratio, 1 / pair.ratio))}× {pair.verdict} than "
+        f"{baseline.name}"
+    )
 
 
 def _measurement(pair: Pair) -> Measurement:
@@ -155,8 +158,6 @@ def _notes(pair: Pair, point: Side, baseline: Side, causes: Sequence[Cause]) -> 
         yield pair.row["message"].splitlines()[0]
     if not pair.paired:
         yield "The two were not timed in the same rounds, so drift or the node may be part of the difference."
-    if pair.row["shared_cores"]:
-        yield "Other measurements could run on the same cores."
     explained = any(cause.kind not in ("blame", "no_blame") for cause in causes)
     for side in (point, baseline):
         if not explained or side.evidence.rebuild == "different":
@@ -176,4 +177,7 @@ def _unexplained(pair: Pair, point: Side, baseline: Side) -> Iterator[str]:
     if pair.same_code:
         yield "The machine code is the same."
     elif point.evidence.kind and baseline.evidence.kind:
-        yield "The machine code differs: --assembly shows how. Its alignment and its use of caches are not examined."
+        yield (
+            "The machine code differs: --assembly shows how. "
+            "Its alignment and its use of caches are not examined."
+        )

@@ -14,9 +14,11 @@ from analysis.explaining.loop_causes import (
     loop_pairs,
     weight,
 )
+from orchestrator.statistics.formatting import format_seconds
 
-_MINOR_REACH = 2.5  # Leaner code, or another runtime, is no explanation for a larger ratio.
+_MINOR_REACH = 2.5  # Leaner code is no explanation for a larger ratio.
 _DENORMAL_RATIO = 8.0  # Beyond this, better loops alone are an unlikely explanation.
+_REGION_SECONDS, _SUBMIT_SECONDS = 3e-6, 2e-4  # Generous costs of one start, the first for each thread.
 _OPENMP_RUNTIMES = ("libgomp", "libomp", "libiomp")
 
 
@@ -30,8 +32,9 @@ def host_causes(slow: Side, fast: Side, ratio: float) -> list[Cause]:
         return unoptimised
     pairs = loop_pairs(slow, fast)
     causes = [*_threaded(slow, fast), *_apply(MAJOR_RULES, pairs)]
+    causes += _runtime(slow, fast)
     if not causes and ratio < _MINOR_REACH:
-        causes = [*_apply(MINOR_RULES, pairs), *_runtime(slow, fast)]
+        causes = list(_apply(MINOR_RULES, pairs))
     if (
         fast.evidence.flush_to_zero
         and not slow.evidence.flush_to_zero
@@ -54,13 +57,10 @@ def _apply(rules: Iterable[Rule], pairs: Sequence[LoopPair]) -> Iterator[Cause]:
 
 
 def _weighty(pairs: Sequence[LoopPair]) -> list[LoopPair]:
-    """A flat loop that clears or copies an array is not blamed beside a nest that computes."""
-    nested = any(weight(pair.slow_loop)[:2] > (True, 1) for pair in pairs)
-    return [
-        p
-        for p in pairs
-        if not nested or p.slow_loop.directive or max(weight(p.slow_loop), weight(p.fast_loop))[0]
-    ]
+    """A loop that only clears or copies is not blamed beside a nest that computes."""
+    if not any(weight(pair.slow_loop)[:2] > (True, 1) for pair in pairs):
+        return list(pairs)
+    return [p for p in pairs if p.slow_loop.directive or weight(p.slow_loop)[0] or weight(p.fast_loop)[0]]
 
 
 def _main_code(side: Side) -> Code:
@@ -74,7 +74,7 @@ def _unoptimised(slow: Side, fast: Side) -> Iterator[Cause]:
         return
     loop, other = max(inner, key=weight), _main_code(fast)
     # The command alone does not settle it: a Makefile may add a level, and compilers' defaults differ.
-    if loop.main.stack / loop.main.instructions < max(0.1, 2 * other.stack / max(other.instructions, 1)):
+    if loop.main.stack / loop.main.instructions < max(0.2, 1.5 * other.stack / max(other.instructions, 1)):
         return
     shares = [f"{code.stack} of {code.instructions} instructions" for code in (loop.main, other)]
     evidence = [against("stack accesses in the main loop", slow, shares[0], fast, shares[1])]
@@ -82,7 +82,8 @@ def _unoptimised(slow: Side, fast: Side) -> Iterator[Cause]:
         evidence.append(f"it calls {', '.join(calls[:4])} in every turn")
     debugging = not slow.level and any(flag.startswith("-g") for flag in slow.flags)
     yield Cause(
-        f"{slow.name} is not optimised: every variable lives on the stack, and nothing is inlined or vectorised.",
+        f"{slow.name} is not optimised: every variable lives on the stack, "
+        "and nothing is inlined or vectorised.",
         (*evidence, f"its command has {slow.level or 'no -O flag'}"),
         "Write -O2 -g: -g alone means no optimisation." if debugging else "Build with -O2 or higher.",
         loop.place,
@@ -98,7 +99,8 @@ def _threaded(slow: Side, fast: Side) -> Iterator[Cause]:
     serial = not any(loop.runs_in_parallel for loop in slow.evidence.loops)
     if parallel and serial and parallel[0].place not in places and fast.number("threads") > 1:
         yield Cause(
-            f"{fast.name} shares this loop among {fast.row['threads']} threads; {slow.name} has no parallel loop.",
+            f"{fast.name} shares this loop among {fast.row['threads']} threads; "
+            f"{slow.name} has no parallel loop.",
             (f"{parallel[0].parallel}: {parallel[0].directive}",),
             place=parallel[0].place,
             source=parallel[0].source,
@@ -110,18 +112,24 @@ def _runtime(slow: Side, fast: Side) -> Iterator[Cause]:
     one, other = (
         [lib for lib in s.evidence.libraries if lib.startswith(_OPENMP_RUNTIMES)] for s in (slow, fast)
     )
-    if one and one != other:
+    if one and one != other and (lost := _lost(slow, fast)) < _REGION_SECONDS * slow.number("threads"):
         yield Cause(
-            f"The loops are much alike, so the difference may be the OpenMP runtime of {slow.name}.",
+            f"{slow.name} loses only {format_seconds(lost)} a call, "
+            "which is what a parallel region can cost.",
             (against("OpenMP runtime", slow, one[0], fast, other[0] if other else "none"),),
-            "Run with measure.parallel=true to see what start-up and waiting cost.",
+            "Sweep the size: this cost stays fixed. measure.parallel=true measures it.",
             kind="runtime",
         )
 
 
+def _lost(slow: Side, fast: Side) -> float:
+    return slow.number("time") - fast.number("time")
+
+
 def _flush_to_zero(slow: Side, fast: Side) -> Cause:
     return Cause(
-        f"{fast.name} flushes denormal numbers to zero. That is faster only if the data hold such tiny numbers.",
+        f"{fast.name} flushes denormal numbers to zero. "
+        "That is faster only if the data hold such tiny numbers.",
         (against("start-up code that sets flush-to-zero", slow, "none", fast, "linked in"),),
         "Repeat with inputs of normal size: if the difference goes, denormals caused it.",
         kind="flush_to_zero",
@@ -134,7 +142,8 @@ def _sycl(slow: Side, slow_code: SyclCode, fast: Side, fast_code: SyclCode) -> I
     sizes = against("device instructions", slow, totals[0].instructions, fast, totals[1].instructions)
     if slow_code.unoptimised and not fast_code.unoptimised:
         yield Cause(
-            f"The device code of {slow.name} is not optimised, and is marked so that the runtime leaves it so.",
+            f"The device code of {slow.name} is not optimised, "
+            "and is marked so that the runtime leaves it so.",
             (sizes, against("calls in device code", slow, calls[0], fast, calls[1])),
             "Write -O2 -g: -g alone means no optimisation." if not slow.level else "Build with -O2.",
             kind="unoptimised",
@@ -149,7 +158,8 @@ def _sycl(slow: Side, slow_code: SyclCode, fast: Side, fast_code: SyclCode) -> I
         )
     if slow_code.debug_info and not fast_code.debug_info:
         yield Cause(
-            f"The device code of {slow.name} holds debug information, which can make the runtime optimise less.",
+            f"The device code of {slow.name} holds debug information, "
+            "which can make the runtime optimise less.",
             (against("device debug information", slow, "present", fast, "absent"), sizes),
             "Keep it on the host alone: -Xarch_host -g.",
             kind="device_debug",
@@ -157,10 +167,11 @@ def _sycl(slow: Side, slow_code: SyclCode, fast: Side, fast_code: SyclCode) -> I
 
 
 def _sycl_against_host(slow: Side, fast: Side) -> Iterator[Cause]:
-    if slow.evidence.sycl and slow.row["device"] == fast.row["device"] and slow.number("time") < 0.01:
+    if slow.evidence.sycl and (lost := _lost(slow, fast)) < _SUBMIT_SECONDS:
         yield Cause(
-            f"{slow.name} hands every call to the SYCL runtime and waits for it, which weighs on so short a kernel.",
+            f"{slow.name} loses only {format_seconds(lost)} a call, "
+            "which is what submitting to a SYCL queue can cost.",
             (against("code", slow, "a SYCL kernel", fast, "a direct call"),),
-            "Sweep the size: a cost of submitting stays fixed as the size grows.",
+            "Sweep the size: this cost stays fixed.",
             kind="runtime",
         )

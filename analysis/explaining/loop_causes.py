@@ -63,7 +63,7 @@ def loop_pairs(slow: Side, fast: Side) -> list[LoopPair]:
 
 
 def _arithmetic(code: Code) -> str:
-    return f"{code.vector + code.vector_integer} vector and {code.scalar} scalar"
+    return f"{code.vector or code.vector_integer} vector and {code.scalar} scalar"
 
 
 def _parallel(pair: LoopPair) -> Iterator[Cause]:
@@ -83,7 +83,7 @@ def _parallel(pair: LoopPair) -> Iterator[Cause]:
 
 def _vectors(pair: LoopPair) -> Iterator[Cause]:
     slow, fast = pair.slow_loop, pair.fast_loop
-    if fast.lanes <= slow.lanes or not slow.code or not fast.code:
+    if fast.lanes <= slow.lanes or not slow.code or not fast.main.innermost:
         return
     if slow.lanes > 1:
         if slow.main.vector_bytes < fast.main.vector_bytes:
@@ -96,10 +96,12 @@ def _vectors(pair: LoopPair) -> Iterator[Cause]:
             )
         return
     evidence = [pair.contrast("arithmetic instructions", _arithmetic)]
+    if not (slow.main.innermost and slow.main.scalar):
+        evidence = [against("loop", pair.slow, f"[{slow.summary}]", pair.fast, f"[{fast.summary}]")]
     if slow.reported_vectorised:
         evidence.append("the compiler reports it as vectorised, but its arithmetic is still done one by one")
     evidence += [
-        f"the compiler's reason: {reason}" for reason in slow.missed[:2] if reason != "no reason given"
+        f"the compiler's reason: {reason}" for reason in slow.missed[:1] if reason != "no reason given"
     ]
     yield pair.cause(
         "vectorisation",
@@ -111,26 +113,22 @@ def _vectors(pair: LoopPair) -> Iterator[Cause]:
 
 
 def hot_calls(code: Code) -> list[str]:
-    # Beside a square-root instruction, sqrt is called only for a negative argument.
-    return [
-        short_function(callee)
-        for callee in code.calls
-        if not _RARE_CALL.match(callee) and not (callee in ("sqrt", "sqrtf") and code.divisions)
-    ]
+    return [short_function(callee) for callee in code.calls if not _RARE_CALL.match(callee)]
 
 
 def _calls(pair: LoopPair) -> Iterator[Cause]:
     slow, fast = pair.slow_loop.main, pair.fast_loop.main
     extra = [callee for callee in hot_calls(slow) if callee not in hot_calls(fast)]
-    if extra and slow.innermost and len(hot_calls(slow)) > len(hot_calls(fast)):
-        own = any(short_function(name) in extra for name in pair.slow.evidence.functions)
+    own = any(short_function(name) in extra for name in pair.slow.evidence.functions)
+    if extra and slow.innermost and (own or len(hot_calls(slow)) > len(hot_calls(fast))):
+        forbidden = [flag for flag in pair.slow.flags if flag.startswith("-fno-inline")]
+        advice = "Let it be inlined: make it `static inline`, or add -flto." if own else ""
         yield pair.cause(
             "calls",
-            f"The innermost loop calls {', '.join(extra[:4])} with {pair.slow.name}, and not with {pair.fast.name}.",
+            f"The innermost loop calls {', '.join(extra[:4])} with {pair.slow.name}, "
+            f"and not with {pair.fast.name}.",
             [pair.contrast("calls in one turn", lambda code: sum(code.calls.values()))],
-            "Let it be inlined: make it `static inline`, or add -flto or -fno-semantic-interposition."
-            if own
-            else "",
+            f"Remove {forbidden[0]}." if forbidden else advice,
         )
 
 
@@ -139,14 +137,18 @@ def _order(pair: LoopPair) -> Iterator[Cause]:
     if "interchanged" in fast.changes and "interchanged" not in slow.changes:
         yield pair.cause(
             "interchange",
-            f"The compiler swapped these loops with {pair.fast.name}, which changes the order of memory accesses.",
+            f"The compiler swapped these loops with {pair.fast.name}, "
+            "which changes the order of memory accesses.",
             [against("loop", pair.slow, slow.summary, pair.fast, fast.summary)],
             "Swap the loops in the source, so that every build gains.",
         )
+    elif slow.place == fast.place:
+        return  # A run-time stride may be 1, and one source loop has the same stride in every build.
     elif slow.main.strided and fast.main.innermost and fast.main.memory and not fast.main.strided:
         yield pair.cause(
             "stride",
-            f"The loop jumps through memory with {pair.slow.name}, and walks it in order with {pair.fast.name}.",
+            f"The loop jumps through memory with {pair.slow.name}, "
+            f"and walks it in order with {pair.fast.name}.",
             [
                 pair.contrast(
                     "accesses with a long or run-time stride", lambda c: f"{c.strided} of {c.memory}"
@@ -209,10 +211,11 @@ def _replaced(pair: LoopPair) -> Iterator[Cause]:
         yield pair.cause(
             "library_call", f"The loop became a call to memcpy or memset with {pair.fast.name}.", evidence
         )
-    elif fast.fully_unrolled and not fast.code:
+    elif (fast.fully_unrolled or fast.reported_vectorised) and not fast.code:
         yield pair.cause(
             "full_unrolling",
-            f"This short loop is unrolled away with {pair.fast.name}, and stays a loop with {pair.slow.name}.",
+            f"This short loop is unrolled away with {pair.fast.name}, "
+            f"and stays a loop with {pair.slow.name}.",
             evidence,
             "Ask for that in every build with `#pragma GCC unroll N` or `#pragma unroll`.",
         )
@@ -230,18 +233,15 @@ def _leaner(pair: LoopPair) -> Iterator[Cause]:
         how, advice = ": it fuses multiplications with additions", "Allow FMA: -march=native, or -mfma."
     elif fast.unrolled > max(slow.unrolled, 1):
         how, advice = f": it is unrolled ×{fast.unrolled}", "Add -funroll-loops."
+    saved = f"{1 - fast_rate / slow_rate:.0%}"
     yield pair.cause(
         "fewer_instructions",
-        f"The loop needs {1 - fast_rate / slow_rate:.0%} fewer instructions for the same work with {pair.fast.name}{how}.",
-        [
-            pair.contrast(
-                "one turn", lambda code: f"{code.instructions} instructions for {code.operations} flops"
-            )
-        ],
+        f"The loop needs {saved} fewer instructions for the same work with {pair.fast.name}{how}.",
+        [pair.contrast("one turn", lambda c: f"{c.instructions} instructions for {c.operations} flops")],
         advice,
     )
 
 
 Rule = Callable[[LoopPair], Iterator[Cause]]
-MAJOR_RULES: tuple[Rule, ...] = (_parallel, _order, _vectors, _calls, _costly, _stack, _replaced)
+MAJOR_RULES: tuple[Rule, ...] = (_parallel, _order, _calls, _vectors, _costly, _stack, _replaced)
 MINOR_RULES: tuple[Rule, ...] = (_leaner,)

@@ -3,15 +3,14 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 from typing import Any
 
 import pandas as pd
 
-from analysis.comparing.partners import partners_along
+from analysis.comparing.partners import choose_baseline, partners_along
 from analysis.comparing.ratios import ratios, threshold_of
-from analysis.points import axes_of, axis_text, ordered_values, resolve_axes, short_name, varying_axes
-from orchestrator.errors import ConfigError, suggest
+from analysis.points import axes_of, axis_text, resolve_axes, short_name, varying_axes
+from orchestrator.errors import ConfigError
 
 Row = Mapping[Any, Any]
 
@@ -66,7 +65,7 @@ def find_pairs(
 def _pairs_along(
     frame: pd.DataFrame, axes: Sequence[str], baseline: Sequence[str], attributes: Row
 ) -> list[Pair]:
-    partners = partners_along(frame, axes, _is_baseline(frame, axes, baseline, attributes))
+    partners = partners_along(frame, axes, choose_baseline(frame, axes, baseline, attributes)[0])
     points, others = frame.loc[partners.index], frame.loc[partners]
     compared = ratios(points, others, threshold_of(attributes), same_run=True)
     return [
@@ -74,18 +73,6 @@ def _pairs_along(
         for row, other in zip(compared.to_dict("records"), others.to_dict("records"), strict=True)
         if row["status"] in ("ok", "wrong") and other["status"] == "ok"
     ]
-
-
-def _is_baseline(
-    frame: pd.DataFrame, axes: Sequence[str], asked: Sequence[str], attributes: Row
-) -> "pd.Series[bool]":
-    chosen = pd.Series(True, index=frame.index)
-    for axis, text in zip_longest(axes, asked[: len(axes)]):
-        values = {axis_text(value): value for value in ordered_values(frame.loc[chosen, axis], attributes)}
-        if text is not None and text not in values:
-            raise ConfigError(f"No point has {short_name(axis)} '{text}'. {suggest(text, values)}")
-        chosen &= frame[axis].isin([values[next(iter(values)) if text is None else text]])
-    return chosen
 
 
 def _pair(row: Row, baseline: Row, paired: bool = True) -> Pair:

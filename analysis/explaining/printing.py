@@ -56,8 +56,9 @@ def _measured(one: Measurement) -> str:
     if math.isnan(one.ratio):
         return f"size={one.size}: {'no error figure' if math.isnan(one.error) else errors}"
     ratio = format_ratio(one.ratio, one.ratio_lo, one.ratio_hi)
-    text = f"size={one.size}: {format_seconds(one.time)} against {format_seconds(one.baseline_time)}, time ratio {ratio}"
-    return f"{text}; {errors}" if one.error > 2 * one.baseline_error else text
+    times = f"{format_seconds(one.time)} against {format_seconds(one.baseline_time)}"
+    text = f"size={one.size}: {times}, time ratio {ratio}"
+    return f"{text}; {errors}" if one.error > max(2 * one.baseline_error, 1e-15) else text
 
 
 def _print_finding(number: int, finding: Finding) -> None:
@@ -140,9 +141,8 @@ def _section(title: str, items: Sequence[T], show: Callable[[Sequence[T]], None]
 
 def print_explanation(explanation: Explanation, cuda: Sequence[CudaRow], limit: int | None) -> None:
     if explanation.comparisons:
-        say(
-            f"{counted(explanation.differences, 'difference')} in {counted(explanation.comparisons, 'comparison')}."
-        )
+        found = counted(explanation.differences, "difference")
+        say(f"{found} in {counted(explanation.comparisons, 'comparison')}.")
     else:
         say("There is nothing to compare. --by chooses an axis, such as threads or a param.")
     for number, finding in enumerate(explanation.findings, 1):

@@ -74,7 +74,9 @@ def _loop_tables(frame: pd.DataFrame, builds: Builds) -> Iterator[LoopTable]:
 
 def _loop_row(loop: Loop, by_build: list[Loop | None]) -> LoopRow:
     cells = tuple(one.summary if one else "no loop left" for one in by_build)
-    reasons = tuple("; ".join(one.missed) if one and one.main.innermost else "" for one in by_build)
+    reasons = tuple(
+        "; ".join(one.missed) if one and one.main.innermost and one.lanes == 1 else "" for one in by_build
+    )
     return LoopRow(loop.place, loop.source, cells, reasons)
 
 

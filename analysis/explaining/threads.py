@@ -13,12 +13,12 @@ LOSSES = {
         "Hand the work out in smaller blocks: schedule(dynamic) or schedule(guided), or a smaller chunk.",
     ),
     "startup_share": (
-        "waiting for threads to arrive",
+        "on threads that arrive late, and on waiting for them",
         "Keep threads awake with OMP_WAIT_POLICY=active, or give each parallel region more work.",
     ),
     "serial_share": (
-        "idle while one thread runs serial code",
-        "Parallelise the code between the parallel regions, or move it out of the kernel.",
+        "idle while one thread runs serial code or holds a lock",
+        "Parallelise the code between the parallel regions, and shorten critical sections.",
     ),
 }
 
@@ -28,6 +28,13 @@ class ThreadLoss:
     point: str
     shares: Mapping[str, float]  # work, startup, imbalance and serial.
     cause: Cause
+
+
+def _losses(row: Mapping[Any, Any]) -> dict[str, float]:
+    """A wait at a barrier for a thread that arrived late is stored as imbalance, but is cured as start-up."""
+    late = row["late_wait_share"] if row.get("late_wait_share", 0) > 0 else 0.0
+    shifts = {"startup_share": late, "imbalance_share": -late}
+    return {column: row[column] + shifts.get(column, 0.0) for column in LOSSES}
 
 
 def _advice(column: str, row: Mapping[Any, Any], governor: str) -> str:
@@ -43,11 +50,12 @@ def _advice(column: str, row: Mapping[Any, Any], governor: str) -> str:
 
 def thread_loss(point: str, row: Mapping[Any, Any], governor: str) -> ThreadLoss | None:
     """The largest loss of a point that was measured with `measure.parallel=true`, if it matters."""
-    column = max(LOSSES, key=lambda name: row[name])
-    if not row[column] >= _WORTH_SAYING:
+    losses = _losses(row)
+    column = max(losses, key=losses.__getitem__)
+    if not losses[column] >= _WORTH_SAYING:
         return None
     cause = Cause(
-        f"{row[column]:.0%} of thread time is spent {LOSSES[column][0]}.",
+        f"{losses[column]:.0%} of thread time is spent {LOSSES[column][0]}.",
         advice=_advice(column, row, governor),
         basis="measured",
         kind=column.removesuffix("_share"),
@@ -59,8 +67,7 @@ def thread_loss(point: str, row: Mapping[Any, Any], governor: str) -> ThreadLoss
 
 def thread_causes(slow: Side, fast: Side, governor: str) -> Iterator[Cause]:
     for column, (words, _) in LOSSES.items():
-        one, other = slow.number(column), fast.number(column)
-        # A share is of the side's own time, so a loss can grow in share while it shrinks in seconds.
+        one, other = _losses(slow.row)[column], _losses(fast.row)[column]
         if one - other >= _WORTH_SAYING:
             yield Cause(
                 f"With {slow.name}, more thread time is spent {words}.",

@@ -28,9 +28,11 @@ def timing_causes(slow: Side, fast: Side) -> Iterator[Cause]:
     clocks = slow.number("gpu_clock_mhz"), fast.number("gpu_clock_mhz")
     if (slow.row["throttled"] and not fast.row["throttled"]) or clocks[0] < 0.95 * clocks[1]:
         yield Cause(
-            f"The GPU {'was throttled' if slow.row['throttled'] else 'had a lower clock'} while {slow.name} ran.",
+            f"The GPU {'was throttled' if slow.row['throttled'] else 'had a lower clock'} while "
+            f"{slow.name} ran.",
             (_both("GPU clock in MHz", "gpu_clock_mhz", slow, fast),) if clocks[0] > 0 else (),
-            "Measure again with resume=false once the GPU is cool. If it recurs, this code reaches the power limit.",
+            "Measure again with resume=false once the GPU is cool. If it recurs, "
+            "this code reaches the power limit.",
             kind="throttling",
         )
     if slow.row["oversubscribed"] and not fast.row["oversubscribed"]:
@@ -42,7 +44,8 @@ def timing_causes(slow: Side, fast: Side) -> Iterator[Cause]:
         )
     if _covers("context_switches", _SWITCH_SECONDS, lost, slow, fast):
         yield Cause(
-            f"{slow.name} is switched off its core more often: its threads sleep, or other work takes the core.",
+            f"{slow.name} is switched off its core more often: its threads sleep, "
+            "or other work takes the core.",
             (_both("context switches a call", "context_switches", slow, fast),),
             "Set OMP_WAIT_POLICY=active if the threads sleep; otherwise measure on a quiet node.",
             kind="context_switches",

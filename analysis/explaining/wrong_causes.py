@@ -13,8 +13,10 @@ _BY_FLAG = (
     (
         _REORDERS,
         "reordering",
-        "lets the compiler rearrange floating-point arithmetic, which undoes compensated sums and changes rounding",
-        "Build this file without it, or raise `tolerance` if the error is acceptable. blame=true finds the guilty part.",
+        "lets the compiler rearrange floating-point arithmetic, "
+        "which undoes compensated sums and changes rounding",
+        "Build this file without it, or raise `tolerance` if the error is acceptable. "
+        "blame=true finds the guilty part.",
     ),
     (
         r"-ffinite-math-only",
@@ -49,7 +51,8 @@ def _flushed(wrong: Side, right: Side) -> Iterator[Cause]:
     # An output of zeros has a relative error of exactly 1.
     if wrong.evidence.flush_to_zero and not right.evidence.flush_to_zero and 0.1 < wrong.number("error") <= 1:
         yield Cause(
-            f"{wrong.name} flushes denormal numbers to zero, which loses any value below about 1e-38 (1e-308 in double).",
+            f"{wrong.name} flushes denormal numbers to zero, "
+            "which loses any value below about 1e-38 (1e-308 in double).",
             (against("start-up code that sets flush-to-zero", wrong, "linked in", right, "none"),),
             "If the data are that small, do not link with -ffast-math or -Ofast.",
             kind="flush_to_zero",
@@ -60,7 +63,8 @@ def _fused(wrong: Side, right: Side) -> Iterator[Cause]:
     fused = [sum(f.totals.fused for f in side.evidence.functions.values()) for side in (wrong, right)]
     if fused[0] and not fused[1] and wrong.number("error") < _ROUNDING:
         yield Cause(
-            f"{wrong.name} fuses multiplications with additions, which rounds once where the source rounds twice.",
+            f"{wrong.name} fuses multiplications with additions, "
+            "which rounds once where the source rounds twice.",
             (against("fused instructions", wrong, fused[0], right, 0),),
             "Add -ffp-contract=off, or raise `tolerance`.",
             kind="fusion",
@@ -72,7 +76,8 @@ def _raced(wrong: Side, right: Side) -> Iterator[Cause]:
     alone = right.number("threads") == 1 or not any(loop.runs_in_parallel for loop in right.evidence.loops)
     if parallel and alone and wrong.number("threads") > 1:
         yield Cause(
-            "The output is right on one thread and wrong on several, as it is when threads race for a variable.",
+            "The output is right on one thread and wrong on several, "
+            "as it is when threads race for a variable.",
             (f"parallel loop: {parallel[0].directive}",),
             "Look for a shared variable that needs `private` or `reduction`.",
             parallel[0].place,
@@ -85,7 +90,8 @@ def _undefined(wrong: Side, right: Side) -> Iterator[Cause]:
     same_source = all(wrong.row[axis] == right.row[axis] for axis in ("kernel", "variant", "toolchain"))
     if same_source and wrong.level != right.level and not wrong.number("error") < _ROUNDING:
         yield Cause(
-            "The output changes with the optimisation level, as it does when the source has undefined behaviour.",
+            "The output changes with the optimisation level, "
+            "as it does when the source has undefined behaviour.",
             (against("level", wrong, wrong.level or "none", right, right.level or "none"),),
             "Try -fno-strict-aliasing and -fwrapv, look for uninitialised variables, or run blame=true.",
             kind="undefined_behaviour",

@@ -1,7 +1,7 @@
 """`blame=true`: after the sweep, a search for each pair of flag sets that differed."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 from orchestrator.blame.cluster_bench import ClusterBench, outcome_of, with_intervals
@@ -34,34 +34,34 @@ def run_blame(session: Session) -> list[str]:
     ]
 
 
-def _suspects(results: Iterable[Result], undecided: bool) -> list[tuple[Result, Point]]:
-    """One for each distinct machine code and effect: at the size where it is biggest, with the fewest flags."""
-    results = list(results)
-    sound = {result.point: result for result in results if result.status == "ok"}
+def _suspects(results: Sequence[Result], undecided: bool) -> list[tuple[Result, Point]]:
+    """Each flag set once, at the size where it differs most. Of those with equal code, the shortest."""
+    sound = {result.point for result in results if result.status == "ok"}
     effects = (*_FAULTS, *TIMING_EFFECTS, *(["unclear"] if undecided else []))
-    chosen: dict[object, tuple[Result, Point]] = {}
+    by_flags: dict[object, tuple[Result, Point]] = {}
     for result in sorted(results, key=_urgency):
         point, baseline, effect = result.point, result.baseline, outcome_of(result).effect
-        if effect not in effects or baseline not in sound or baseline != point._replace(flags=baseline.flags):
-            continue
-        keys = [
-            (baseline._replace(size=0), result.region, effect, name)
-            for name in (point.flags, result.code_hash or point.flags)
-        ]
-        if worth_searching(baseline.flags, point.flags) and not any(key in chosen for key in keys):
-            chosen.update(dict.fromkeys(keys, (result, baseline)))
-    return list({id(suspect[0]): suspect for suspect in chosen.values()}.values())
+        if effect in effects and baseline in sound and baseline == point._replace(flags=baseline.flags):
+            by_flags.setdefault((point._replace(size=0), result.region, effect), (result, baseline))
+    by_code: dict[object, tuple[Result, Point]] = {}
+    for result, baseline in sorted(by_flags.values(), key=lambda pair: len(pair[0].point.flags)):
+        code = result.code_hash or result.point.flags
+        by_code.setdefault(
+            (baseline._replace(size=0), result.region, outcome_of(result).effect, code), (result, baseline)
+        )
+    suspects = [pair for pair in by_code.values() if worth_searching(pair[1].flags, pair[0].point.flags)]
+    return sorted(suspects, key=lambda pair: _urgency(pair[0]))
 
 
-def _urgency(result: Result) -> tuple[float, int, int]:
-    """Faults are cheapest to find at a small size."""
-    difference = abs(math.log(result.ratio)) if result.ratio > 0 else math.inf
-    return -difference, result.point.size, len(result.point.flags)
+def _urgency(result: Result) -> tuple[float, int]:
+    """Faults come first, and are cheapest to find at a small size."""
+    return -abs(math.log(result.ratio)) if result.ratio > 0 else -math.inf, result.point.size
 
 
 def _record(result: Result, baseline: Point, whole: Outcome, blame: Blame) -> dict[str, Any]:
     point, ratio = result.point, (blame.outcome or whole).ratio
     numbers = {"ratio": ratio.estimate, "ratio_lo": ratio.lo, "ratio_hi": ratio.hi}
+    numbers["share"] = math.log(ratio.estimate) / math.log(whole.ratio.estimate)
     return {
         **point.coordinates(),
         "region": result.region,
@@ -87,9 +87,9 @@ def _lines(result: Result, baseline: Point, whole: Outcome, blame: Blame) -> lis
     if blame.outcome:
         ratio = blame.outcome.ratio
         measured = format_ratio(ratio.estimate, ratio.lo, ratio.hi)
-        lines.append(f"  guilty: {' together with '.join(blame.culprits)}{measured and f', {measured}'}")
+        lines.append(f"  guilty: {', '.join(blame.culprits)}{measured and f': {measured}'}")
     if blame.parts:
-        lines.append(f"  within that: {' together with '.join(blame.parts)}")
+        lines.append(f"  opened up: {', '.join(blame.parts)}")
     return [
         *lines,
         *(f"  {note}" for note in blame.notes),

@@ -10,23 +10,30 @@ Graph = Mapping[int, Sequence[int]]
 
 @dataclass(frozen=True)
 class MachineLoop:
-    body: tuple[Instruction, ...]  # Without the loops inside it.
+    blocks: tuple[Sequence[Instruction], ...]  # Without those of the loops inside it.
     exits: tuple[Instruction, ...]
     depth: int
+    parent: int | None  # The position of the loop around it.
     innermost: bool
+
+    @property
+    def body(self) -> list[Instruction]:
+        return [step for block in self.blocks for step in block if step.effect.flow != "padding"]
 
 
 def find_loops(instructions: Sequence[Instruction]) -> list[MachineLoop]:
     blocks = _blocks(instructions)
     graph = _successors(blocks)
-    cycles = list(_cycles(graph).values())
+    cycles = sorted(_cycles(graph).values(), key=min)
     loops = []
-    for members in sorted(cycles, key=min):
+    for members in cycles:
         inner = [other for other in cycles if other < members]
         own = sorted(members.difference(*inner))
-        body = tuple(step for block in own for step in blocks[block] if step.effect.flow != "padding")
+        body = tuple(blocks[block] for block in own)
         exits = tuple(blocks[block][-1] for block in own if not members.issuperset(graph[block]))
-        loops.append(MachineLoop(body, exits, sum(members <= other for other in cycles), not inner))
+        around = [at for at, other in enumerate(cycles) if members < other]
+        parent = min(around, key=lambda at: len(cycles[at]), default=None)
+        loops.append(MachineLoop(body, exits, len(around) + 1, parent, not inner))
     return loops
 
 

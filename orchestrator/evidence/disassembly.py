@@ -142,7 +142,7 @@ def _instructions(
             name = names.get(_relative_address(operands, address + size), "")
             operands = _RELATIVE.sub(name.replace("\\", "") or "data", operands)
         if effect.flow == "call":
-            name = name or held.get(operands) or "(through a pointer)"
+            name = name or held.get(operands) or "a function pointer"
         elif mnemonic in ("mov", "lea"):
             held[operands.partition(",")[0]] = name
         yield Instruction(address, f"{mnemonic} {operands}".strip(), effect, target, name)

@@ -15,6 +15,7 @@ from orchestrator.evidence.strides import strided_accesses
 
 MAX_LOOPS = 1000
 _MAX_TEXT = 200
+_ROOTS = ("sqrt", "sqrtf")
 _OUTLINED = re.compile(r"\._omp_fn\.|omp_outlined|\.extracted|\.DIR\.OMP|__omp_offloading")
 _SHARES_WORK = re.compile(r"omp\b.*\b(for|do|loop|taskloop|distribute)\b", re.IGNORECASE)
 
@@ -32,7 +33,13 @@ def facts(instructions: Sequence[Instruction]) -> dict[str, Any]:
 
 
 def loop_facts(function: Function, loop: MachineLoop) -> dict[str, Any]:
-    found = {"function": function.name, "depth": loop.depth, "innermost": loop.innermost, **facts(loop.body)}
+    found = {"function": function.name, "depth": loop.depth, "innermost": loop.innermost}
+    # Beside a square-root instruction, the call to sqrt and its saving of registers run only for bad input.
+    has_root = any(re.match(r"[vf]?sqrt", step.text) for step in loop.body)
+    usual = [block for block in loop.blocks if not (has_root and any(s.refers_to in _ROOTS for s in block))]
+    found |= facts([step for block in usual for step in block])
+    if len(usual) < len(loop.blocks):
+        found["sets_errno"] = True
     strided = loop.innermost and strided_accesses(loop.body)
     return found | {"strided": strided} if strided else found
 
@@ -44,8 +51,10 @@ class LoopTable:
         self._rows: dict[object, dict[str, Any]] = {}
 
     def add_code(self, function: Function) -> None:
-        for number, loop in enumerate(find_loops(function.instructions)):
-            if place := self._place_of(loop):
+        loops = find_loops(function.instructions)
+        headers = [self._header_of(loop) for loop in loops]
+        for number, loop in enumerate(loops):
+            if place := _like_its_siblings(number, loops, headers) or self._first_place(loop):
                 row = self._row(place)
             else:
                 row = self._rows.setdefault((function.name, number), {"file": "", "line": 0, "code": []})
@@ -53,8 +62,9 @@ class LoopTable:
 
     def add_remarks(self, remarks: Iterable[Remark]) -> None:
         for remark in remarks:
-            place = self._header(remark.place) or remark.place
-            if place not in self._rows and not place.path.is_relative_to(self._folder.parent):
+            header = self._header(remark.place)
+            place = header or remark.place
+            if place not in self._rows and not (header and place.path.is_relative_to(self._folder.parent)):
                 continue
             row, field = self._row(place), remark.field
             if field in ("missed", "changes"):
@@ -72,16 +82,18 @@ class LoopTable:
         loop = self._sources.loop_around(place)
         return Place(place.path, loop.line) if loop else None
 
-    def _place_of(self, loop: MachineLoop) -> Place | None:
+    def _places(self, steps: Iterable[Instruction]) -> list[Place]:
+        return [place for step in steps if (place := self._lines.place(step.address))]
+
+    def _first_place(self, loop: MachineLoop) -> Place | None:
+        return next(iter(self._places([*loop.exits, *loop.body])), None)
+
+    def _header_of(self, loop: MachineLoop) -> Place | None:
         """The test that leaves a loop is its header's. Failing that, most of its instructions decide."""
-        exits, body = (
-            [place for step in steps if (place := self._lines.place(step.address))]
-            for steps in (loop.exits, loop.body)
-        )
-        for places in (exits[::-1], body):
-            if headers := Counter(filter(None, map(self._header, places))):
+        for steps in (loop.exits[::-1], loop.body):
+            if headers := Counter(filter(None, map(self._header, self._places(steps)))):
                 return headers.most_common(1)[0][0]
-        return next(iter(exits + body), None)
+        return None
 
     def _row(self, place: Place) -> dict[str, Any]:
         if place not in self._rows:
@@ -95,6 +107,18 @@ class LoopTable:
                 "code": [],
             }
         return self._rows[place]
+
+
+def _like_its_siblings(
+    number: int, loops: Sequence[MachineLoop], headers: Sequence[Place | None]
+) -> Place | None:
+    """gcc's vector loops have only their statements' lines, which inlining can put outside any loop."""
+    parent = loops[number].parent
+    unknown = {None, None if parent is None else headers[parent]}
+    siblings = {
+        header for loop, header in zip(loops, headers, strict=True) if loop.parent == parent
+    } - unknown
+    return siblings.pop() if headers[number] is None and len(siblings) == 1 else headers[number]
 
 
 def _settled(row: dict[str, Any], uses_openmp: bool) -> dict[str, Any]:

@@ -39,6 +39,7 @@ _GNU_DONE: tuple[tuple[str, str, Callable[[re.Match[str]], Any]], ...] = (
 _GNU_NOT_ABOUT_A_LOOP = re.compile(r"basic block|vectorization is not profitable")
 _GNU_REASON = re.compile(
     r"not vectorized[:,] (.*)|(statement clobbers memory.*)|(reduction: unsafe fp math.*)"
+    r"|(would need a runtime alias check|some scalar iterations would need to be peeled)"
 )
 
 
@@ -52,8 +53,9 @@ def _gnu(text: str) -> Iterator[tuple[str, int, str, Any]]:
                 if found := re.match(pattern, message):
                     yield file, int(line), field, value(found)
         elif message.startswith("couldn't vectorize loop"):
-            own = (reason for where, at, reason in reasons if where != file or at >= int(line) - 2)
-            yield file, int(line), "missed", _gnu_plain(next(own, "no reason given"))
+            own = [reason for where, at, reason in reasons if where != file or at >= int(line) - 2]
+            telling = min(own, key=lambda reason: "no vectype" in reason, default="no reason given")
+            yield file, int(line), "missed", _gnu_plain(telling)
             reasons.clear()
         elif len(indent) == 1 or _GNU_NOT_ABOUT_A_LOOP.search(message):
             reasons.clear()

@@ -21,8 +21,10 @@ def strided_accesses(body: Sequence[Instruction]) -> int:
     uses = [use for address in accesses if address for use in _REGISTER.findall(address[1])]
     strided = 0
     for register, scale in uses:
-        if len(added := steps.get(register, ())) != 1 or not added[0] or added[0] in steps:
-            continue
-        covered = _CACHE_LINE * sum(other == register for other, _ in uses)
-        strided += not added[0].lstrip("-")[0].isdigit() or abs(int(added[0], 0)) * int(scale or 1) > covered
+        writes = steps.get(register, [])
+        added = writes[0] if len(writes) == 1 else ""
+        if added and added not in steps:
+            covered = _CACHE_LINE * sum(other == register for other, _ in uses)
+            constant = added.lstrip("-")[0].isdigit()
+            strided += not constant or abs(int(added, 0)) * int(scale or 1) > covered
     return strided

@@ -33,17 +33,20 @@ int main(void) {
 )
 NOT_A_NUMBER = """
 #include <stdio.h>
-int main(void) { volatile double zero = 0; double x = zero / zero; printf("1 %s", x != x ? "right" : "wrong"); }
+volatile double zero = 0;
+int main(void) { double x = zero / zero; printf("1 %s", x != x ? "right" : "wrong"); }
 """
 DENORMAL = """
 #include <stdio.h>
-int main(void) { volatile float tiny = 1e-40f, half = tiny / 2; printf("1 %s", *(volatile int *)&half ? "right" : "wrong"); }
+volatile float tiny = 1e-40f, half;
+int main(void) { half = tiny / 2; printf("1 %s", *(volatile int *)&half ? "right" : "wrong"); }
 """
 BYTES = """
 #include <stdio.h>
 #include <time.h>
 unsigned char a[4096], b[4096];
-__attribute__((noipa)) void add(unsigned char *x, unsigned char *y, int n) { for (int i = 0; i < n; i++) x[i] += y[i]; }
+__attribute__((noipa))
+void add(unsigned char *x, unsigned char *y, int n) { for (int i = 0; i < n; i++) x[i] += y[i]; }
 int main(void) {
     clock_t start = clock();
     for (int i = 0; i < 2000; i++) add(a, b, 4096);
@@ -124,7 +127,7 @@ def test_parts_that_do_not_add_up_are_called_so(tmp_path):
 
 
 class NoisyBench:
-    """Stands in for the clock only: `cost` gives the true ratio of a set of flags, or None for a failed build."""
+    """A fake clock: `cost` gives the true ratio of a set of flags, or None for a failed build."""
 
     baseline = ""
 

@@ -38,14 +38,15 @@ int main() {
     d.maxThreadsPerBlock = f.maxThreadsPerBlock = 1024; d.warpSize = 32; d.numSms = 1;
     d.regsPerBlock = d.regsPerMultiprocessor = 65536; d.sharedMemPerBlock = 49152;
     f.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
-    while (scanf("%d %d %d %zu %d %d %zu %d", &d.computeMajor, &d.computeMinor, &d.maxThreadsPerMultiprocessor,
+    while (scanf("%d %d %d %zu %d %d %zu %d",
+                 &d.computeMajor, &d.computeMinor, &d.maxThreadsPerMultiprocessor,
                  &d.sharedMemPerMultiprocessor, &f.numRegs, &threads, &f.maxDynamicSharedSizeBytes,
                  &f.numBlockBarriers) == 8) {
         d.reservedSharedMemPerBlock = d.computeMajor >= 8 ? 1024 : 0;
         d.sharedMemPerBlockOptin = d.sharedMemPerMultiprocessor - d.reservedSharedMemPerBlock;
         cudaOccResult result;
-        if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &d, &f, &state, threads, f.maxDynamicSharedSizeBytes))
-            return 1;
+        size_t dynamic = f.maxDynamicSharedSizeBytes;
+        if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &d, &f, &state, threads, dynamic)) return 1;
         printf("%d\\n", result.activeBlocksPerMultiprocessor);
     }
 }"""
@@ -68,7 +69,8 @@ def test_every_target_agrees_with_the_toolkits_calculator(tmp_path):
         )
     )
     lines = [
-        f"{sm // 10} {sm % 10} {TARGETS[sm].warps * 32} {TARGETS[sm].shared_kib * 1024} {' '.join(map(str, rest))}"
+        f"{sm // 10} {sm % 10} {TARGETS[sm].warps * 32} {TARGETS[sm].shared_kib * 1024} "
+        f"{' '.join(map(str, rest))}"
         for sm, *rest in settings
     ]
     blocks = subprocess.check_output([tmp_path / "main"], input="\n".join(lines), text=True).split()
