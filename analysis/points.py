@@ -60,7 +60,7 @@ def resolve_axes(names: Iterable[str], columns: Iterable[object]) -> list[str]:
 
 
 def identities(frame: pd.DataFrame, columns: Iterable[str] | None = None) -> np.ndarray:
-    """A number for each row, equal in any run for equal coordinates. An absent axis equals a missing value."""
+    """A number for each row, equal in any run for equal coordinates. An absent axis counts as missing."""
     total = np.zeros(len(frame), dtype=np.uint64)
     for name in axes_among(frame.columns) if columns is None else columns:
         codes, values = pd.factorize(frame[name], use_na_sentinel=False)
@@ -79,7 +79,7 @@ def ordered_values(values: "pd.Series[Any]", attributes: Mapping[Any, Any]) -> l
 def in_sweep_order(
     frame: pd.DataFrame, attributes: Mapping[Any, Any], last: Sequence[str] = ()
 ) -> pd.DataFrame:
-    """Rows are stored as they finish. This sorts them by their axes, with those in `last` changing fastest."""
+    """Rows are stored as they finish. This sorts them by their axes; those in `last` change fastest."""
 
     def rank(values: "pd.Series[Any]") -> np.ndarray:
         return pd.Index(ordered_values(values, attributes)).get_indexer(pd.Index(values))

@@ -19,23 +19,21 @@ from analysis.commands.listing import (
     sorted_as_asked,
     time_cell,
 )
-from analysis.comparing.partners import partners_along, partners_among
+from analysis.comparing.partners import choose_baseline, partners_along, partners_among
 from analysis.comparing.ratios import COLUMNS, DRIFT, ratios, threshold_of
 from analysis.finding import describe, find_other_run, full_name
 from analysis.loading import open_points
 from analysis.output import counted, print_json, say
 from analysis.points import (
     axes_of,
-    axis_text,
     in_sweep_order,
     label,
-    ordered_values,
     resolve_axes,
     short_name,
     to_frame,
     varying_axes,
 )
-from orchestrator.errors import ConfigError, suggest
+from orchestrator.errors import ConfigError
 from orchestrator.statistics.formatting import format_ratio, format_seconds
 
 _VERDICTS = ("faster", "slower", "same", "unclear")
@@ -78,7 +76,9 @@ def run(args: argparse.Namespace) -> int:
         raise ConfigError(f"No point has a counterpart in {comparison.baseline}.")
     rows = in_sweep_order(comparison.rows, selection.dataset.attrs, last=comparison.axes)
     rows = rows[[*axes_of(rows.columns), *_FIELDS]]
-    summary = _summary(rows, resolve_axes(args.group or comparison.axes or ["kernel"], rows.columns))
+    summary = _summary(
+        rows, resolve_axes([*(args.group or ()), *comparison.axes] or ["kernel"], rows.columns)
+    )
     summary, rows = (
         (sorted_as_asked(summary, args), rows) if args.group else (summary, sorted_as_asked(rows, args))
     )
@@ -90,8 +90,7 @@ def run(args: argparse.Namespace) -> int:
     say(f"Time over that of {comparison.baseline}")
     if not args.group:
         print_points(rows, _cells(), args.limit)
-        say()
-    print_points(summary, _SUMMARY_CELLS, args.limit)
+    print_points(summary, _SUMMARY_CELLS, args.limit, axes_of(summary.columns))
     _print_caveats(rows, comparison.unmatched)
     return 0
 
@@ -118,7 +117,7 @@ def _along_axes(selection: Selection, args: argparse.Namespace) -> _Comparison:
     frame = to_frame(selection.dataset, COLUMNS)
     axes = _axes(frame, args.by, attributes)
     if args.by or args.baseline or not frame["ratio"].notna().any():
-        is_baseline, baseline = _baseline(frame, axes, args.baseline, attributes)
+        is_baseline, baseline = choose_baseline(frame, axes, args.baseline, attributes)
         partners = partners_along(frame, axes, is_baseline)
     else:
         is_baseline, baseline = frame["baseline_id"] == frame["point_id"], "each point's baseline"
@@ -143,25 +142,6 @@ def _axes(frame: pd.DataFrame, asked: Sequence[str] | None, attributes: Mapping[
         problem = f"Every point has the same {' and '.join(axes)}" if axes else "Choose an axis with --by"
         raise ConfigError(f"{problem}. These vary: {', '.join(map(short_name, varying)) or 'none'}.")
     return axes
-
-
-def _baseline(
-    frame: pd.DataFrame, axes: Sequence[str], asked: Sequence[str], attributes: Mapping[Any, Any]
-) -> tuple["pd.Series[bool]", str]:
-    """Which rows are the baseline, and its name. The sweep's own baseline is preferred, as it is paired."""
-    if len(asked) > len(axes):
-        raise ConfigError(f"There are more values of --baseline than axes ({', '.join(axes)}).")
-    chosen = pd.Series(True, index=frame.index)
-    for position, axis in enumerate(axes):
-        stored = chosen & (frame["verdict"] == "baseline")
-        prefer_stored = position >= len(asked) and axis in attributes.get("compared", ()) and stored.any()
-        values = ordered_values(frame.loc[stored if prefer_stored else chosen, axis], attributes)
-        by_text = {axis_text(value): value for value in values}
-        text = asked[position] if position < len(asked) else next(iter(by_text))
-        if text not in by_text:
-            raise ConfigError(f"No point has {short_name(axis)} '{text}'. {suggest(text, by_text)}")
-        chosen &= frame[axis].isin([by_text[text]])
-    return chosen, label(records(frame[chosen], 1)[0], axes)
 
 
 def _summary(rows: pd.DataFrame, axes: list[str]) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from orchestrator.store.location import locate
 from orchestrator.store.writer import RunWriter
 
 MAX_BYTES = 2**30
-_SWEEP_NAME = re.compile(r"\w[\w.+-]*")
+_SWEEP_NAME = re.compile(r"\w[\w.+=,@ -]{0,99}")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

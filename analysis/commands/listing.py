@@ -46,9 +46,9 @@ def ratio_cell(row: Row) -> str:
     return format_ratio(row["ratio"], row["ratio_lo"], row["ratio_hi"])
 
 
-def print_points(frame: pd.DataFrame, cells: Cells, limit: int | None) -> None:
-    """The axes that vary are columns. Those that do not are said once, above the table."""
-    varying = varying_axes(frame)
+def print_points(frame: pd.DataFrame, cells: Cells, limit: int | None, axes: Sequence[str] = ()) -> None:
+    """`axes` are columns; by default, those that vary. The others are said once, above the table."""
+    varying = axes or varying_axes(frame)
     rows = records(frame, limit or _DEFAULT_LIMIT)
     if rows and (shared := _shared_coordinates(rows[0], varying)):
         say(shared)

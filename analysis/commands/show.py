@@ -68,7 +68,8 @@ def run(args: argparse.Namespace) -> int:
             {"run": full_name(newest), "groups" if args.group else "points": records(table, args.limit)}
         )
     else:
-        print_points(table, _GROUP_CELLS if args.group else _point_cells(newest.name, extra), args.limit)
+        cells = _GROUP_CELLS if args.group else _point_cells(newest.name, extra)
+        print_points(table, cells, args.limit, resolve_axes(args.group or (), table.columns))
         say(f"\n{_summary(points)}")
     return 0
 

@@ -1,13 +1,34 @@
 """Which point each point is set against."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
-from analysis.points import axes_of, identities
+from analysis.points import axes_of, axis_text, identities, label, ordered_values, short_name
+from orchestrator.errors import ConfigError, suggest
 
 # Two points that differ here solve different problems.
 _PROBLEM = ("kernel", "size", "region")
+
+
+def choose_baseline(
+    frame: pd.DataFrame, axes: Sequence[str], asked: Sequence[str], attributes: Mapping[Any, Any]
+) -> tuple["pd.Series[bool]", str]:
+    """Which rows are the baseline, and its name. The sweep's own baseline is preferred, as it is paired."""
+    if len(asked) > len(axes):
+        raise ConfigError(f"There are more values of --baseline than axes ({', '.join(axes)}).")
+    chosen = pd.Series(True, index=frame.index)
+    for position, axis in enumerate(axes):
+        stored = chosen & (frame["verdict"] == "baseline")
+        prefer_stored = position >= len(asked) and axis in attributes.get("compared", ()) and stored.any()
+        values = ordered_values(frame.loc[stored if prefer_stored else chosen, axis], attributes)
+        by_text = {axis_text(value): value for value in values}
+        text = asked[position] if position < len(asked) else next(iter(by_text))
+        if text not in by_text:
+            raise ConfigError(f"No point has {short_name(axis)} '{text}'. {suggest(text, by_text)}")
+        chosen &= frame[axis].isin([by_text[text]])
+    return chosen, label(frame[chosen].iloc[0].to_dict(), axes)
 
 
 def partners_along(
@@ -15,16 +36,23 @@ def partners_along(
 ) -> "pd.Series[int]":
     """For each row off the baseline that has one, the label of the baseline row that equals it otherwise.
 
-    An axis on which the two sides share no value cannot be held equal: a GPU point never has a CPU
-    point's toolchain. The fastest baseline row along such axes is taken.
+    Along the axes that cannot be held equal, the fastest baseline row is taken.
     """
-    held = [axis for axis in axes_of(frame.columns) if axis not in axes]
+    others = [axis for axis in axes_of(frame.columns) if axis not in axes]
     found = [pd.Series(dtype=int)]
-    for _, side in frame[~is_baseline].groupby(list(dict.fromkeys(["kernel", *axes])), dropna=False):
+    for _, side in frame[~is_baseline].groupby(list({"kernel", "variant", *axes}), dropna=False):
         baselines = frame[is_baseline & ("kernel" in axes or frame["kernel"] == side["kernel"].iloc[0])]
-        equal = [axis for axis in held if axis in _PROBLEM or side[axis].isin(baselines[axis].unique()).any()]
+        equal = [axis for axis in others if axis in _PROBLEM or _can_be_equal(side[axis], baselines[axis])]
+        if "toolchain" in others and "toolchain" not in equal:  # Flags belong to their toolchain.
+            equal = [axis for axis in equal if axis != "flags"]
         found.append(partners_among(side, baselines.sort_values("time"), equal))
     return pd.concat(found)
+
+
+def _can_be_equal(values: "pd.Series[Any]", baseline: "pd.Series[Any]") -> bool:
+    """A GPU point never has a CPU point's toolchain, and a serial variant has no threads to match."""
+    is_serial = values.name in ("threads", "ranks") and (baseline == 1).all()
+    return not is_serial and bool(values.isin(baseline.unique()).any())
 
 
 def partners_among(

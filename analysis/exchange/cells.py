@@ -6,9 +6,19 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 SECONDS_PER = {"s": "1", "ms": "1e-3", "us": "1e-6", "ns": "1e-9", "min": "60", "h": "3600"}
-_UNIT_WORDS = {
-    **{"sec": "s", "second": "s", "msec": "ms", "millisecond": "ms", "nsec": "ns", "nanosecond": "ns"},
-    **{"μs": "us", "usec": "us", "μsec": "us", "microsecond": "us", "minute": "min", "hour": "h"},
+_SPELLINGS = {
+    "s": "s sec second",
+    "ms": "ms msec millisecond",
+    "us": "us μs usec μsec microsecond",
+    "ns": "ns nsec nanosecond",
+    "min": "min minute",
+    "h": "h hour",
+}
+_UNIT_OF = {
+    word + plural: unit
+    for unit, words in _SPELLINGS.items()
+    for word in words.split()
+    for plural in ("", "s")
 }
 _MISSING = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
 
@@ -54,8 +64,7 @@ def possible_decimal_marks(cells: Iterable[str]) -> set[str]:
 
 
 def time_unit(word: str) -> str | None:
-    word = word.strip().casefold()
-    return word if word in SECONDS_PER else _UNIT_WORDS.get(word.removesuffix("s"))
+    return _UNIT_OF.get(word.strip().casefold())
 
 
 def split_unit(cell: str) -> tuple[str, str | None]:

@@ -1,7 +1,8 @@
 """A spreadsheet's CSV as records."""
 
 import math
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -57,7 +58,17 @@ def read_csv(text: str, options: CsvOptions) -> Imported:
                 raise ConfigError(f"Line {line}: {header.text} is '{cell}', which {error}.") from error
     if not (options.unit or _time_header(layout).unit or any(_time_cells(layout, units=True))):
         notes.append("Times are taken as seconds; --unit says otherwise.")
-    return Imported([_record(line, values) for line, values in rows.items()], [*layout.notes, *notes])
+    records = [_record(line, values) for line, values in rows.items()]
+    return Imported(records, [*layout.notes, *notes, *_near_duplicates(records)])
+
+
+def _near_duplicates(records: Sequence[Record]) -> Iterator[str]:
+    for axis in ("kernel", "variant", "device", "toolchain", "target", "region"):
+        spellings: dict[str, str] = {}
+        for text in dict.fromkeys(record.values.get(axis, "") for record in records):
+            first = spellings.setdefault(unicodedata.normalize("NFKC", text).casefold().rstrip("."), text)
+            if first != text:
+                yield f"'{first}' and '{text}' look alike, but are kept as two values of {axis}."
 
 
 def _column_names(layout: Layout, renamed: Mapping[str, str]) -> tuple[dict[int, str], list[str]]:
@@ -69,8 +80,8 @@ def _column_names(layout: Layout, renamed: Mapping[str, str]) -> tuple[dict[int,
         if header.name or header.param == "param_" or header.text.casefold() in renamed:
             continue
         is_candidate = header.text.casefold() not in (*_REPEAT_COUNTERS, *_REMARKS)
-        if is_candidate and _distinct(layout, [*axes, position]) > _distinct(layout, axes):
-            is_size = header.text.casefold() == "n" and "size" not in names.values()
+        is_size = header.text.casefold() == "n" and "size" not in names.values()
+        if is_size or (is_candidate and _distinct(layout, [*axes, position]) > _distinct(layout, axes)):
             names[position] = "size" if is_size else header.param
             axes.append(position)
             notes.append(f"Column '{header.text}' is the axis {names[position]}; --ignore leaves it out.")

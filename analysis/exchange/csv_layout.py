@@ -13,9 +13,13 @@ from orchestrator.store.schema import AXES, RESULTS, is_axis
 
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 100
+_TOTALS = ("total", "totals", "grand total", "average")
 _ALIASES = {
     **dict.fromkeys(("runtime", "run_time", "elapsed", "elapsed_time", "duration", "wall_time"), "time"),
-    **{"problem_size": "size", "compiler": "toolchain", "compiler_flags": "flags", "num_threads": "threads"},
+    "problem_size": "size",
+    "compiler": "toolchain",
+    "compiler_flags": "flags",
+    "num_threads": "threads",
 }
 _BRACKETED = re.compile(r"(.*?)\s*[(\[](.*)[)\]]")
 
@@ -44,11 +48,18 @@ def read_layout(text: str, renamed: Mapping[str, str]) -> Layout:
     start, separator, headers = _find_header(text, renamed)
     headers = _without_rivals(headers, renamed)
     rows, notes = {}, []
-    for line, cells in _lines(text, separator):
+    lines = list(_lines(text, separator))
+    for line, cells in lines:
         if line <= start or _is_header(cells, headers):
             continue
         if cells[0].startswith("#") or (len(headers) > 1 and _is_remark(cells)):
             notes.append(f"Line {line} is not a row of the table: {' '.join(cells).strip()[:60]}")
+        elif (
+            cells[0].strip().casefold() in _TOTALS
+            and line == lines[-1][0]
+            and _is_new(cells[0], headers[0], rows)
+        ):
+            notes.append(f"Line {line} sums up the others, and is left out.")
         elif any(cell.strip() for cell in cells[len(headers) :]):
             raise ConfigError(
                 f"Line {line} has {len(cells)} cells, but the header on line {start} has {len(headers)}."
@@ -86,8 +97,14 @@ def _is_header(cells: list[str], headers: list[Header]) -> bool:
 
 
 def _is_remark(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell.strip()]
-    return len(filled) == 1 and any(character.isalpha() for character in filled[0])
+    """A line of words alone."""
+    first, *others = (cell.strip() for cell in cells if cell.strip())
+    return not first[0].isdigit() and not others
+
+
+def _is_new(cell: str, header: Header, rows: Mapping[int, list[str]]) -> bool:
+    """A region can be called `total`, and so can a kernel that has other rows."""
+    return header.name != "region" and all(row[0] != cell for row in rows.values())
 
 
 def _snake(text: str) -> str:

@@ -40,17 +40,19 @@ def check(
     run: RunInfo, reference: RunInfo, history: Iterable[RunInfo], threshold: float, where: Sequence[str] = ()
 ) -> list[Finding]:
     """The gravest first. `history` gives the spread between runs; `reference` is the one to beat."""
-    tracks = Tracks(threshold)
+    trackers = [Tracks(threshold, column) for column in ("time", "fastest")]
     for _, earlier in sorted({other.name: other for other in (*history, reference)}.items()):
         frame = read_measurements(open_run(earlier))
-        tracks.add(frame)
+        for tracks in trackers:
+            tracks.add(frame)
         if earlier is reference:
-            before, levels = frame, tracks.snapshot()
+            before, levels = frame, [tracks.snapshot() for tracks in trackers]
     now = read_measurements(open_run(run))
     points = now.index.append(before.index[before["status"] == "ok"]).unique()
     if where:
         points = points[points.isin(_chosen(run, reference, where))]
-    judged = tracks.judge(now[now.index.isin(points)], levels)
+    chosen = now[now.index.isin(points)]
+    judged = _combined(*(tracks.judge(chosen, level) for tracks, level in zip(trackers, levels, strict=True)))
     rows = [frame.to_dict("index") for frame in (now, before, judged)]
     named = pd.concat([now, before[~before.index.isin(now.index)]]).loc[points]
     findings = [
@@ -60,6 +62,16 @@ def check(
         )
     ]
     return sorted(findings, key=lambda finding: OUTCOMES.index(finding.outcome))
+
+
+def _combined(medians: pd.DataFrame, fastest: pd.DataFrame) -> pd.DataFrame:
+    """Noise only adds time, so on a busy machine new code shows in its fastest samples before its median."""
+    fastest = fastest[
+        fastest.index.isin(medians.index[(medians["code_change"] != "same") & (medians["step"] <= 0)])
+    ]
+    slower = fastest[fastest["step"] > 0]
+    medians = medians.assign(limit=np.fmin(medians["limit"], fastest["limit"].reindex(medians.index)))
+    return pd.concat([medians.drop(slower.index).assign(by_fastest=False), slower.assign(by_fastest=True)])
 
 
 def _chosen(run: RunInfo, reference: RunInfo, where: Sequence[str]) -> np.ndarray:
@@ -101,7 +113,7 @@ def _outcome(
     return {
         "outcome": outcome,
         "reason": reason,
-        "time": now["time"],
+        "time": judged["value"],
         "usual_time": judged["level"],
         "ratio": math.exp(judged["change"]),
         "limit": math.exp(judged["limit"]),
@@ -110,6 +122,8 @@ def _outcome(
 
 def _timing_outcome(judged: _Row, threshold: float) -> tuple[str, str]:
     same_code = judged["code_change"] == "same"
+    if judged["by_fastest"]:
+        return "regressed", "in its fastest samples, which these times are"
     if judged["step"]:
         cause = {
             "same": "same code: look at the machine and its libraries",

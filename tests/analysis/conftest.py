@@ -82,6 +82,7 @@ class Outcome:
 
     @property
     def json(self):
+        assert self.out, self.err
         return json.loads(self.out, parse_constant=lambda word: pytest.fail(f"{word} is not JSON"))
 
 

@@ -35,6 +35,14 @@ def test_a_short_history_catches_what_is_gross(write_run, analyse, earlier_runs,
     assert outcomes(analyse) == (int(outcome == "regressed"), {1024: outcome})
 
 
+def test_on_a_busy_machine_the_fastest_samples_show_what_the_medians_hide(write_run, analyse):
+    for busy in (1.0, 1.4, 1.1, 1.5):
+        write_run([{**OLD, "sample_time": [1.0, *[busy] * 8]}])
+    write_run([{**NEW, "sample_time": [1.3] * 9}])
+    (found,) = analyse("check", "demo", "--json").json["points"]
+    assert (found["outcome"], found["ratio"]) == ("regressed", pytest.approx(1.3))
+
+
 def test_the_first_run_is_unclear(write_run, analyse):
     write_run([{"time": 1.0}])
     outcome = analyse("check", "demo")

@@ -63,13 +63,23 @@ def test_an_unpaired_winner_has_to_clear_drift(write_run, analyse):
 
 def test_a_gpu_meets_the_fastest_cpu_point_of_its_size(write_run, analyse):
     cpu = [{"time": 4.0}, {"flags": "-O3", "time": 2.0}, {"size": 8, "time": 0.1}]
-    write_run([*cpu, {**GPU, "param_BLOCK": 32, "time": 0.5}, {**GPU, "size": 99, "time": 1.0}])
+    write_run(
+        [*cpu, {**GPU, "param_BLOCK": 32, "time": 0.5}, {**GPU, "variant": "cupy", "size": 99, "time": 1.0}]
+    )
     outcome = analyse("compare", "demo", "--by", "device", "--json")
     assert by("size", outcome, "ratio", "different_hardware", "against") == {
         1024: (0.25, True, "plain gcc -O3")
     }
     assert "unpaired, different hardware" in analyse("compare", "demo", "--by", "device").out
     assert "These vary" in analyse("compare", "demo").err
+
+
+def test_every_thread_count_meets_the_serial_variant(write_run, analyse):
+    write_run([{"time": 4.0}, *({"variant": "threaded", "threads": n, "time": 4 / n} for n in (1, 2))])
+    assert by("threads", analyse("compare", "demo", "--by", "variant", "--json"), "ratio") == {
+        1: (1,),
+        2: (0.5,),
+    }
 
 
 def test_across_runs_a_copy_is_no_measurement(write_run, analyse):

@@ -39,9 +39,9 @@ def test_published_times_give_their_ratios_and_no_interval(analyse):
             "Timings, in March;;\n\nflags;size;time (ms)\n-O2;512;1,5\n;;\n-O3;1.024;1.234,5\nSource: lab;;\n",
             [],
         ),
-        ("sep=\t\n\tflags\tN\ttime_us\n\t'-O2\t512\t1.5E3\n\t'-O3\t1 024\t1 234 500\n", []),
+        ("\tflags\tN\ttime_us\n\t'-O2\t512\t1.5E3\n\t'-O3\t1 024\t1 234 500\n", []),
         ('flags, size, Time [µs], notes\n-O2, 512.0, "1,500.0", a\n-O3, "1,024", "1,234,500", b\n', []),
-        ("flags|size|runtime\n-O2|512|1.5 ms\n-O3|1024|1.2345s\n", []),
+        ("flags|size|runtime\n-O2|512|1.5 ms\n-O3|1024|1.2345s\nTotal|1536|1.236 s\n", []),
         (
             "flags;M;T\n-O2;512;1,500\n-O3;1024;1234,5\n",
             ["--column", "size=m", "--column", "time=T", "--unit", "ms"],

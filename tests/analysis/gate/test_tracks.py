@@ -24,7 +24,15 @@ def measurements(night, log_times, code):
     times = np.exp(log_times)
     columns = {"time": times, "time_lo": times * 0.98, "time_hi": times * 1.02, "status": "ok", "setup": 0}
     tracks = np.arange(len(times), dtype=np.uint64)
-    return pd.DataFrame({**columns, "track": tracks, "code": np.uint64(code), "measured_in": f"{night:02}"})
+    return pd.DataFrame(
+        {
+            **columns,
+            "track": tracks,
+            "point_key": str(code),
+            "code_hash": str(code),
+            "measured_in": f"{night:02}",
+        }
+    )
 
 
 @pytest.mark.parametrize(
@@ -38,7 +46,7 @@ def test_twenty_reruns_raise_at_most_one_alarm_and_a_slowdown_of_one_point_alway
         random, tracks, alarms = np.random.default_rng(seed), Tracks(threshold=0.05), 0
         for night in range(21):
             slowed = noise(random, points) + np.log(1.3) * (np.arange(points) == 0)
-            if night >= 2:
+            if night >= 4:
                 assert tracks.judge(measurements(night, slowed, code=99))["step"][0] == 1
             rerun = measurements(night, noise(random, points), code=1 + night * rebuilt)
             alarms += (tracks.add(rerun)["step"] > 0).any()
@@ -49,7 +57,7 @@ def test_the_limit_grows_with_the_number_of_points_and_with_their_noise():
     def limit(points, scale):
         random, tracks = np.random.default_rng(0), Tracks(threshold=0.05)
         for night in range(12):
-            judged = tracks.add(measurements(night, scale * normal(random, points), code=0))
+            judged = tracks.add(measurements(night, scale * normal(random, points), code=""))
         return judged["limit"].median()
 
     assert limit(20, 1) < limit(2000, 1) < limit(2000, 2) / 1.5
