@@ -109,11 +109,11 @@ def test_matmul_takes_any_shape_and_precision(run, variant, device):
 @pytest.mark.gpu
 @pytest.mark.parametrize(
     ("toolchain", "flags", "target"),
-    [("nvrtc", ["", "-G"], []), ("nvcc", [""], []), ("nvrtc", [""], ["compute_75"])],
+    [("nvrtc", ["", "-G"], {}), ("nvcc", [""], {}), ("nvrtc", [""], {"target": "compute_75"})],
 )
 def test_cuda_variants_are_right_at_any_size(run, toolchain, flags, target):
     cases, sizes = variants_with(".cu"), [*SIZES, 140]  # Rows of 140 floats take the aligned paths.
-    rows = run(cases=cases, size=sizes, toolchain=toolchain, flags=flags, target=target)
+    rows = run(cases=cases, size=sizes, toolchain=toolchain, flags=flags, **target)
     assert_all_right(rows, len(cases) * len(sizes) * len(flags))
 
 
