@@ -4,7 +4,7 @@ import ast
 import os
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -36,6 +36,11 @@ class Kernel:
     def content_files(self) -> list[str]:
         """The files that a build or a program might read: all but our own config."""
         return [name for name in self.sources.files if not _OUR_CONFIG.search(name)]
+
+    @property
+    def roots(self) -> list[Path]:
+        """The user's folders from which the files came."""
+        return [(Path(self.manifest_path).parent / root).resolve() for root in _roots(self.manifest)]
 
     def python_digest(self, names: list[str]) -> str:
         """Covers these files, and every file that they name, such as modules and data."""
@@ -111,13 +116,14 @@ def load_kernel(folder: Path) -> Kernel:
     path = folder / "kernel.yaml"
     manifest = load_manifest(path)
     variants = manifest.variants.values()
-    roots = sorted(filter(None, {".", manifest.root, *(variant.root for variant in variants)}))
+    roots = _roots(manifest)
     named = [source for variant in variants for source in variant.source]
     named += [function.rpartition(":")[0] for _, function in _functions(manifest)]
     try:
         for root in roots:
             require((folder / root).is_dir(), "root", f"there is no folder {folder / root}")
-        kernel = Kernel(folder.name, str(path), manifest, read_sources(folder, roots, named))
+        sources = read_sources(folder, roots, named)
+        kernel = Kernel(folder.name, str(path), _with_nvcc_for_cuda_programs(manifest, sources), sources)
         _check_params(manifest)
         for name, variant in manifest.variants.items():
             _check_variant(kernel, f"variants.{name}", variant)
@@ -125,6 +131,22 @@ def load_kernel(folder: Path) -> Kernel:
     except BadValueError as error:
         raise ConfigError(f"{path}: {error}") from None
     return kernel
+
+
+def _roots(manifest: Manifest) -> list[str]:
+    return sorted(
+        filter(None, {".", manifest.root, *(variant.root for variant in manifest.variants.values())})
+    )
+
+
+def _with_nvcc_for_cuda_programs(manifest: Manifest, sources: Sources) -> Manifest:
+    if not any(name.endswith(".cu") for name in sources.files):
+        return manifest
+    variants = {
+        name: replace(v, toolchain=("nvcc",)) if v.build and v.device == ("gpu",) and not v.toolchain else v
+        for name, v in manifest.variants.items()
+    }
+    return replace(manifest, variants=variants)
 
 
 def _check_params(manifest: Manifest) -> None:
@@ -139,6 +161,12 @@ def _check_variant(kernel: Kernel, key: str, variant: VariantSpec) -> None:
     for source in variant.source:
         require(not source.startswith("/"), f"{key}.source", "give a path from the kernel's folder")
         kernel.require_file(f"{key}.source", source)
+    folder = Path(kernel.manifest_path).parent
+    for word in (*variant.clean, *variant.build, *(variant.run[:1] if variant.build else ())):
+        problem = (
+            f"'{word}' would use your folder, not the private copy. Give a path from the kernel's folder"
+        )
+        require(f"{folder}/" not in f"{word}/", key, problem)
     known = [*kernel.manifest.args, *variant.scratch]
     require(len(known) == len(set(known)), f"{key}.scratch", "a name here is also in args")
     for name in (*variant.args, *(name for launch in variant.launches for name in launch.args)):

@@ -107,6 +107,10 @@ class VariantSpec(Work, Checks, ProgramKeys):
         Checks.__post_init__(self)
         ProgramKeys.__post_init__(self)
         if self.run:
+            for key in ("entry", "link", "args", "scratch", "grid", "block", "launches", "reference"):
+                require(
+                    not getattr(self, key), key, "an existing program, which has `run`, does not take this"
+                )
             return
         require(self.source, "source", "this key is required (or `run`, for an existing program)")
         require(self.entry or self.launches, "entry", "this key is required")

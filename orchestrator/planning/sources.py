@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +13,7 @@ MAX_BYTES = 64 << 20
 MAX_FILES = 20_000
 
 _QUOTED_INCLUDE = re.compile(rb"""^[ \t]*#?[ \t]*include[ \t]*["']([^"'\r\n]+)["']""", re.M | re.I)
-_NOT_SOURCES = ("zarr.json", "pyvenv.cfg", "conda-meta")
+_NOT_SOURCES = ("zarr.json", "pyvenv.cfg", "conda-meta", "CMakeCache.txt", "CACHEDIR.TAG")
 
 
 @dataclass(frozen=True)
@@ -28,17 +28,19 @@ class SourceFile:
 class Sources:
     """`files` is keyed by path from the kernel's folder, which may start with `..`."""
 
-    folder_name: str
+    ancestry: tuple[str, ...]  # the names of the folders down to the kernel's
     files: Mapping[str, SourceFile]
+    empty_folders: tuple[str, ...] = ()
 
-    def write_copy(self, parent: Path) -> Path:
+    def write_copy(self, parent: Path, without: Collection[str] = ()) -> Path:
         """Lays the files out under `parent` and returns the copy of the kernel's folder."""
-        depth = max((Path(name).parts.count("..") for name in self.files), default=0)
-        folder = parent.joinpath(*["up"] * (depth - 1), *[self.folder_name][:depth])
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, file in self.files.items():
+        depth = max(Path(name).parts.count("..") for name in ("..", *self.files, *self.empty_folders))
+        folder = parent.joinpath(*self.ancestry[-depth:])
+        for name in (".", *self.empty_folders, *{os.path.dirname(name) for name in self.files}):  # noqa: PTH120
+            Path(os.path.normpath(folder / name)).mkdir(parents=True, exist_ok=True)
+        for name in self.files.keys() - set(without):
+            file = self.files[name]
             path = Path(os.path.normpath(folder / name))
-            path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(file.content)
             path.chmod(0o755 if file.executable else 0o644)
             os.utime(path, (file.modified, file.modified))
@@ -48,6 +50,7 @@ class Sources:
 def read_sources(folder: Path, roots: Iterable[str], named: Iterable[str]) -> Sources:
     """Everything under `roots`, the `named` files, and what those include."""
     files: dict[str, SourceFile] = {}
+    empty_folders: list[str] = []
     total_bytes = 0
 
     def add(path: Path) -> bytes:
@@ -70,7 +73,10 @@ def read_sources(folder: Path, roots: Iterable[str], named: Iterable[str]) -> So
     try:
         for root in roots:
             for path in _walk(folder / root):
-                add(path)
+                if path.is_dir():
+                    empty_folders.append(os.path.relpath(path, folder))
+                else:
+                    add(path)
         unscanned, seen = [folder / name for name in named], set()
         while unscanned:
             path = Path(os.path.normpath(unscanned.pop()))
@@ -80,10 +86,11 @@ def read_sources(folder: Path, roots: Iterable[str], named: Iterable[str]) -> So
                 unscanned += [path.parent / name for name in includes if not name.startswith("/")]
     except OSError as error:
         raise ConfigError(f"Cannot read {error.filename}: {error.strerror}") from None
-    return Sources(folder.name, files)
+    return Sources(folder.parts[1:], files, tuple(empty_folders))
 
 
 def _walk(root: Path) -> Iterator[Path]:
+    """Files, and folders that have none: a Makefile may count on an empty `obj`."""
     visited = set()
     for parent, folders, names in os.walk(os.path.normpath(root), followlinks=True):
         visited.add(Path(parent).resolve())
@@ -92,10 +99,12 @@ def _walk(root: Path) -> Iterator[Path]:
             for name in folders
             if _holds_sources(Path(parent, name)) and Path(parent, name).resolve() not in visited
         )
-        yield from (Path(parent, name) for name in sorted(names) if Path(parent, name).is_file())
+        files = [Path(parent, name) for name in sorted(names) if Path(parent, name).is_file()]
+        yield from files or [Path(parent)]
 
 
 def _holds_sources(folder: Path) -> bool:
-    if folder.name.startswith(".") or folder.name == "__pycache__" or folder.suffix == ".zarr":
+    is_hidden = folder.name.startswith(".") and folder.name != ".deps"  # Automake needs that one.
+    if is_hidden or folder.name == "__pycache__" or folder.suffix == ".zarr":
         return False
     return not any((folder / marker).exists() for marker in _NOT_SOURCES)

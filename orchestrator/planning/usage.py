@@ -14,7 +14,7 @@ def names_used(kernel: Kernel, variant_name: str) -> set[str]:
     expressions: list[str | None] = [t for arg in args for t in (*arg.shape, arg.value, arg.fill, arg.pitch)]
     for launch in variant.all_launches:
         expressions += [*launch.grid, *launch.block, launch.shared_bytes]
-    for work in (manifest, variant, *variant.regions.values()):
+    for work in (manifest, variant, *variant.timings.values()):
         expressions += [work.flops, work.bytes, work.items.count if work.items else None]
     texts = [arg.dtype for arg in args] + [launch.entry for launch in variant.launches]
     texts += [variant.entry or "", *variant.program_texts(), *_flat(variant.flags), *_flat(variant.link)]

@@ -58,6 +58,7 @@ class BuildCache:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._in_place: set[Path] = set()
 
     def find(self, recipe: str, digest_of: Callable[[str], str | None]) -> Build | None:
         for record in (self.root / recipe).glob(f"*/{_RECORD}"):
@@ -68,21 +69,28 @@ class BuildCache:
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
-        folder = Path(tempfile.mkdtemp(prefix=".partial-", dir=self.root))
+        folder = Path(tempfile.mkdtemp(prefix="build-", dir=self.root))
         try:
             yield folder
         finally:
-            shutil.rmtree(folder, ignore_errors=True)
+            if folder not in self._in_place:
+                shutil.rmtree(folder, ignore_errors=True)
 
     def add(self, recipe: str, build: Build) -> Build:
-        """Moves the build out of its staging folder."""
+        """Moves the build out of its staging folder, or links to one that may have its own path baked in."""
         Path(build.folder, _RECORD).write_text(json.dumps(asdict(build)))
         entry = self.root / recipe / build.key
         entry.parent.mkdir(exist_ok=True)
-        if entry.exists() and not _read_intact(entry / _RECORD):
+        if os.path.lexists(entry) and not _read_intact(entry / _RECORD):
+            if entry.is_symlink():
+                entry.unlink(missing_ok=True)
             shutil.rmtree(entry, ignore_errors=True)
         try:
-            Path(build.folder).rename(entry)
+            if build.details.get("stays_in_place"):
+                entry.symlink_to(build.folder)
+                self._in_place.add(Path(build.folder))
+            else:
+                Path(build.folder).rename(entry)
         except OSError:
             if not entry.is_dir():  # Otherwise another worker was first with the same build.
                 raise

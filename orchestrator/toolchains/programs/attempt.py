@@ -1,0 +1,116 @@
+"""One pass through a program's `clean` and `build`, in a fresh copy of its folder."""
+
+import os
+import re
+import shlex
+import shutil
+import tempfile
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.errors import PointError
+from orchestrator.planning.commands import steps
+from orchestrator.planning.expressions import fill
+from orchestrator.toolchains.base import BuildJob, Toolchain
+from orchestrator.toolchains.cuda import exact_target_flags
+from orchestrator.toolchains.programs.leftovers import find_leftovers
+from orchestrator.toolchains.programs.products import snapshot
+from orchestrator.toolchains.programs.watch import Invocation, Watch
+
+# A make that started this run must not hand its options and variables to the program's.
+_OUTER_MAKE = dict.fromkeys(("MAKEFLAGS", "MFLAGS", "MAKEOVERRIDES", "MAKELEVEL"), "")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    top: Path
+    folder: Path  # the kernel's, under `top`
+    left_out: Collection[str]
+    unchanged: Collection[Path]
+    made: Sequence[Path]
+    calls: Sequence[Invocation]
+    log: str
+
+
+def filled_steps(job: BuildJob, words: Sequence[str], compilers: Mapping[str, str]) -> list[list[str]]:
+    flags = job.spec.flags
+    names = {**dict(job.spec.names), "target": job.spec.target, "flags": shlex.join(flags), **compilers}
+    return [
+        [part for word in step for part in (flags if word == "{flags}" else [fill(word, names)])]
+        for step in steps(words)
+    ]
+
+
+def build_afresh(toolchain: Toolchain, job: BuildJob) -> Attempt:
+    """Without anything that an earlier build left or, if that fails, with its libraries only."""
+    leftovers = find_leftovers(job.kernel.sources)
+    if not job.variant.build:
+        return attempt(toolchain, job, ())
+    try:
+        return attempt(toolchain, job, leftovers.stale | leftovers.maybe_needed)
+    except PointError as error:
+        if error.status != "build_failed" or not leftovers.maybe_needed:
+            raise
+    return attempt(toolchain, job, leftovers.stale)
+
+
+def attempt(
+    toolchain: Toolchain, job: BuildJob, left_out: Collection[str], extra: Sequence[str] = ()
+) -> Attempt:
+    top = job.output.resolve() / "built"
+    shutil.rmtree(top, ignore_errors=True)
+    folder = job.kernel.sources.write_copy(top, left_out)
+    for name in find_leftovers(job.kernel.sources).maybe_needed.difference(left_out):
+        os.utime(folder / name, (1, 1))  # Any rule that can make it again then will.
+    given = snapshot(top)
+    with tempfile.TemporaryDirectory(dir=toolchain.supervisor.scratch) as private:
+        watch = Watch(toolchain, Path(private))
+        ours = [job.output, toolchain.supervisor.scratch]
+        watch.install(ours, job.kernel.roots, extra, exact_target_flags(job.spec.target))
+        log = _execute(toolchain, job, folder, watch, left_out)
+        calls = [call for call in watch.invocations() if _is_for_the_program(call)]
+    found = snapshot(top)
+    unchanged = {path for path, state in given.items() if found.get(path) == state}
+    return Attempt(top, folder, left_out, unchanged, [p for p in found if p not in unchanged], calls, log)
+
+
+def _execute(
+    toolchain: Toolchain, job: BuildJob, folder: Path, watch: Watch, left_out: Collection[str]
+) -> str:
+    cleaning, building = (
+        filled_steps(job, w, watch.placeholders) for w in (job.variant.clean, job.variant.build)
+    )
+    log = ""
+    for index, step in enumerate([*cleaning, *building]):
+        if "/" not in step[0] and not shutil.which(step[0], path=watch.environment["PATH"]):
+            if (folder / step[0]).is_file():
+                raise PointError("build_failed", f"'{step[0]}' is not on PATH. Write ./{step[0]}")
+            raise PointError(
+                "skipped", f"{step[0]} was not found. Install it, or load it in the toolchain's modules"
+            )
+        try:
+            log += toolchain.execute(step, folder, _OUTER_MAKE | watch.environment)
+        except PointError as error:
+            if index >= len(cleaning):
+                raise PointError(error.status, f"{error}{_hint(error.message, left_out)}") from None
+            log += f"{error}\n"  # Many a `clean` fails when there is nothing to remove.
+    return log
+
+
+def _hint(message: str, left_out: Collection[str]) -> str:
+    if re.search(r"\.\./.*(No such file|not found)|(No rule to make target|cannot find) .?\.\./", message):
+        return "\nOnly the kernel's folder is copied. Name a wider one, as in `root: ..`"
+    for name in left_out:
+        if re.search(
+            rf"No rule to make target .{re.escape(name)}.|{re.escape(name)}: (No such file|not found)",
+            message,
+        ):
+            return f"\n{name} was left out of the copy: the product of an earlier build is never used"
+    return ""
+
+
+def _is_for_the_program(call: Invocation) -> bool:
+    """Not one of the probes with which CMake and Autoconf examine a compiler."""
+    is_probe = (source.stem == "conftest" or "CMakeFiles" in source.parts for source in call.sources)
+    return "CMakeFiles" not in call.folder.parts and not any(is_probe) and "conftest" not in call.arguments

@@ -1,0 +1,42 @@
+"""Products of an earlier build that lie in the user's folder. They must never stand in for ours."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.planning.manifest import language_of
+from orchestrator.planning.sources import Sources
+
+ELF = b"\x7fELF"
+
+_ARCHIVES = (b"!<arch>\n", b"!<thin>\n")
+_LLVM_BITCODE = b"BC\xc0\xde"
+_MADE_FROM_A_SOURCE = (".o", ".obj", ".lo", ".ptx", ".cubin", ".fatbin")
+
+
+@dataclass(frozen=True)
+class Leftovers:
+    """A library, or an object that has no source, may be a vendor's: the build may turn out to need it."""
+
+    stale: frozenset[str]
+    maybe_needed: frozenset[str]
+
+
+def find_leftovers(sources: Sources) -> Leftovers:
+    stems = {Path(name).stem for name in sources.files if language_of(name)}
+    stale, maybe_needed = set(), set()
+    for name, file in sources.files.items():
+        path = Path(name)
+        is_code = file.content.startswith((ELF, _LLVM_BITCODE))
+        if path.name == "CMakeCache.txt" or "CMakeFiles" in path.parts or path.suffix == ".gch":
+            stale.add(name)
+        elif path.suffix in _MADE_FROM_A_SOURCE and (is_code or path.suffix != ".obj"):
+            (stale if path.name.partition(".")[0] in stems else maybe_needed).add(name)
+        elif (
+            file.content.startswith(_ARCHIVES)
+            or (is_code and ".so" in path.suffixes)
+            or (path.suffix in (".mod", ".smod") and file.content.startswith(b"\x1f\x8b"))
+        ):
+            maybe_needed.add(name)
+        elif is_code:
+            stale.add(name)
+    return Leftovers(frozenset(stale), frozenset(maybe_needed))

@@ -1,0 +1,55 @@
+"""What a build made. Those files, laid over the kernel's own, are the program."""
+
+import shutil
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from orchestrator.digest import digest, digest_bytes
+from orchestrator.evidence.code_hash import code_hash
+from orchestrator.planning.sources import Sources
+from orchestrator.toolchains.programs.leftovers import ELF
+
+MADE = "made"  # the folder of a build that holds them
+
+Snapshot = Mapping[Path, tuple[int, int]]
+
+_INTERMEDIATE = (".o", ".a", ".d", ".mod", ".smod", ".log", ".cmake", ".ninja", ".Po", ".dwo", ".json")
+_BUILD_SYSTEM = ("CMakeFiles", "CMakeCache.txt", "Makefile", "config.status", ".ninja_log", ".ninja_deps")
+
+
+def snapshot(top: Path) -> Snapshot:
+    states = ((path, path.lstat()) for path in sorted(top.rglob("*")) if path.is_symlink() or path.is_file())
+    return {path: (state.st_size, state.st_mtime_ns) for path, state in states}
+
+
+def keep(top: Path, unchanged: Collection[Path], build_folder: Path) -> None:
+    def given(folder: str, names: list[str]) -> list[str]:
+        return [name for name in names if Path(folder, name) in unchanged]
+
+    shutil.copytree(top, build_folder / MADE, symlinks=True, ignore=given)
+
+
+def lay_out(sources: Sources, dropped: Collection[str], build_folder: Path, top: Path) -> Path:
+    """Makes a copy of the built program under `top`, and returns the kernel's folder in it."""
+    folder = sources.write_copy(top, dropped)
+    shutil.copytree(build_folder / MADE, top, symlinks=True, dirs_exist_ok=True)
+    return folder
+
+
+def end_products(made: Collection[Path], top: Path) -> list[Path]:
+    """Without what only the build itself needs."""
+    files = (path for path in made if not path.is_symlink() and path.suffix not in _INTERMEDIATE)
+    return [path for path in files if not set(path.relative_to(top).parts) & set(_BUILD_SYSTEM)]
+
+
+def is_elf(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(ELF)) == ELF
+
+
+def program_hash(products: Collection[Path], named: Collection[Path], top: Path) -> str:
+    """Covers all that the build made, since `run` may start only a script or a launcher."""
+    contents = {str(path.relative_to(top)): path.read_bytes() for path in (*products, *named)}
+    return digest(
+        {name: (code_hash if data.startswith(ELF) else digest_bytes)(data) for name, data in contents.items()}
+    )

@@ -1,0 +1,199 @@
+"""A toolchain's compilers, driven by a program's own build commands."""
+
+import os
+import shlex
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from orchestrator.errors import PointError
+from orchestrator.planning.calls import BuildSpec
+from orchestrator.planning.commands import COMPILER_NAMES, steps
+from orchestrator.planning.expressions import placeholder_names
+from orchestrator.planning.kernel import Kernel
+from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
+from orchestrator.toolchains.cuda import target_in_flags
+from orchestrator.toolchains.dependencies import read_depfile, runtime_folders
+from orchestrator.toolchains.programs import products
+from orchestrator.toolchains.programs.attempt import Attempt, attempt, build_afresh, filled_steps
+from orchestrator.toolchains.programs.audit import audit
+from orchestrator.toolchains.programs.leftovers import find_leftovers
+from orchestrator.toolchains.programs.watch import USUAL_COMPILERS, Invocation, own_compilers
+
+_BUILD_VARIABLES = (
+    "CFLAGS",
+    "CXXFLAGS",
+    "FFLAGS",
+    "FCFLAGS",
+    "CPPFLAGS",
+    "LDFLAGS",
+    "LDLIBS",
+    "CMAKE_BUILD_TYPE",
+)
+_MPI_WRAPPERS = ("mpicc", "mpicxx", "mpif90", "mpifort")
+_NO_IMAGE = "command.txt"
+
+
+class ProgramToolchain(Toolchain):
+    def __init__(self, compilers: Toolchain) -> None:
+        super().__init__(compilers.name, compilers.settings, compilers.measure, compilers.supervisor)
+        self._compilers = compilers
+
+    def identify(self, kernel: Kernel, spec: BuildSpec) -> Identity:
+        variant, toolchain = kernel.manifest.variants[spec.variant], self._compilers
+        if not variant.build:
+            return Identity("not compiled", variant.run)
+        used = {name for word in (*variant.build, *variant.clean) for name in placeholder_names(word)}
+        present = list(own_compilers(toolchain))
+        shown = [key for key in COMPILER_NAMES if key in used] or present[:1] or ["cc"]
+        versions = dict.fromkeys(toolchain.identify_compiler(COMPILER_NAMES[key]).version for key in shown)
+        tools = (*USUAL_COMPILERS, *_MPI_WRAPPERS, *(step[0] for step in steps(variant.build)))
+        fingerprint = [
+            [toolchain.identify_compiler(COMPILER_NAMES[key]).fingerprint for key in present],
+            [toolchain.which(name) for name in tools if "/" not in name],
+            [toolchain.environment.get(name) for name in _BUILD_VARIABLES],
+            [word for word in variant.run if "{" not in word],
+        ]
+        return Identity("; ".join(versions), fingerprint)
+
+    def compile(self, job: BuildJob) -> Compiled:
+        built = build_afresh(self._compilers, job)
+        sources = job.kernel.sources
+        notes = (
+            [*audit(job, built.calls, "{flags}" in job.variant.build), *_prebuilt(job, built)]
+            if job.variant.build
+            else []
+        )
+        made = products.end_products(built.made, built.top)
+        named = _named_by_run(job, built, made)
+        binaries = list(filter(products.is_elf, made))
+        main = max(
+            binaries,
+            key=lambda path: (path in named, ".so" not in path.suffixes, path.stat().st_size),
+            default=None,
+        )
+        linked = [name for call in built.calls for name in call.linked]
+        outside = [name for name in (*linked, *self._read_by(built.calls)) if _is_outside(name, job)]
+        dropped = [name for name in sources.files if _at(built, name) not in built.unchanged]
+        libraries = (path for path in (*made, *built.unchanged) if ".so" in path.suffixes)
+        details = {
+            "stays_in_place": True,
+            "dropped": dropped,
+            "notes": notes,
+            "library_path": runtime_folders(outside),
+            "own_library_path": sorted({os.path.relpath(path.parent, built.folder) for path in libraries}),
+            **_targets(job, built.calls),
+        }
+        code_hash = products.program_hash(made, named, built.top) if binaries else ""
+        products.keep(built.top, built.unchanged, job.output)
+        compilers = {key: shlex.join(words) for key, words in own_compilers(self._compilers).items()}
+        command = " && ".join(map(shlex.join, filled_steps(job, job.variant.build, compilers)))
+        (job.output / _NO_IMAGE).write_text(command)
+        seen = "".join(f"$ {shlex.join([*call.compiler, *call.arguments])}\n" for call in built.calls)
+        return Compiled(
+            str(products.MADE / main.relative_to(built.top)) if main else _NO_IMAGE,
+            command,
+            seen + built.log,
+            code_hash,
+            [*(name for name in job.kernel.content_files if name not in built.left_out), *outside],
+            self._evidence(job, built, main, dropped) if main and self.measure.evidence else {},
+            details,
+        )
+
+    def _read_by(self, calls: Sequence[Invocation]) -> Iterator[str]:
+        """The compilers, and the headers that they name when asked: those of a library can change too."""
+        for call in calls:
+            yield str(Path(self._compilers.which(call.compiler[0]) or call.compiler[0]).resolve())
+            yield from map(str, call.sources)
+            for source in call.sources:
+                with (
+                    tempfile.NamedTemporaryFile(dir=self.supervisor.scratch) as listing,
+                    suppress(PointError),
+                ):
+                    argv = [
+                        *call.compiler,
+                        *_header_options(call.arguments),
+                        str(source),
+                        "-M",
+                        "-MF",
+                        listing.name,
+                    ]
+                    self._compilers.execute(argv, call.folder)
+                    yield from (
+                        os.path.normpath(call.folder / name) for name in read_depfile(Path(listing.name))
+                    )
+
+    def _evidence(self, job: BuildJob, built: Attempt, main: Path, dropped: Sequence[str]) -> dict[str, Any]:
+        from orchestrator.evidence.cuda import cuda_evidence
+        from orchestrator.evidence.host import host_evidence
+
+        def rebuild(extra: Sequence[str]) -> bytes | None:
+            try:
+                attempt(self._compilers, job, built.left_out, extra)
+                return main.read_bytes()
+            except (PointError, OSError):
+                return None
+
+        image = main.read_bytes()
+        if any(call.name == "nvcc" for call in built.calls):
+            device = cuda_evidence(image, built.log, job.spec.target, {})
+            return {
+                "kind": "host",
+                "notes": [],
+                "rebuild": "none",
+                "loops": [],
+                "functions": {},
+                "cuda": device,
+            }
+        language = COMPILER_NAMES[next(iter(own_compilers(self._compilers)))]
+        evidence = host_evidence(image, self._compilers.family(language), built.folder, rebuild)
+        # Paths that the build baked in lead here, and must find the code that is timed.
+        shutil.rmtree(built.top)
+        products.lay_out(job.kernel.sources, dropped, job.output, built.top)
+        return evidence
+
+
+def _at(built: Attempt, name: str) -> Path:
+    return Path(os.path.normpath(built.folder / name))
+
+
+def _is_outside(name: str, job: BuildJob) -> bool:
+    return name.startswith("/") and not Path(name).is_relative_to(job.output.resolve())
+
+
+def _named_by_run(job: BuildJob, built: Attempt, made: Sequence[Path]) -> list[Path]:
+    """The files of the copy that `run` names. Raises PointError if the one that it starts is not there."""
+    paths = [_at(built, word) for word in job.variant.run]
+    for index, (word, path) in enumerate(zip(job.variant.run, paths, strict=True)):
+        is_a_program = (index == 0 and "/" in word) or os.path.normpath(word) in built.left_out
+        if is_a_program and "{" not in word and not path.exists() and job.variant.build:
+            others = ", ".join(os.path.relpath(other, built.folder) for other in made[:10]) or "nothing"
+            raise PointError("build_failed", f"the build did not make {word}. It made: {others}")
+    return [path for path in paths if path in built.unchanged or path in made]
+
+
+def _prebuilt(job: BuildJob, built: Attempt) -> list[str]:
+    suspects = sorted(find_leftovers(job.kernel.sources).maybe_needed)
+    linked = {Path(name).name for call in built.calls for name in call.linked}
+    kept = [name for name in suspects if _at(built, name) in built.unchanged and Path(name).name in linked]
+    return [f"linked as it was, not rebuilt: {', '.join(kept[:10])}"] if kept else []
+
+
+def _targets(job: BuildJob, calls: Sequence[Invocation]) -> dict[str, Any]:
+    """`target` is set if it is what the device code was compiled for."""
+    own = {target_in_flags(call.arguments) for call in calls if call.name == "nvcc" and call.sources}
+    others = sorted(filter(None, own - {job.spec.target}))
+    return {"target": job.spec.target if own and not others else "", "other_targets": others}
+
+
+def _header_options(arguments: Sequence[str]) -> Iterator[str]:
+    """The options that decide which headers are read."""
+    with_value = ("-I", "-D", "-U", "-isystem", "-iquote", "-idirafter", "-include")
+    for previous, word in zip(("", *arguments), arguments, strict=False):
+        if previous in with_value or word.startswith(
+            (*with_value, "-std", "-O", "-march", "-fopenmp", "-fsycl")
+        ):
+            yield word
