@@ -40,6 +40,10 @@ def _act(arguments: argparse.Namespace) -> int:
     config = composed.validate()
     try:
         plan = make_plan(config)
+        if config.search:
+            from orchestrator.search.problems import find_problems
+
+            find_problems(plan)
     except BadValueError as error:
         raise composed.located(error) from None
     if config.submit:

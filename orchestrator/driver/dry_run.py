@@ -14,8 +14,9 @@ _BUILDS_COUNTED_UP_TO = 200_000  # points; beyond that the count would take long
 def describe(plan: Plan) -> list[str]:
     name, points = plan.config.sweep.name, list(plan.points)
     if plan.config.search:
-        space = sum(part.point_count for part in plan.slices)
-        return [f"Sweep {name}: a search of {counted(space, 'point')}, before `where`.", *plan.notes]
+        from orchestrator.search.problems import describe_search
+
+        return [*describe_search(plan), *plan.notes]
     builds = ""
     if len(points) <= _BUILDS_COUNTED_UP_TO:
         builds = f", {counted(len({(p.device, plan.workload.build_spec(p)) for p in points}), 'build')}"

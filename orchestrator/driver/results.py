@@ -15,6 +15,7 @@ class Result(NamedTuple):
     status: str = ""
     message: str = ""
     verdict: str = ""
+    checked_against: str = ""
     code_hash: str = ""
     item_unit: str = ""
     time: float = math.nan

@@ -9,7 +9,7 @@ from typing import Any
 
 from orchestrator.errors import PointError
 from orchestrator.measuring.rounds import Measurement
-from orchestrator.measuring.runner import Job, Round
+from orchestrator.measuring.runner import Job, Round, Runner
 from orchestrator.planning.calls import Amounts
 from orchestrator.planning.points import Point
 from orchestrator.statistics.intervals import median_interval
@@ -61,7 +61,7 @@ def measured_rows(heading: Heading, measurement: Measurement, baseline: Measurem
             values |= {"ratio": 1.0, "ratio_lo": bound, "ratio_hi": bound, "verdict": "baseline"}
         elif baseline and (pairs := measurement.pairs(baseline, region)):
             ratio, verdict = compare_paired(*pairs, runner.job.settings.threshold)
-            verdict = "same" if _is_same_code(runner.job, baseline.runner.job) else verdict
+            verdict = _final_verdict(verdict, runner, baseline.runner)
             values |= {
                 "ratio": ratio.estimate,
                 "ratio_lo": ratio.lo,
@@ -75,6 +75,13 @@ def measured_rows(heading: Heading, measurement: Measurement, baseline: Measurem
             ]
         rows.append(Row(values | {"message": "; ".join([*notes, *missing_pair])}, series))
     return rows
+
+
+def _final_verdict(timed: str, runner: Runner, baseline: Runner) -> str:
+    if _is_same_code(runner.job, baseline.job):
+        return "same"
+    is_too_coarse = max(runner.resolution, baseline.resolution) > runner.job.settings.threshold
+    return "unclear" if timed == "same" and is_too_coarse else timed
 
 
 def _is_same_code(job: Job, other: Job) -> bool:

@@ -60,6 +60,7 @@ class Runner(ABC):
         self.facts: dict[str, Any] = {}  # columns of its row
         self.series: dict[str, Sequence[Any]] = {}
         self.notes: list[str] = []  # caveats, for its row's message
+        self.resolution = 0.0  # the smallest relative difference that its times can show
         self.round_cost = 0.0  # seconds, as `check` foresees it
 
     @classmethod

@@ -15,7 +15,7 @@ from orchestrator.node.cpus import cpu_identity
 from orchestrator.planning.calls import BuildSpec, Call
 from orchestrator.planning.points import Point
 from orchestrator.toolchains.cache import Build
-from orchestrator.toolchains.cuda import target_in_flags
+from orchestrator.toolchains.cuda import require_runnable, target_in_flags
 
 # Raise this when a change to measuring makes stored times incomparable with new ones.
 _METHOD_VERSION = 1
@@ -102,8 +102,11 @@ def _spec(bench: Bench, point: Point, no_device: str) -> BuildSpec | None:
 
 def _completed(bench: Bench, subject: Subject, spec: BuildSpec | None, no_device: str) -> Subject:
     reason = _why_no_device(bench, subject.point, no_device)
+    build = None
     try:
         build = bench.builder.start(spec).result() if spec else None
+        if build and subject.on_gpu and not reason:
+            require_runnable(build.details.get("target", ""), bench.node.gpus[0])
     except PointError as error:
-        return replace(subject, obstacle=error)
+        return replace(subject, build=build, obstacle=error)
     return replace(subject, build=build, obstacle=PointError("skipped", reason) if reason else None)

@@ -122,6 +122,7 @@ class Workload:
         arguments = tuple(_argument(kernel, name, spec, names, order) for name, spec in specs.items())
         passed = variant.args or tuple(specs)
         with _blaming(kernel, f"variants.{point.variant}"):
+            variant.check_placeholders(names)
             regions: Mapping[str, Work] = variant.regions or {"": variant.time or Work()}
             return Call(
                 arguments,

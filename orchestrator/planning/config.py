@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from orchestrator.errors import suggest
@@ -32,6 +32,7 @@ class Config:
     def __post_init__(self) -> None:
         require(self.store.strip(), "store", "is empty; give a folder or an s3:// URL")
         _require_module("cluster.kind", self.cluster.kind, "cluster/backends")
+        object.__setattr__(self, "toolchain", {n: self._with_kind(t) for n, t in self.toolchain.items()})
         for name, toolchain in self.toolchain.items():
             key = f"toolchain.{name}"
             _require_module(f"{key}.kind", toolchain.kind, "toolchains/kinds")
@@ -40,6 +41,11 @@ class Config:
                 require(False, key, f"a new toolchain needs cc, cxx or fc. {others}")
             if toolchain.extends and toolchain.extends not in self.toolchain:
                 require(False, f"{key}.extends", f"unknown. {suggest(toolchain.extends, self.toolchain)}")
+
+    def _with_kind(self, toolchain: ToolchainSettings) -> ToolchainSettings:
+        """A toolchain is driven like the one that it extends."""
+        parent = self.toolchain.get(toolchain.extends or "")
+        return replace(toolchain, kind=parent.kind) if parent and toolchain.kind == "host" else toolchain
 
 
 def _require_module(key: str, name: str, folder: str) -> None:

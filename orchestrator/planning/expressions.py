@@ -13,7 +13,11 @@ from orchestrator.errors import ConfigError, suggest
 
 _FUNCTIONS = {
     **{function.__name__: function for function in (math.ceil, math.floor, math.sqrt, math.log2)},
-    "round": round, "min": min, "max": max, "abs": abs, "int": int,
+    "round": round,
+    "min": min,
+    "max": max,
+    "abs": abs,
+    "int": int,
 }
 _LARGEST_POWER_BITS = 1024
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|(?<!\$)\{([A-Za-z_(][^{}]*|\d+\s*[-+*/][^{}]*)\}")

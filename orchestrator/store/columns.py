@@ -11,6 +11,7 @@ from orchestrator.store.schema import MISSING, UNITS, Kind
 _DTYPES: dict[Kind, str] = {"text": "O", "float": "<f8", "int": "<i8"}
 _ZARR_TYPES: dict[Kind, str] = {"text": "string", "float": "float64", "int": "int64"}
 _ZSTD_LEVEL = 1
+_COUNT_BYTES = 4  # A chunk of text starts with its number of values.
 
 
 class Column:
@@ -18,28 +19,30 @@ class Column:
         self.name, self.kind, self.dimension = name, kind, dimension
         self.length = 0
         self._chunk_length = chunk_length
-        self._tail = self._blank_chunk()
+        self._missing = self._encoded([MISSING[kind]])
+        self._tail = bytearray()
         self._tail_is_unwritten = False
         self._full_chunks: dict[str, bytes] = {}
 
     def extend(self, values: Sequence[Any]) -> None:
         taken = 0
         while taken < len(values):
-            start = self.length % self._chunk_length
-            part = values[taken : taken + self._chunk_length - start]
-            self._tail[start : start + len(part)] = part
-            self._tail_is_unwritten |= self._has_values(self._tail[start : start + len(part)])
+            part = values[taken : taken + self._chunk_length - self.length % self._chunk_length]
+            encoded = self._encoded(part)
+            self._tail += encoded
+            self._tail_is_unwritten |= encoded != self._missing * len(part)
             taken += len(part)
             self.length += len(part)
             if self.length % self._chunk_length == 0:
                 self._full_chunks = self.unwritten_chunks()
-                self._tail, self._tail_is_unwritten = self._blank_chunk(), False
+                self._tail, self._tail_is_unwritten = bytearray(), False
 
     def unwritten_chunks(self) -> dict[str, bytes]:
         """Missing values need no write: they are the array's fill value."""
         if not self._tail_is_unwritten:
             return dict(self._full_chunks)
-        raw = VLenUTF8().encode(self._tail) if self.kind == "text" else self._tail
+        count = self._chunk_length.to_bytes(_COUNT_BYTES, "little") if self.kind == "text" else b""
+        raw = count + self._tail + self._missing * (-self.length % self._chunk_length)
         key = f"{self.name}/c.{(self.length - 1) // self._chunk_length}"
         return {**self._full_chunks, key: bytes(Zstd(_ZSTD_LEVEL).encode(raw))}
 
@@ -68,8 +71,7 @@ class Column:
             "attributes": {"units": UNITS[self.name]} if self.name in UNITS else {},
         }
 
-    def _blank_chunk(self) -> np.ndarray:
-        return np.full(self._chunk_length, MISSING[self.kind], _DTYPES[self.kind])
-
-    def _has_values(self, part: np.ndarray) -> bool:
-        return bool((~np.isnan(part) if self.kind == "float" else part != MISSING[self.kind]).any())
+    def _encoded(self, values: Sequence[Any]) -> bytes:
+        """Each value is encoded once, however often its chunk is written."""
+        array = np.asarray(values, _DTYPES[self.kind])
+        return bytes(VLenUTF8().encode(array)[_COUNT_BYTES:]) if self.kind == "text" else array.tobytes()

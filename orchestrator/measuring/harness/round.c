@@ -1,11 +1,12 @@
 /* One round of one build, in a process of its own. It never links OpenMP: the kernel's library brings that.
  *
- *   round RESULT LIBRARY ENTRY SAMPLES CALLS SAMPLE_SECONDS OPTIONS ARGUMENT...
+ *   round RESULT LIBRARY ENTRY SAMPLES CALLS SAMPLE_SECONDS OPTIONS CORES ARGUMENT...
  *
  * CALLS of 0 means "find out". It writes `name value` lines to RESULT, and `done` last. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,7 +34,7 @@ static __attribute__((noreturn, format(printf, 2, 3))) void fail(const char *sta
 #include "arrays.h"
 #include "counters.h"
 
-#define FIXED_WORDS 8
+#define FIXED_WORDS 9
 #define WARM_UP_NS 500000
 #define SLOW_CALL_NS 10000000
 #define MAX_CALLS (1L << 24)
@@ -146,6 +147,15 @@ static void report_offload(void *library) {
     if (omp_device_count) dprintf(result_file, "openmp_device %d\n", omp_device_count() > 0);
 }
 
+/* The worker could pin this process only by visiting these cores itself. */
+static void move_to_cores(char *list) {
+    enum { MAX_CORES = 8192 };
+    cpu_set_t *cores = calloc(1, CPU_ALLOC_SIZE(MAX_CORES));
+    for (char *core = strtok(list, ","); core; core = strtok(NULL, ","))
+        CPU_SET_S(atoi(core), CPU_ALLOC_SIZE(MAX_CORES), cores);
+    if (sched_setaffinity(0, CPU_ALLOC_SIZE(MAX_CORES), cores)) fail("crashed", "cannot pin: %s", strerror(errno));
+}
+
 /* Leave no core file, and be the first to go if memory runs out. */
 static void become_expendable(void) {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -157,6 +167,7 @@ int main(int word_count, char **words) {
     const char *options = words[7];
     int samples = atoi(words[4]);
     double sample_seconds = atof(words[6]);
+    move_to_cores(words[8]);
     become_expendable();
     argument_count = (word_count - FIXED_WORDS) / WORDS_PER_ARGUMENT;
     arguments = calloc(argument_count + 1, sizeof *arguments);

@@ -66,10 +66,16 @@ class Kind(ArrayRunner):
         job, result = self.job, MemoryFile()
         outputs = self.host_outputs if "check" in options else {}
         argv = [self._harness, result.path, job.build.image_path, job.call.entry, samples, self.calls]
-        argv += [job.settings.sample_time, f"{options} {job.settings.cache}"]
+        argv += [
+            job.settings.sample_time,
+            f"{options} {job.settings.cache}",
+            ",".join(map(str, job.place.cores)),
+        ]
         for argument in job.call.arguments:
             argv += [*self._words(argument), outputs[argument.name].path if argument.name in outputs else ""]
-        command = Command(list(map(str, argv)), {**job.environment, **(env or {})}, cores=job.place.cores)
+        # The harness pins itself. On a shared node it must not even start on another's core.
+        spawn_on = job.place.cores if job.settings.share_node else ()
+        command = Command(list(map(str, argv)), {**job.environment, **(env or {})}, cores=spawn_on)
         finished = job.bench.supervisor.run(command, job.settings.timeout)
         report = defaultdict(list)
         for line in Path(result.path).read_text(errors="replace").splitlines():
