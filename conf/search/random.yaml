@@ -1,0 +1,3 @@
+# Tries points at random, none twice.
+kind: random
+budget: 100

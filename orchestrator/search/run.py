@@ -1,0 +1,45 @@
+"""A search from start to end: explore, measure the finalists again, and name the winners."""
+
+from collections.abc import Sequence
+
+from orchestrator.driver.session import Session
+from orchestrator.search.exploring import Explorer
+from orchestrator.search.finals import Final
+from orchestrator.search.findings import describe, exploration_of, mark_of, result_of_final
+from orchestrator.search.history import History
+from orchestrator.search.problems import find_problems
+from orchestrator.search.standings import outcomes_of
+
+
+def run_search(session: Session) -> list[str]:
+    """Returns lines to print below the table."""
+    config = session.plan.config
+    assert config.search
+    history = History(session.earlier, config.search)
+    explorer = Explorer(session, config.search, find_problems(session.plan))
+    explorer.explore(history)
+
+    finals = [Final(standings, config.measure) for standings in explorer.standings]
+    marks = {final: mark_of(final) for final in finals}
+    known = {final: history.finding(marks[final]) for final in finals if not final.is_decided}
+    undecided = [final for final, finding in known.items() if not finding]
+    _decide(session, undecided)
+
+    findings = [
+        {**(known.get(f) or result_of_final(f)), **exploration_of(f.standings), "mark": marks[f]}
+        for f in finals
+    ]
+    search = session.recorder.writer.attributes["search"]
+    search["problems"] = findings
+    if undecided:
+        session.recorder.set_finding("search", search)
+    return [line for finding in findings for line in describe(finding)]
+
+
+def _decide(session: Session, finals: Sequence[Final]) -> None:
+    if finals:
+        session.progress.tell("Measuring the finalists again.")
+    while heats := {final: final.next_heat() for final in finals if not final.is_decided}:
+        outcomes = {outcome.point: outcome for outcome in outcomes_of(session.measure(heats.values()))}
+        for final, heat in heats.items():
+            final.record([outcomes[point] for point in heat.points])
