@@ -2,17 +2,19 @@
 
 import math
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis.fitting.draws import Draws, unseen_steps
+from analysis.fitting.draws import Draws
 from analysis.fitting.regime import Regime
 from orchestrator.errors import ConfigError
 from orchestrator.statistics.intervals import Interval
 
 TRUSTED_SIZE_COUNT = 5
 POOR_ERROR = 0.15
+_WIDEST_MARGIN = math.log(1000)
 
 
 def positive_numbers(values: ArrayLike, what: str) -> np.ndarray:
@@ -35,7 +37,8 @@ class Curve:
     regimes: tuple[Regime, ...]
     left_out_error: float  # The mean relative error at a point that the others predict.
     outliers: tuple[float, ...] = ()  # Sizes that the fit ignores.
-    _draws: tuple[Draws, ...] = field(default=(), repr=False)
+    _margin: float = field(default=math.nan, repr=False)  # Of the log of a time among the measured sizes.
+    _draws: Draws | None = field(default=None, repr=False)
 
     @property
     def formula(self) -> str:
@@ -55,9 +58,13 @@ class Curve:
             found.append(
                 f"Too few sizes to trust the formula: {count}. Measure {TRUSTED_SIZE_COUNT} or more."
             )
-        elif last.size_count < 3:
-            rest = ("one size", "two sizes")[last.size_count - 1]
+        elif len(last.sizes) < 3:
+            rest = ("one size", "two sizes")[len(last.sizes) - 1]
             found.append(f"The last regime rests on {rest}. Measure larger sizes to confirm it.")
+        if len(self.regimes) > count / 2:
+            found.append("Poor fit: no formula holds for more than a few sizes.")
+        if last.drift > POOR_ERROR:
+            found.append("The cost drifts with the size. The formula is set to hold at the largest size.")
         if self.left_out_error > POOR_ERROR:
             found.append(f"Poor fit: points left out are off by {self.left_out_error:.0%} on average.")
         found += [
@@ -81,11 +88,23 @@ class Curve:
     def predict_interval(self, sizes: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """The lower and upper bounds of a new measurement at each size."""
         wanted = positive_numbers(sizes, "Sizes")
-        times = self.predict(wanted).ravel()
-        bounds = np.full((2, wanted.size), math.nan)
-        for index, inside in self._by_regime(wanted.ravel()) if self._draws else ():
-            bounds[:, inside] = self._bounds(index, wanted.ravel()[inside])
-        lo, hi = np.minimum(bounds[0], times), np.maximum(bounds[1], times)
+        at, times = wanted.ravel(), self.predict(wanted).ravel()
+        exponent = self.regimes[0].exponent
+        below = np.maximum(np.log(self.sizes[0] / at), 0) * np.fmin((exponent.hi - exponent.lo) / 2, 1)
+        spread = np.exp(np.minimum(self._margin + below, _WIDEST_MARGIN))
+        lo, hi = times / spread, times * spread
+        for before, after in pairwise(self.regimes):
+            # Either regime may hold in the gap between them.
+            gap = (at > before.last_size) & (at < after.first_size)
+            later = after.predict(after.sizes[:1]) * (at[gap] / after.first_size) ** after.exponent.estimate
+            either = np.array([before.predict(at[gap]), later, times[gap]])
+            lo[gap], hi[gap] = either.min(axis=0) / spread[gap], either.max(axis=0) * spread[gap]
+        if self._draws and (beyond := at > self.sizes[-1]).any():
+            least, most = self._draws.bounds(at[beyond])
+            lo[beyond], hi[beyond] = (
+                np.fmin(lo[beyond], np.minimum(least, times[beyond])),
+                np.fmax(hi[beyond], np.maximum(most, times[beyond])),
+            )
         return lo.reshape(wanted.shape), hi.reshape(wanted.shape)
 
     def prediction(self, size: float) -> Interval:
@@ -102,24 +121,3 @@ class Curve:
         before, after = self.regimes[index - 1], self.regimes[index]
         left = np.maximum(np.log(after.first_size / sizes) / math.log(after.first_size / before.last_size), 0)
         return np.asarray(times ** (1 - left) * before.predict(np.array(before.last_size)) ** left)
-
-    def _bounds(self, index: int, sizes: np.ndarray) -> np.ndarray:
-        first = self.regimes[index].first_size
-        measured = self._draws[index].measurements(np.maximum(sizes, first) if index else sizes)
-        doublings = np.maximum(np.log2(sizes / self.sizes[-1]), 0)
-        measured *= unseen_steps(1 - np.exp(-self._changes_per_doubling * doublings))
-        bounds = np.quantile(measured, [0.025, 0.975], axis=1)
-        in_gap = sizes < first
-        if index and in_gap.any():
-            # Either regime may hold here.
-            before, after = self.regimes[index - 1], self.regimes[index]
-            earlier = np.quantile(self._draws[index - 1].measurements(sizes[in_gap]), [0.025, 0.975], axis=1)
-            later = bounds[:, in_gap] * (sizes[in_gap] / first) ** after.exponent.estimate
-            earlier[0] = np.maximum(earlier[0], self.predict(before.last_size) * 0.5)
-            bounds[:, in_gap] = np.minimum(earlier[0], later[0]), np.maximum(earlier[1], later[1])
-        return bounds
-
-    @property
-    def _changes_per_doubling(self) -> float:
-        """A curve that has changed regime is likely to do so again."""
-        return (len(self.regimes) - 0.9) / (math.log2(self.sizes[-1] / self.sizes[0]) + 8)

@@ -1,48 +1,48 @@
-"""Curves that the data cannot tell from the chosen one. Their spread gives the intervals."""
+"""Ways to go on beyond the largest size that the data cannot tell apart. Their spread gives the intervals."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from analysis.fitting.candidates import Candidates
-from analysis.fitting.forms import term_values
-from analysis.fitting.selection import NOISE_LEVELS, Choice
+from analysis.fitting.forms import DRIFTS, term_values
+from analysis.fitting.selection import NOISE_LEVELS, Selection
 
-DRAW_COUNT = 2000
+_DRAW_COUNT = 2000
 # Fixed, so that a fit gives the same intervals every time.
-_NORMAL = np.random.default_rng(0).standard_normal((4, DRAW_COUNT))
-_UNIFORM = np.random.default_rng(1).random(DRAW_COUNT)
-
-_UNSEEN_STEP = 0.6  # The spread of the log of a step beyond the measured sizes.
+_NORMAL = np.random.default_rng(0).standard_normal((4, _DRAW_COUNT))
+_UNIFORM = np.random.default_rng(1).random(_DRAW_COUNT)
+_UNSEEN_STEP = 0.7  # The spread of the log of a step beyond the measured sizes.
 
 
 @dataclass(frozen=True)
 class Draws:
-    unit: float
+    largest_size: float
     forms: np.ndarray
     coefficients: np.ndarray
     noise: np.ndarray
+    steps_per_doubling: float
 
-    def measurements(self, sizes: np.ndarray) -> np.ndarray:
-        """What a new measurement might read, by size and draw."""
-        times = np.einsum("tsd,td->sd", term_values(sizes, self.unit)[..., self.forms], self.coefficients)
-        return np.asarray(np.maximum(times, 1e-300) * np.exp(self.noise * _NORMAL[2]))
+    def bounds(self, sizes: np.ndarray) -> np.ndarray:
+        """The central 95% of what a new measurement might read."""
+        distances = np.log(sizes / self.largest_size)[:, None]
+        terms = term_values(sizes, self.largest_size)[..., self.forms]
+        times = np.maximum(np.einsum("tsd,td->sd", terms, self.coefficients), 1e-300)
+        noise = self.noise * np.sqrt(1 + DRIFTS[self.forms] ** 2 * distances) * _NORMAL[2]
+        has_stepped = np.exp(-self.steps_per_doubling * distances / np.log(2)) < _UNIFORM
+        steps = _UNSEEN_STEP * np.abs(_NORMAL[3]) * has_stepped
+        return np.asarray(np.quantile(times * np.exp(noise + steps), [0.025, 0.975], axis=1))
 
 
-def draw(candidates: Candidates, choice: Choice) -> Draws:
-    picked = np.searchsorted(
-        np.cumsum(choice.weights, dtype=float), (np.arange(DRAW_COUNT) + 0.5) / DRAW_COUNT
-    )
-    start, form, level = np.unravel_index(picked, choice.weights.shape)
-    stretch, noise = choice.stretches[start], NOISE_LEVELS[level]
+def draw(candidates: Candidates, selection: Selection, changes: float) -> Draws:
+    """A curve that has changed often is likely to change again. `changes` counts those seen."""
+    sizes = candidates.sizes
+    picked = np.searchsorted(np.cumsum(selection.rivals), (np.arange(_DRAW_COUNT) + 0.5) / _DRAW_COUNT)
+    start, form, level = np.unravel_index(picked, selection.rivals.shape)
+    stretch, noise = np.flatnonzero(candidates.stops == len(sizes))[start], NOISE_LEVELS[level]
     variance, mixed, lower_variance = candidates.covariance[:, stretch, form] * noise**2
     shared = mixed / np.sqrt(variance)
     own = np.sqrt(np.maximum(lower_variance - shared**2, 0))
     coefficients = candidates.coefficients[:, stretch, form]
     coefficients[:2] += np.sqrt(variance) * _NORMAL[0], shared * _NORMAL[0] + own * _NORMAL[1]
-    return Draws(candidates.sizes[-1], form, coefficients, noise)
-
-
-def unseen_steps(chances: np.ndarray) -> np.ndarray:
-    """Factors, by size and draw, for a change of regime that lies beyond the measured sizes."""
-    return np.asarray(np.exp(_UNSEEN_STEP * np.abs(_NORMAL[3]) * (chances[:, None] > _UNIFORM)))
+    return Draws(sizes[-1], form, coefficients, noise, (changes + 0.1) / (np.log2(sizes[-1] / sizes[0]) + 6))

@@ -27,11 +27,16 @@ class Term:
 
 @dataclass(frozen=True)
 class Form:
-    """A leading term and at most one lower one. A free form's power is fitted, not chosen."""
+    """A leading term and at most one lower one. A free form's power is fitted, not chosen.
+
+    On real hardware the cost of a unit of work also wanders with the size. `drift` is how far it does
+    so over a factor of e in size, as a multiple of the noise.
+    """
 
     leading: Term
     lower: Term | None = None
     is_free: bool = False
+    drift: float = 0.0
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -52,6 +57,7 @@ _USUAL_GROWTH = {
     Term(0.5): 0.005,
     Term(1.5): 0.01,
 }
+_DRIFT_PRIOR = {0.0: 0.5, 2.5: 0.15, 8.0: 0.35}
 _FREE_POWERS = np.arange(-1.12, 4.2, FREE_POWER_STEP) + FREE_POWER_STEP / 2
 _FREE_WEIGHTS = np.where((_FREE_POWERS > 0.3) & (_FREE_POWERS < 3.2), 1, 0.1)
 
@@ -62,7 +68,12 @@ def _forms_of(leading: Term, is_free: bool) -> dict[Form, float]:
         shares[Term()] = 1.0
     if not is_free and leading.power in (2, 3, 4) and not leading.logs:
         shares[Term(leading.power - 1)] = 0.3
-    return {Form(leading, lower, is_free): share / sum(shares.values()) for lower, share in shares.items()}
+    drifts = {0.0: 1.0} if is_free else _DRIFT_PRIOR
+    return {
+        Form(leading, lower, is_free, drift): share / sum(shares.values()) * drift_share
+        for lower, share in shares.items()
+        for drift, drift_share in drifts.items()
+    }
 
 
 _GROWTHS = [*_USUAL_GROWTH, *(Term(float(power)) for power in _FREE_POWERS)]
@@ -79,8 +90,10 @@ GROWTH_PRIOR = np.concatenate(
 POWERS = np.array([form.leading.power for form in FORMS])
 IS_FREE = np.array([form.is_free for form in FORMS])
 HAS_LOWER = np.array([form.lower is not None for form in FORMS])
-_LOGS = np.array([form.leading.logs for form in FORMS])
+LOGS = np.array([form.leading.logs for form in FORMS])
 _LOWER_POWERS = np.array([form.lower.power if form.lower else 0.0 for form in FORMS])
+HAS_LOWER_POWER = _LOWER_POWERS > 0
+DRIFTS = np.array([form.drift for form in FORMS])
 
 
 def term_values(sizes: np.ndarray, unit: float) -> np.ndarray:
@@ -89,5 +102,5 @@ def term_values(sizes: np.ndarray, unit: float) -> np.ndarray:
     `unit` is a size, and keeps powers in range.
     """
     scaled = sizes[:, None] / unit
-    leading = scaled**POWERS * np.log2(np.maximum(sizes[:, None], 2)) ** _LOGS
+    leading = scaled**POWERS * np.log2(np.maximum(sizes[:, None], 2)) ** LOGS
     return np.array([leading, scaled**_LOWER_POWERS * HAS_LOWER, leading * np.log(scaled)])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from analysis.fitting.regime import Regime
-from analysis.fitting.series import Series
+from analysis.fitting.series import Series, interrupted
 
 # Bytes moved only approximate the bytes held, and a cache starts to miss before it is full.
 _CACHE_SLACK = 2.0
@@ -66,6 +66,11 @@ def _cause(series: Series, caches: dict[str, float], before: Regime, after: Regi
     if step < 1 and not steepens:
         return f"the cost falls to {step:.2f}× the earlier trend"
     change = "the growth steepens" if steepens else f"the cost rises to {step:.2g}× the earlier trend"
+    was_busy, is_busy = (
+        interrupted(series.rows)[series.x == x].any() for x in (before.last_size, after.first_size)
+    )
+    if is_busy and not was_busy:
+        return f"{change}, likely as other processes begin to interrupt the samples"
     least, most = _bytes_at(series, before.last_size), _bytes_at(series, after.first_size)
     near = [name for name, size in caches.items() if least / _CACHE_SLACK <= size <= most * _CACHE_SLACK]
     if not near:

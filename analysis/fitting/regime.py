@@ -1,30 +1,42 @@
 """One formula over one range of sizes."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
-from scipy.special import stdtrit
 
+from analysis.fitting.candidates import drift_covariance
 from analysis.fitting.forms import FREE_POWER_STEP, Form, Term
 from orchestrator.statistics.intervals import Interval
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Regime:
     """`coefficients` go with `terms`, of which the first leads. Intervals are at 95%."""
 
-    first_size: float
-    last_size: float
-    size_count: int
     terms: tuple[Term, ...]
     coefficients: tuple[Interval, ...]
     exponent: Interval
+    sizes: np.ndarray = field(repr=False)
+    _drift: np.ndarray = field(repr=False)  # The log of time over formula, without the noise, at each size.
+
+    @property
+    def first_size(self) -> float:
+        return float(self.sizes[0])
+
+    @property
+    def last_size(self) -> float:
+        return float(self.sizes[-1])
+
+    @property
+    def drift(self) -> float:
+        """How far the time strays from the formula, as a share. It is on the formula from `last_size` on."""
+        return float(np.abs(np.expm1(self._drift)).max())
 
     def predict(self, sizes: np.ndarray) -> np.ndarray:
-        return np.asarray(
-            sum(c.estimate * term(sizes) for c, term in zip(self.coefficients, self.terms, strict=True))
-        )
+        times = sum(c.estimate * term(sizes) for c, term in zip(self.coefficients, self.terms, strict=True))
+        return np.asarray(times * np.exp(np.interp(np.log(sizes), np.log(self.sizes), self._drift)))
 
     def formula(self, name: str = "n") -> str:
         parts = [
@@ -36,69 +48,78 @@ class Regime:
     @property
     def overhead(self) -> float:
         """The fixed seconds per call."""
-        constants = (
-            c.estimate for c, term in zip(self.coefficients, self.terms, strict=True) if term == Term()
-        )
-        return max(next(constants, 0.0), 0.0)
+        return max(self.coefficients[-1].estimate, 0.0) if self.terms[-1] == Term() else 0.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Solution:
-    """Least squares on relative error."""
+    """Least squares on relative error. `_whitening` makes the errors of a drifting form independent."""
 
     form: Form
     sizes: np.ndarray
-    design: np.ndarray
-    coefficients: np.ndarray
+    times: np.ndarray
 
-    @property
+    @cached_property
+    def _whitening(self) -> np.ndarray:
+        covariance = drift_covariance(np.log(self.sizes[-1] / self.sizes), self.form.drift)
+        return np.linalg.inv(np.linalg.cholesky(covariance)) if self.form.drift else covariance
+
+    @cached_property
+    def _terms(self) -> np.ndarray:
+        return np.column_stack([term(self.sizes) / self.times for term in self.form.terms])
+
+    @cached_property
+    def _design(self) -> np.ndarray:
+        return np.asarray(self._whitening @ self._terms)
+
+    @cached_property
+    def _design_with_power(self) -> np.ndarray:
+        """With the column that a small change of the power adds."""
+        tilt = self.coefficients[0] * self._terms[:, 0] * np.log(self.sizes)
+        return np.column_stack([self._design, self._whitening @ tilt])
+
+    @cached_property
+    def coefficients(self) -> np.ndarray:
+        return np.asarray(_inverse(self._design) @ self._whitening.sum(axis=1))
+
+    @cached_property
     def residuals(self) -> np.ndarray:
-        return np.asarray(self.design @ self.coefficients - 1)
-
-    @property
-    def squared_error(self) -> float:
-        return float(self.residuals @ self.residuals)
+        return np.asarray(self._whitening @ (self._terms @ self.coefficients - 1))
 
     @property
     def spare_points(self) -> int:
         return max(len(self.sizes) - len(self.coefficients) - self.form.is_free, 0)
 
     @property
-    def _design_with_power(self) -> np.ndarray:
-        """With the column that a small change of the power adds."""
-        slope = self.coefficients[0] * self.design[:, 0] * np.log(self.sizes)
-        return np.column_stack([self.design, slope])
-
-    @property
-    def _fitted_design(self) -> np.ndarray:
-        return self._design_with_power if self.form.is_free and self.spare_points else self.design
+    def power_step(self) -> float:
+        """How far a free power would move."""
+        return -float(_inverse(self._design_with_power)[-1] @ self.residuals)
 
     def left_out_errors(self) -> np.ndarray:
         """The relative error at each point when the others predict it; none if they are too few."""
-        design = self._fitted_design
-        if len(self.sizes) <= design.shape[1]:
+        if not self.spare_points:
             return np.empty(0)
-        leverage = np.einsum("ij,ji->i", design, _inverse(design))
-        return np.asarray(self.residuals / np.maximum(1 - leverage, 1e-9))
+        design = self._design_with_power if self.form.is_free else self._design
+        unexplained = self._whitening - design @ (_inverse(design) @ self._whitening)
+        return np.asarray(self.residuals @ self._whitening / np.maximum((unexplained**2).sum(axis=0), 1e-9))
 
-    def regime(self, noise: float, spare_points: int) -> Regime:
-        """`noise` is the relative scatter of the whole curve, known from `spare_points` points."""
-        reach = noise * float(stdtrit(spare_points, 0.975)) if spare_points else math.nan
-        margins = reach * np.linalg.norm(_inverse(self.design), axis=1)
+    def regime(self, reach: float) -> Regime:
+        """`reach` is the relative noise of the whole curve, as the half width of a 95% interval."""
+        margins = reach * np.linalg.norm(_inverse(self._design), axis=1)
         coefficients = tuple(
-            Interval(float(c), float(c - margin), float(c + margin))
-            for c, margin in zip(self.coefficients, margins, strict=True)
+            Interval(c, c - margin, c + margin) for c, margin in np.c_[self.coefficients, margins].tolist()
         )
-        first, last = float(self.sizes[0]), float(self.sizes[-1])
-        return Regime(first, last, len(self.sizes), self.form.terms, coefficients, self._exponent(reach))
+        smoothed, formula = 1 + self.residuals @ self._whitening, self._terms @ self.coefficients
+        drift = np.log(np.maximum(smoothed, 1e-3) / np.maximum(formula, 1e-3)) * (self.form.drift > 0)
+        return Regime(self.form.terms, coefficients, self._exponent(reach), self.sizes, drift)
 
     def _exponent(self, reach: float) -> Interval:
         """The bounds are those of a free power, so that a round one is never taken on trust."""
         power = self.form.leading.power
         if len(self.sizes) <= len(self.coefficients) or math.isnan(reach):
             return Interval(power)
-        weights = _inverse(self._design_with_power)[-1]
-        free, margin = power - float(weights @ self.residuals), reach * float(np.linalg.norm(weights))
+        free = power + self.power_step
+        margin = reach * float(np.linalg.norm(_inverse(self._design_with_power)[-1]))
         return Interval(power, min(free - margin, power), max(free + margin, power))
 
 
@@ -107,16 +128,11 @@ def _inverse(design: np.ndarray) -> np.ndarray:
     return np.asarray(np.linalg.pinv(design / scales) / scales[:, None])
 
 
-def _solve_linear(form: Form, sizes: np.ndarray, times: np.ndarray) -> Solution:
-    design = np.column_stack([term(sizes) / times for term in form.terms])
-    return Solution(form, sizes, design, _inverse(design).sum(axis=1))
-
-
 def solve(form: Form, sizes: np.ndarray, times: np.ndarray) -> Solution:
     """A free power is moved off its grid, and rounded as the formula prints it."""
-    solution = _solve_linear(form, sizes, times)
-    if not form.is_free or len(sizes) <= len(form.terms):
+    solution = Solution(form, sizes, times)
+    if not form.is_free:
         return solution
-    step = -float(_inverse(solution._design_with_power)[-1] @ solution.residuals)
+    step = solution.power_step if len(sizes) > len(form.terms) else 0
     power = round(form.leading.power + min(max(step, -2 * FREE_POWER_STEP), 2 * FREE_POWER_STEP), 3)
-    return _solve_linear(replace(form, leading=Term(power)), sizes, times)
+    return Solution(replace(form, leading=Term(power)), sizes, times)

@@ -18,8 +18,10 @@ from orchestrator.errors import ConfigError
 
 WORKER_AXES = ("threads", "ranks")
 _COLUMNS = (
-    "status time time_lo time_hi gbps gflops item_rate node device_name oversubscribed throttled".split()  # noqa: SIM905
+    *("status", "time", "time_lo", "time_hi", "gbps", "gflops", "item_rate", "node", "device_name"),
+    *("oversubscribed", "throttled", "context_switches", "calls"),
 )
+_BUSY_SWITCHES_PER_SECOND = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,16 @@ class Series:
 
     @cached_property
     def curve(self) -> Curve:
-        return fit_curve(self.x, self.times)
+        return fit_curve(self.x, self.times, work_power=self.work_power)
+
+    @property
+    def work_power(self) -> float:
+        """How the manifest's flops or bytes grow at the largest sizes; infinite if it counts neither."""
+        ends = [int(np.searchsorted(self.x, self.x[-1])) - 1, -1]
+        work = self.rows[["gflops", "gbps"]].to_numpy()[ends] * self.times[ends, None]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            powers = np.log(work[1] / work[0]) / np.log(self.x[-1] / self.x[ends[0]])
+        return float(max(powers[powers > 0.1], default=np.inf))
 
     @property
     def caveats(self) -> list[str]:
@@ -52,6 +63,8 @@ class Series:
         )
         if self.rows["throttled"].any():
             found.append("The GPU was throttled at some points.")
+        if (busy := self.x[interrupted(self.rows)]).size:
+            found.append(f"Other processes kept interrupting the samples, first at {busy[0]:.10g}.")
         return found
 
 
@@ -60,6 +73,12 @@ def timed_points(dataset: xr.Dataset) -> pd.DataFrame:
     frame = to_frame(dataset, _COLUMNS)
     frame = frame[(frame["status"] == "ok") & (frame["time"] > 0)]
     return frame.assign(bytes=frame["gbps"] * 1e9 * frame["time"])
+
+
+def interrupted(rows: pd.DataFrame) -> np.ndarray:
+    """On a busy machine, calls that outlast a time slice all slow down, which looks like a cache."""
+    switches = rows["context_switches"].where(rows["device"] != "gpu")
+    return np.asarray((switches * rows["calls"] >= 1) & (switches > _BUSY_SWITCHES_PER_SECOND * rows["time"]))
 
 
 def series_over(dataset: xr.Dataset, points: pd.DataFrame, over: str) -> list[Series]:

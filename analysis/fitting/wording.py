@@ -83,6 +83,10 @@ def _some(names: Sequence[str], count: int) -> str:
 
 def curve_warnings(series: Series, fits: Survey, sizes: Sequence[float] = ()) -> list[str]:
     ahead = [warning for size in sizes for warning in caches_ahead(series, fits.attributes, size)]
+    if series.curve.exponent.estimate > series.work_power + 0.1:
+        ahead.append(
+            "The time grows faster than the manifest's work. If a cache is the cause, that will stop."
+        )
     return [*series.curve.warnings, *series.caveats, *companion_note(series, fits.over), *ahead]
 
 
@@ -215,8 +219,7 @@ def roofline_table(roofline: Roofline) -> Table:
 
 
 def missing_roofline(devices: Sequence[str]) -> str:
-    names = ", ".join(devices)
-    return f"No roofline for {names}: measure the kernels `triad` and `fma` there, into this store."
+    return f"No roofline for {', '.join(devices)}: run +sweep=ceilings there, into this store."
 
 
 def tables(fits: Survey, curves: Sequence[Series], targets: Sequence[Target] = ()) -> list[Table]:

@@ -135,10 +135,5 @@ def time_axis(times: Numbers) -> Axis:
     return log_axis("time per call", times, "s")
 
 
-def spread(count: int, most: int) -> np.ndarray:
-    """At most this many evenly spaced indices, the first and last among them."""
-    return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(int))
-
-
 def showing(shown: int, count: int, what: str) -> str:
     return f"Showing {shown} of {count:,} {what}." if shown < count else ""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from analysis.explaining import Explanation, Finding, explain
 from analysis.fitting import wording
 from analysis.fitting.crossovers import TIE, find_crossovers
-from analysis.fitting.series import Series
+from analysis.fitting.series import Series, interrupted
 from analysis.fitting.wording import bounded, number, percent
 from analysis.output import counted
 from analysis.points import label
@@ -67,9 +68,10 @@ def _cautions(subject: Subject) -> Iterator[Statement]:
     if len(failed):
         kinds = ", ".join(f"{count:,} {status}" for status, count in failed.items())
         yield Statement("failed", f"{failed.sum():,} of {counted(len(points), 'point')} failed: {kinds}.")
-    doubts = {
+    doubts: dict[str, Any] = {
         "with no check of the output": timed["checked_against"] == "unchecked",
         "on a throttled GPU": timed["throttled"] > 0,
+        "while other processes kept interrupting": interrupted(timed),
         "with more threads than cores": timed["oversubscribed"] > 0,
         "while others could run on the same cores": timed["shared_cores"] > 0,
     }

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.fitting.roofline import Roofline
+from analysis.fitting.sizes import spread
 from analysis.fitting.wording import percent
 from analysis.points import labels, varying_axes
 from analysis.report.figures import (
@@ -22,7 +23,6 @@ from analysis.report.figures import (
     log_axis,
     row_axis,
     showing,
-    spread,
 )
 from analysis.report.subject import PROBLEM, Subject, at_largest_size, groups, naming_axes
 from orchestrator.statistics.formatting import format_seconds, three_digits

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.fitting.sizes import spread
 from analysis.points import labels
 from analysis.report import figures
 from analysis.report.figures import (
@@ -19,7 +20,6 @@ from analysis.report.figures import (
     log_axis,
     row_axis,
     showing,
-    spread,
     time_axis,
 )
 from analysis.report.subject import PROBLEM, VARIANT, Subject, at_largest_size, groups, naming_axes

@@ -7,6 +7,7 @@ from itertools import cycle
 import numpy as np
 
 from analysis.fitting.series import Series
+from analysis.fitting.sizes import spread
 from analysis.fitting.wording import number, percent
 from analysis.fitting.workers import Scaling, StrongScaling
 from analysis.points import label
@@ -21,7 +22,6 @@ from analysis.report.figures import (
     Line,
     log_axis,
     showing,
-    spread,
     time_axis,
 )
 from analysis.report.subject import PROBLEM, Subject

@@ -86,6 +86,14 @@ def test_a_cliff_at_the_largest_size_is_kept_and_doubted():
     assert "rests on one size" in curve.warnings[0]
 
 
+def test_a_cost_that_wanders_keeps_its_power_and_predicts_from_its_end():
+    costs = np.array([1.0, 1.1, 1.28, 1.3, 1.2, 1.24, 1.45, 1.62, 1.6])
+    curve = fit_curve(SIZES, costs * SIZES**2)
+    assert curve.exponent.estimate == 2
+    assert curve.predict(1e5) == pytest.approx(1.6e10, rel=0.03)
+    assert curve.predict(SIZES) == pytest.approx(costs * SIZES**2, rel=0.05)
+
+
 def test_few_points_and_poor_fits_say_so():
     two = fit_curve([10, 20], [1, 4])
     assert two.predict([40]) == pytest.approx([16])
@@ -111,7 +119,9 @@ def test_any_positive_times_give_ordered_positive_predictions():
         curve = fit_curve(sizes, noisy(sizes ** rng.uniform(0, 1), rng.choice([0, 0.3, 5]), rng.integers(99)))
         wanted = np.geomspace(sizes[0] / 10, sizes[-1] * 100, 20)
         (lo, hi), times = curve.predict_interval(wanted), curve.predict(wanted)
-        assert ((lo > 0) & (lo <= times) & (times <= hi) & np.isfinite(hi)).all()
+        is_ordered = (lo > 0) & (lo <= times) & (times <= hi) & np.isfinite(hi)
+        is_disowned = np.isnan(lo) & any("no formula holds" in warning for warning in curve.warnings)
+        assert (times > 0).all() and (is_ordered | is_disowned).all()
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,21 @@ def test_no_cache_is_named_without_grounds(write_run, analyse, attributes):
     assert "rises to 3×" in text and "cache" not in text
 
 
+def test_a_busy_machine_is_not_mistaken_for_a_cache(write_run, analyse):
+    points = map(leaving_l2, SIZES)
+    write_run(({**p, "calls": 1, "context_switches": 2 * (p["size"] > 1 << 17)} for p in points), nodes=NODES)
+    text = analyse("fit", "demo").out
+    assert "other processes begin to interrupt" in text and "cache" not in text
+
+
+def test_the_manifests_work_tells_leaving_a_cache_from_steeper_growth(write_run, analyse):
+    costs = dict(zip(SIZES, [1, 1.03, 0.98, 1.02, 1, 1.05, 1.04, 1.1, 1.15, 2.1, 4], strict=True))
+    write_run(streaming(n, 1e-9 * n * cost) for n, cost in costs.items())
+    write_run(({"size": n, "time": 1e-9 * n * cost} for n, cost in costs.items()), "uncounted")
+    counted, uncounted = (analyse("fit", name, "--json").json["fits"][0] for name in ("demo", "uncounted"))
+    assert counted["exponent"] == 1 < uncounted["exponent"]
+
+
 def test_over_an_expression(write_run, analyse):
     shapes = [(m, n, k) for m in (32, 64, 128) for n in (32, 128) for k in (16, 512)]
     write_run({"size": m, "param_N": n, "param_K": k, "time": 1e-6 + 2e-9 * m * n * k} for m, n, k in shapes)
