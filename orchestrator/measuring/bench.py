@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Iterator, Mapping
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.measuring.harness.building import Harnesses
-from orchestrator.measuring.placement import Place
+from orchestrator.measuring.placement import Place, point_environment
 from orchestrator.measuring.problems import Problems
 from orchestrator.node import cpus
 from orchestrator.node.description import describe_node, inherited_environment
@@ -71,6 +72,7 @@ class Bench:
         self.has_counters = True  # until a try shows otherwise
         self._core_order = cpus.in_order_of_use(cpus.allowed_cores())
         self._lock = threading.Lock()
+        self._gpu_warm_up: Future[None] | None = None
         self._folders: dict[str, Path] = {}
         self._signatures: set[tuple[str, ...]] = set()
         self._idle_lanes: dict[Gpu | None, list[Lane]] = {None: [Lane(self)]}
@@ -100,6 +102,20 @@ class Bench:
             is_new = signature not in self._signatures
             self._signatures.add(signature)
         return is_new
+
+    def warm_up_gpu(self, point: Point) -> Future[None]:
+        """Starts the first GPU's child while the first builds are made: both take seconds."""
+
+        def start() -> None:
+            gpu = self.node.gpus[0]
+            base = self.builder.toolchain(point.toolchain).environment
+            with self._lane(gpu) as lane:
+                lane.oracle.start()
+                lane.gpu_child(point_environment(base, point, Place((), gpu))).wait_until_ready()
+
+        with self._lock:
+            self._gpu_warm_up = self._gpu_warm_up or self.builder.pool.submit(start)
+            return self._gpu_warm_up
 
     def kernel_folder(self, kernel: str) -> Path:
         with self._lock:

@@ -1,8 +1,7 @@
-"""Compares outputs with expected values, on NumPy or CuPy arrays."""
+"""Compares outputs with expected values."""
 
 import math
 from collections.abc import Iterator, Mapping
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -10,30 +9,33 @@ import numpy as np
 from orchestrator.errors import PointError
 from orchestrator.planning.arguments import DTYPES
 
-_CPU_CHUNK, _GPU_CHUNK = 1 << 16, 1 << 24
+_CHUNK = 1 << 16
 
 
 def check_outputs(
     outputs: Mapping[str, Any],
     expected: Mapping[str, Any] | None,
     tolerance: float | None,
-    xp: ModuleType = np,
 ) -> float:
     """The largest relative L2 error; NaN if nothing is expected. Raises WrongOutputError."""
     errors = []
     for name, actual in outputs.items():
-        error = math.nan if expected is None else relative_error(actual, expected[name], xp)
-        if math.isnan(error) and actual.dtype.kind in "fc" and (count := int(xp.isnan(actual).sum())):
+        error = math.nan if expected is None else relative_error(actual, expected[name])
+        if math.isnan(error) and actual.dtype.kind in "fc" and (count := int(np.isnan(actual).sum())):
             cause = "never written, or computed from memory outside an input"
             raise WrongOutputError(
                 f"{count:,} of the {actual.size:,} values of '{name}' are NaN: {cause}", error
             )
-        allowed = DTYPES[actual.dtype.name].tolerance if tolerance is None else tolerance
+        allowed = allowed_error(actual.dtype.name, tolerance)
         if expected is not None and not error <= allowed:
             summary = f"'{name}' has a relative error of {error:.3g}, above the tolerance of {allowed:g}"
-            raise WrongOutputError(f"{summary}; {_worst_value(actual, expected[name], xp)}", error)
+            raise WrongOutputError(f"{summary}; {_worst_value(actual, expected[name])}", error)
         errors.append(error)
     return max(errors, default=math.nan)
+
+
+def allowed_error(dtype: str, tolerance: float | None) -> float:
+    return DTYPES[dtype].tolerance if tolerance is None else tolerance
 
 
 class WrongOutputError(PointError):
@@ -42,49 +44,47 @@ class WrongOutputError(PointError):
         self.args, self.error = (message, error), error
 
 
-def relative_error(actual: Any, expected: Any, xp: ModuleType = np) -> float:
+def relative_error(actual: Any, expected: Any) -> float:
     """‖actual − expected‖ / ‖expected‖, which is infinite if only the expected values are all zero."""
     with np.errstate(all="ignore"):
-        distance, size = _norms(actual, expected, 1.0, xp)
+        distance, size = _norms(actual, expected, 1.0)
         if not 1e-140 < size < 1e140 or math.isinf(distance):  # Squares of such values underflow or overflow.
-            finite = (xp.abs(xp.where(xp.isfinite(e), e, 0)).max() for _, e in _chunks(actual, expected, xp))
-            distance, size = _norms(actual, expected, max(map(float, finite), default=0.0) or 1.0, xp, True)
+            finite = (np.abs(np.where(np.isfinite(e), e, 0)).max() for _, e in _chunks(actual, expected))
+            distance, size = _norms(actual, expected, max(map(float, finite), default=0.0) or 1.0, True)
     if distance == 0:  # Large integers can differ by less than a float resolves.
         return 0.0 if actual.dtype.kind in "fc" or bool((actual == expected).all()) else 2.0**-63
     return distance / size if size else math.inf * distance
 
 
-def _norms(
-    actual: Any, expected: Any, scale: float, xp: ModuleType, careful: bool = False
-) -> tuple[float, float]:
+def _norms(actual: Any, expected: Any, scale: float, careful: bool = False) -> tuple[float, float]:
     distance = size = 0.0
-    for got, wanted in _chunks(actual, expected, xp):
+    for got, wanted in _chunks(actual, expected):
         difference = got - wanted
         if careful:  # An infinity is right where one is expected.
-            difference = xp.where(got == wanted, 0, difference) / scale
-            wanted = xp.where(xp.isinf(wanted), 0, wanted) / scale
-        distance += _sum_of_squares(difference, xp)
-        size += _sum_of_squares(wanted, xp)
+            difference = np.where(got == wanted, 0, difference) / scale
+            wanted = np.where(np.isinf(wanted), 0, wanted) / scale
+        distance += _sum_of_squares(difference)
+        size += _sum_of_squares(wanted)
     return math.sqrt(distance), math.sqrt(size)
 
 
-def _sum_of_squares(values: Any, xp: ModuleType) -> float:
-    flat = (xp.abs(values) if values.dtype.kind == "c" else values).ravel()
+def _sum_of_squares(values: Any) -> float:
+    flat = (np.abs(values) if values.dtype.kind == "c" else values).ravel()
     # Not `dot`: its BLAS threads would go on spinning while the next point is timed.
-    return float(np.einsum("i,i", flat, flat) if xp is np else (flat * flat).sum())
+    return float(np.einsum("i,i", flat, flat))
 
 
-def _chunks(actual: Any, expected: Any, xp: ModuleType) -> Iterator[tuple[Any, Any]]:
+def _chunks(actual: Any, expected: Any) -> Iterator[tuple[Any, Any]]:
     if expected.ndim > 1 and expected.flags.f_contiguous:
         actual, expected = actual.T, expected.T
     wide = np.complex128 if expected.dtype.kind == "c" else np.float64
-    rows = max(1, (_CPU_CHUNK if xp is np else _GPU_CHUNK) // max(1, math.prod(expected.shape[1:])))
+    rows = max(1, _CHUNK // max(1, math.prod(expected.shape[1:])))
     for start in range(0, len(expected) if expected.size else 0, rows):
         yield actual[start : start + rows], expected[start : start + rows].astype(wide, copy=False)
 
 
-def _worst_value(actual: Any, expected: Any, xp: ModuleType) -> str:
+def _worst_value(actual: Any, expected: Any) -> str:
     with np.errstate(all="ignore"):
-        gaps = actual != expected if actual.dtype.kind in "iub" else xp.abs(actual - expected)
+        gaps = actual != expected if actual.dtype.kind in "iub" else np.abs(actual - expected)
     index = tuple(map(int, np.unravel_index(int(gaps.argmax()), actual.shape)))
     return f"at {list(index)} it is {actual[index].item():.9g} instead of {expected[index].item():.9g}"

@@ -11,7 +11,8 @@ import numpy as np
 
 from orchestrator.errors import PointError
 from orchestrator.measuring.arrays import StoredArray
-from orchestrator.measuring.checking import WrongOutputError, check_outputs
+from orchestrator.measuring.checking import WrongOutputError
+from orchestrator.measuring.gpu import inspection
 from orchestrator.measuring.gpu.launchers import host_entry_timer, launcher
 from orchestrator.measuring.gpu.memory import DeviceProblem
 from orchestrator.measuring.gpu.requests import Expected, GpuJob
@@ -29,6 +30,7 @@ _WAITS = "it waits for the GPU, so its time includes the host's share"
 class GpuChild:
     def __init__(self) -> None:
         self._stopwatch = Stopwatch()
+        inspection.module()
         self._sensors: Sensors | None = None
         self._problems: dict[str, DeviceProblem] = {}
         self._waiting: set[tuple[object, ...]] = set()  # callables that cannot run behind the blocker
@@ -91,10 +93,7 @@ class GpuChild:
                 buffer.verify()
                 if buffer.argument.name in keep:
                     keep[buffer.argument.name].bytes(writable=True)[: buffer.raw.size] = buffer.raw.get()
-            outputs = {a.name: values[a.name] for a in job.call.arguments if a.is_output}
-            return check_outputs(
-                outputs, problem.expected(expected) if expected else None, job.call.tolerance, cupy
-            )
+            return problem.check(job.call, expected)
 
     def _calibrate(self, job: GpuJob) -> tuple[int, float]:
         sample = self._sampler(job)

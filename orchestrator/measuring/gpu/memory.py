@@ -1,5 +1,6 @@
 """A problem's arrays on the device, each between poisoned margins."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -8,8 +9,11 @@ import numpy as np
 
 from orchestrator.errors import PointError
 from orchestrator.measuring.arrays import StoredArray, as_array, as_scalar
+from orchestrator.measuring.checking import allowed_error, check_outputs
+from orchestrator.measuring.gpu import inspection
 from orchestrator.measuring.gpu.requests import Expected
 from orchestrator.planning.arguments import Argument
+from orchestrator.planning.calls import Call
 
 _MARGIN = 1 << 20
 
@@ -44,7 +48,7 @@ class _Buffer:
             "past the end": self._whole[_MARGIN + self.raw.size :],
         }
         for side, margin in margins.items():
-            if (margin != poison).any():
+            if not inspection.is_filled_with(margin, poison):
                 raise PointError(
                     "wrong", f"wrote {side} of '{name}': check its shape and dtype in the manifest"
                 )
@@ -55,7 +59,7 @@ class _Buffer:
         raw.data.memset_async(self.argument.poison, raw.size)
 
     def _sum(self) -> int:
-        return int(self._whole.view(np.uint64).sum())
+        return inspection.checksum(self._whole)
 
 
 class DeviceProblem:
@@ -81,8 +85,21 @@ class DeviceProblem:
         arrays = {b.argument.name: as_array(b.argument, b.raw) for b in self.buffers(arguments)}
         return {a.name: arrays[a.name] if a.shape else as_scalar(a) for a in arguments}
 
-    def expected(self, expected: Expected) -> dict[str, Any]:
-        if self._expected[0] != expected.token:
-            arrays = {name: as_array(s.layout, _upload(s)) for name, s in expected.arrays.items()}
-            self._expected = (expected.token, arrays)
-        return self._expected[1]
+    def check(self, call: Call, expected: Expected | None) -> float:
+        """The largest error of any output. Raises WrongOutputError."""
+        outputs = [buffer for buffer in self.buffers(call.arguments) if buffer.argument.is_output]
+        if expected:
+            if self._expected[0] != expected.token:
+                self._expected = (expected.token, {n: _upload(s) for n, s in expected.arrays.items()})
+            errors = {b.argument: self._quick_error(b, expected) for b in outputs}
+            if all(error <= allowed_error(a.dtype, call.tolerance) for a, error in errors.items()):
+                return max(errors.values(), default=math.nan)
+        actual = {b.argument.name: as_array(b.argument, b.raw.get()) for b in outputs}
+        wanted = {name: stored.array() for name, stored in expected.arrays.items()} if expected else None
+        return check_outputs(actual, wanted, call.tolerance)
+
+    def _quick_error(self, output: _Buffer, expected: Expected) -> float:
+        name = output.argument.name
+        return inspection.quick_error(
+            output.argument, output.raw, expected.arrays[name].layout, self._expected[1][name]
+        )

@@ -28,7 +28,7 @@ class Kind(ArrayRunner):
     @classmethod
     def start_tools(cls, bench: "Bench", point: Point, call: Call) -> list[Future[Any]]:
         if bench.workload.variant(point).kind != "device_entry":
-            return []
+            return [bench.warm_up_gpu(point)]
         toolchain = bench.builder.toolchain(point.toolchain)
         return [
             bench.harnesses.start("device_calls.c", toolchain, signature_header(call), ["-shared", "-fPIC"])
@@ -78,7 +78,9 @@ class Kind(ArrayRunner):
             image=job.build.image_path,
             symbols=job.build.details.get("symbols", {}),
             target=job.build.details.get("target", ""),
-            loop=next((tool.result() for tool in self.start_tools(job.bench, job.point, job.call)), None),
+            loop=self.start_tools(job.bench, job.point, job.call)[0].result()
+            if job.variant.kind == "device_entry"
+            else None,
             call=job.call,
             problem=self.problem.inputs.token,
             inputs=dict(self.problem.inputs),
