@@ -4,6 +4,7 @@ import math
 import random
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from orchestrator.planning.points import Point
@@ -31,7 +32,7 @@ class Branch:
         """Only the axes that vary are looked at. None if a value is not in this branch."""
         for flags, switches in self._readings(coordinates["flags"]):
             values = coordinates | {"flags": flags}
-            indices = [_index(options, values.get(axis)) for axis, options in self._options.items()]
+            indices = [known.get(values.get(axis), -1) for axis, known in self._indices.items()]
             if -1 not in indices:
                 return (*indices, *switches)
         return None
@@ -62,6 +63,14 @@ class Branch:
                 position.append(index)
             yield tuple(position)
 
+    @cached_property
+    def _indices(self) -> dict[str, dict[Any, int]]:
+        """By value and by its text, which is how the store keeps an axis that has any text."""
+        return {
+            axis: {key: index for index, value in enumerate(values) for key in (value, str(value))}
+            for axis, values in self._options.items()
+        }
+
     def _readings(self, text: str) -> Iterator[tuple[str, list[int]]]:
         """The ways in which this text is one of the flag sets and some toggles."""
         toggles = "".join(f"({re.escape(_spaced(toggle))})?" for toggle in self.part.toggles)
@@ -76,11 +85,6 @@ def _is_ordered(values: tuple[Any, ...]) -> bool:
 
 def _in_order(values: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(sorted(values)) if _is_ordered(values) else values
-
-
-def _index(options: tuple[Any, ...], value: Any) -> int:
-    """The store keeps an axis as text if any of its values is."""
-    return next((index for index, option in enumerate(options) if value in (option, str(option))), -1)
 
 
 def _spaced(flags: str) -> str:

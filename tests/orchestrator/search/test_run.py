@@ -120,3 +120,15 @@ def test_a_mistake_at_a_sampled_point_names_it(valley):
     assert outcome.status == 2
     assert "kernel.yaml" in outcome.stderr
     assert "X=2" in outcome.stderr
+
+
+def test_a_program_is_judged_by_the_sum_of_its_regions(project):
+    script = 'echo "load $((100 / $1)) solve $((4 * $1)) right"'
+    regions = {name: {"regex": rf"{name} (\d+)", "unit": "ms"} for name in ("load", "solve")}
+    app = {"run": ["sh", "app.sh", "{TILE}"], "expect": "right", "regions": regions}
+    kernel = project.kernel("app", {"variants": {"app": app}}, {"app.sh": script})
+    outcome = project.sweep(kernel=kernel, size=1, params={"TILE": [1, 5, 20]}).run("search=tpe", SHORT_FINAL)
+    [finding] = findings(outcome)
+    assert finding["winner"]["coordinates"]["param_TILE"] == 5
+    assert finding["baseline"]["ratio"] == pytest.approx(104 / 40)
+    assert len(outcome.rows) == outcome.dataset.attrs["planned"] == 6
