@@ -1,6 +1,8 @@
 """The command line. Heavy libraries are imported only once the config has proved right."""
 
 import argparse
+import os
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -16,7 +18,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=orchestrator.__version__)
     arguments = parser.parse_intermixed_args(argv)
     try:
-        return _act(arguments)
+        status = _act(arguments)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # As in `| head`. Python would flush, and complain, once more on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
     except OrchestratorError as error:
         print(f"error: {error}", file=sys.stderr)
         return error.exit_status

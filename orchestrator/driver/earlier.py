@@ -43,7 +43,7 @@ class EarlierRun:
     def row(self, index: int) -> Row:
         stored = [name for name in (*schema.RESULTS, "region") if name in self._dataset.variables]
         values = {name: self.column(name).item(index) for name in stored}
-        series = {}
+        series: dict[str, Any] = {}
         for table, (start, stop) in (
             (table, ends[index : index + 2]) for table, ends in self._offsets.items()
         ):

@@ -129,7 +129,9 @@ def _heading(bench: Bench, subject: Subject, baseline: Subject | None) -> Headin
     if subject.build:
         facts |= {"code_hash": subject.build.code_hash, "build_key": subject.build.key}
         facts |= occupancy_facts(subject.build, subject.call) if subject.call.launches else {}
-    return Heading(subject.point, baseline and baseline.point, bench.workload.regions(subject.point), facts)
+    return Heading(
+        subject.point, baseline.point if baseline else None, bench.workload.regions(subject.point), facts
+    )
 
 
 def _build_rows(bench: Bench, subjects: Collection[Subject]) -> list[BuildRow]:

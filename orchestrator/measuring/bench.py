@@ -38,7 +38,8 @@ class Lane:
 
     def gpu_child(self, env: Mapping[str, str]) -> Service:
         key = frozenset(env.items())
-        self._gpu_children[key] = self._gpu_children.pop(key, None) or self._bench.new_gpu_child(env)
+        known = key in self._gpu_children  # It is put back last, as the most recently used.
+        self._gpu_children[key] = self._gpu_children.pop(key) if known else self._bench.new_gpu_child(env)
         for child in list(self._gpu_children.values())[:-_MAX_GPU_CHILDREN]:
             child.stop()
         return self._gpu_children[key]
@@ -83,7 +84,8 @@ class Bench:
         """Waits until the hardware is this batch's own."""
         share = self.workload.measure.share_node
         with ExitStack() as held:
-            gpu, ids, shared = None, (), False
+            ids: tuple[int, ...] = ()
+            gpu, shared = None, False
             if not share:
                 held.enter_context(self.locks.node(alone=cores > 0))
             if needs_gpu:

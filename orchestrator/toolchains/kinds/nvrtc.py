@@ -28,8 +28,10 @@ class Kind(Toolchain):
         self._idle: SimpleQueue[Service] = SimpleQueue()
 
     def identify(self, kernel: Kernel, spec: BuildSpec) -> Identity:
-        version, _ = self._description
-        return Identity(version.partition(" (")[0], version)
+        return Identity(self.version("cuda"), self._description[0])
+
+    def version(self, language: str) -> str:
+        return self._description[0].partition(" (")[0]
 
     def compile(self, job: BuildJob) -> Compiled:
         sources = job.variant.source
