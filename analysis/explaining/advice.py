@@ -51,5 +51,5 @@ def vectorising_advice(loop: Loop, side: Side) -> str:
         and side.level == "-O2"
         and re.search(r"runtime alias check|peeled|^(no reason given)?$", reasons)
     ):
-        return "Use -O3, or add -ftree-vectorize -fvect-cost-model=dynamic: at -O2 gcc vectorises few loops."
+        return "Use -O3: at -O2 gcc vectorises few loops. A floating-point sum also needs -ffast-math."
     return advice

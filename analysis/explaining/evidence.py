@@ -1,12 +1,8 @@
 """A build's stored evidence, typed. docs/evidence.md describes each field."""
 
 import re
-from collections.abc import Mapping
-from functools import cached_property
-from typing import Any
 
 import msgspec
-import xarray as xr
 
 
 class Code(msgspec.Struct, frozen=True):
@@ -166,63 +162,3 @@ def short_function(name: str) -> str:
         short, count = re.subn(r"\([^()]*\)( const)?|<[^<>]*>", "", short)
     short = short.replace("\0", "()")
     return short if len(short) <= 60 else short[:59] + "…"
-
-
-def _reached(functions: Mapping[str, Function], starts: list[str]) -> set[str]:
-    reached: set[str] = set()
-    while starts:
-        if (name := starts.pop()) in functions and name not in reached:
-            reached.add(name)
-            starts += functions[name].uses
-    return reached
-
-
-def narrowed(evidence: Evidence, entry: str) -> Evidence:
-    """Without what only the source's other entries use."""
-    if kernels := {name: k for name, k in evidence.kernels.items() if name in entry.split(";")}:
-        return msgspec.structs.replace(evidence, kernels=kernels)
-    functions = evidence.functions
-    if entry not in functions:
-        return evidence
-    exported = [name for name, function in functions.items() if function.exported]
-    others = _reached(functions, exported) - _reached(functions, [entry])
-    loops = []
-    for loop in evidence.loops:
-        code = tuple(code for code in loop.code if code.function not in others)
-        if code or not loop.code:
-            loops.append(msgspec.structs.replace(loop, code=code))
-    kept = {name: function for name, function in functions.items() if name not in others}
-    return msgspec.structs.replace(evidence, loops=tuple(loops), functions=kept)
-
-
-class Builds:
-    """The builds of a run. Each one's evidence is decoded when it is first asked for."""
-
-    def __init__(self, dataset: xr.Dataset) -> None:
-        self._dataset = dataset
-        self._decoded: dict[tuple[str, str], Evidence] = {}
-
-    @cached_property
-    def _columns(self) -> dict[str, dict[str, str]]:
-        if "build_id" not in self._dataset.variables:
-            return {"build_command": {}, "build_evidence": {}}
-        keys = self._dataset["build_id"].values.tolist()
-        return {
-            name: dict(zip(keys, self._dataset[name].values.tolist(), strict=True))
-            for name in ("build_command", "build_evidence")
-        }
-
-    def command(self, row: Mapping[Any, Any]) -> str:
-        return self._columns["build_command"].get(row["build_key"], "")
-
-    def evidence(self, row: Mapping[Any, Any]) -> Evidence:
-        key = row["build_key"], row.get("entry", "")
-        if key not in self._decoded:
-            try:
-                stored = msgspec.json.decode(
-                    self._columns["build_evidence"].get(key[0]) or "{}", type=Evidence
-                )
-            except msgspec.DecodeError as error:
-                stored = Evidence(notes=(f"The stored evidence cannot be read: {error}",))
-            self._decoded[key] = narrowed(stored, key[1])
-        return self._decoded[key]

@@ -10,9 +10,9 @@ import xarray as xr
 
 from analysis.comparing.ratios import threshold_of
 from analysis.explaining.advice import vectorising_advice
+from analysis.explaining.builds import Builds
 from analysis.explaining.causes import Cause
-from analysis.explaining.evidence import Builds
-from analysis.explaining.findings import DIFFERENCES, Explainer, Finding, grouped_differences, names_of
+from analysis.explaining.findings import DIFFERENCES, Explainer, Finding, grouped_differences
 from analysis.explaining.loop_causes import weight
 from analysis.explaining.pairs import Pair, find_pairs, without_fixed_params
 from analysis.explaining.threads import LOSSES, ThreadLoss, thread_loss
@@ -76,7 +76,7 @@ def _no_differences(pairs: Sequence[Pair]) -> Iterator[NoDifference]:
     """The points that differ from their baseline at no size."""
     by_name: dict[tuple[str, str, str], list[Pair]] = defaultdict(list)
     for pair in pairs:
-        by_name[names_of(pair)].append(pair)
+        by_name[pair.names].append(pair)
     points: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     for (context, point, baseline), sizes in by_name.items():
         verdicts = {pair.verdict for pair in sizes}

@@ -8,16 +8,15 @@ from typing import Any
 
 from analysis.explaining.assembly import assembly_diff
 from analysis.explaining.blamed import blame_cause
+from analysis.explaining.builds import Builds
 from analysis.explaining.causes import Cause, Side
 from analysis.explaining.cuda_causes import cuda_causes
-from analysis.explaining.evidence import Builds
 from analysis.explaining.host_causes import host_causes
 from analysis.explaining.loop_causes import loop_pairs
 from analysis.explaining.pairs import Pair, Row
 from analysis.explaining.threads import thread_causes
 from analysis.explaining.timing_causes import counter_causes, hardware_causes, settings_cause, timing_causes
 from analysis.explaining.wrong_causes import wrong_causes
-from analysis.points import axes_of, label
 from orchestrator.statistics.formatting import three_digits
 
 DIFFERENCES = ("wrong", "slower", "faster")
@@ -55,36 +54,16 @@ def _size_of(pair: Pair) -> float:
     return math.inf if pair.verdict == "wrong" else abs(math.log(pair.ratio))
 
 
-def names_of(pair: Pair) -> tuple[str, str, str]:
-    """What the two have in common, apart from their size; the point; its baseline."""
-    differing = pair.differing_axes
-    row = pair.row
-    common = [
-        axis for axis in axes_of(row) if axis not in (*differing, "size", "device") and _telling(row, axis)
-    ]
-    return label(row, common), _name(row, differing), _name(pair.baseline, differing)
-
-
-def _name(row: Row, differing: Sequence[str]) -> str:
-    return label(row, [axis for axis in differing if axis != "flags" or row["flags"]]) or "no flags"
-
-
-def _telling(row: Row, axis: str) -> bool:
-    return bool(row[axis] != 1 if axis in ("threads", "ranks") else row[axis] != "")
-
-
 def grouped_differences(pairs: Iterable[Pair]) -> list[list[list[Pair]]]:
     """Biggest first. Each holds the points that share machine code, and each of those its sizes."""
     by_name: dict[object, list[Pair]] = defaultdict(list)
     for pair in sorted((pair for pair in pairs if pair.verdict in DIFFERENCES), key=_size_of, reverse=True):
-        by_name[names_of(pair), pair.row["device"], pair.verdict].append(pair)
+        by_name[pair.names, pair.row["device"], pair.verdict].append(pair)
     by_code: dict[object, list[list[Pair]]] = defaultdict(list)
     for key, sizes in by_name.items():
         first = sizes[0]
         by_flags = first.differing_axes == ["flags"] and first.row["code_hash"]
-        by_code[(names_of(first)[::2], first.row["code_hash"], first.verdict) if by_flags else key].append(
-            sizes
-        )
+        by_code[(first.names[::2], first.row["code_hash"], first.verdict) if by_flags else key].append(sizes)
     # Of flag sets with equal code, the shortest says best what matters.
     return [sorted(group, key=lambda sizes: len(sizes[0].row["flags"])) for group in by_code.values()]
 
@@ -103,7 +82,7 @@ class Explainer:
     def finding(self, group: Sequence[Sequence[Pair]]) -> Finding:
         sizes = group[0]
         pair = sizes[0]
-        context, *names = names_of(pair)
+        context, *names = pair.names
         point, baseline = self.side(names[0], pair.row), self.side(names[1], pair.baseline)
         causes = [*self._blamed(group), *self._causes(pair, point, baseline)]
         return Finding(
@@ -113,7 +92,7 @@ class Explainer:
             names[1],
             pair.verdict,
             tuple(map(_measurement, sizes)),
-            tuple(names_of(others[0])[1] for others in group[1:]),
+            tuple(others[0].names[1] for others in group[1:]),
             tuple(causes),
             tuple(dict.fromkeys(_notes(pair, point, baseline, causes))),
             tuple(assembly_diff(baseline, point)) if self._assembly else (),

@@ -1,10 +1,10 @@
 """Why one host build is slower than another."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from analysis.explaining.causes import Cause, Side, against
-from analysis.explaining.evidence import Code, SyclCode
+from analysis.explaining.evidence import Code
 from analysis.explaining.loop_causes import (
     MAJOR_RULES,
     MINOR_RULES,
@@ -14,27 +14,26 @@ from analysis.explaining.loop_causes import (
     loop_pairs,
     weight,
 )
+from analysis.explaining.sycl_causes import sycl_causes
 from orchestrator.statistics.formatting import format_seconds
 
 _MINOR_REACH = 2.5  # Leaner code is no explanation for a larger ratio.
 _DENORMAL_RATIO = 8.0  # Beyond this, better loops alone are an unlikely explanation.
-_REGION_SECONDS, _SUBMIT_SECONDS = 3e-6, 2e-4  # Generous costs of one start, the first for each thread.
+_REGION_SECONDS = 3e-6  # A generous cost of a parallel region, for each thread.
 _OPENMP_RUNTIMES = ("libgomp", "libomp", "libiomp")
 
 
 def host_causes(slow: Side, fast: Side, ratio: float) -> list[Cause]:
     """`ratio` is the slower time over the faster."""
-    if slow.evidence.sycl and fast.evidence.sycl:
-        return list(_sycl(slow, slow.evidence.sycl, fast, fast.evidence.sycl))
     if slow.evidence.sycl or fast.evidence.sycl:
-        return list(_sycl_against_host(slow, fast))
+        return sycl_causes(slow, fast)
     if unoptimised := list(_unoptimised(slow, fast)):
         return unoptimised
     pairs = loop_pairs(slow, fast)
     causes = [*_threaded(slow, fast), *_apply(MAJOR_RULES, pairs)]
     causes += _runtime(slow, fast)
     if not causes and ratio < _MINOR_REACH:
-        causes = list(_apply(MINOR_RULES, pairs))
+        causes = _apply(MINOR_RULES, pairs)
     if (
         fast.evidence.flush_to_zero
         and not slow.evidence.flush_to_zero
@@ -44,23 +43,28 @@ def host_causes(slow: Side, fast: Side, ratio: float) -> list[Cause]:
     return causes
 
 
-def _apply(rules: Iterable[Rule], pairs: Sequence[LoopPair]) -> Iterator[Cause]:
+def _apply(rules: Sequence[Rule], pairs: Sequence[LoopPair]) -> list[Cause]:
+    """A program's set-up loops are not blamed while its deepest loops give a reason."""
+    top = max((weight(pair.slow_loop)[:2] for pair in pairs), default=None)
+    main = [
+        p
+        for p in pairs
+        if weight(p.slow_loop)[:2] == top or not p.slow_loop.main.innermost or p.slow_loop.directive
+    ]
+    doubt = "this is not among the deepest loops that compute, so it may take little of the time"
+    return list(_once_each(rules, main)) or [
+        replace(cause, evidence=(*cause.evidence, doubt)) for cause in _once_each(rules, pairs)
+    ]
+
+
+def _once_each(rules: Sequence[Rule], pairs: Sequence[LoopPair]) -> Iterator[Cause]:
     """Each kind of cause once, at the weightiest loop that shows it."""
     by_kind: dict[str, list[Cause]] = {}
-    for rule in rules:
-        for pair in _weighty(pairs):
-            for cause in rule(pair):
-                by_kind.setdefault(cause.kind, []).append(cause)
+    for cause in (cause for rule in rules for pair in pairs for cause in rule(pair)):
+        by_kind.setdefault(cause.kind, []).append(cause)
     for first, *others in by_kind.values():
         places = ", ".join(other.place for other in others[:6]) + (" and more" if others[6:] else "")
         yield replace(first, evidence=(*first.evidence, f"likewise at {places}")) if others else first
-
-
-def _weighty(pairs: Sequence[LoopPair]) -> list[LoopPair]:
-    """A loop that only clears or copies is not blamed beside a nest that computes."""
-    if not any(weight(pair.slow_loop)[:2] > (True, 1) for pair in pairs):
-        return list(pairs)
-    return [p for p in pairs if p.slow_loop.directive or weight(p.slow_loop)[0] or weight(p.fast_loop)[0]]
 
 
 def _main_code(side: Side) -> Code:
@@ -112,7 +116,8 @@ def _runtime(slow: Side, fast: Side) -> Iterator[Cause]:
     one, other = (
         [lib for lib in s.evidence.libraries if lib.startswith(_OPENMP_RUNTIMES)] for s in (slow, fast)
     )
-    if one and one != other and (lost := _lost(slow, fast)) < _REGION_SECONDS * slow.number("threads"):
+    lost = slow.number("time") - fast.number("time")
+    if one and one != other and lost < _REGION_SECONDS * slow.number("threads"):
         yield Cause(
             f"{slow.name} loses only {format_seconds(lost)} a call, "
             "which is what a parallel region can cost.",
@@ -120,10 +125,6 @@ def _runtime(slow: Side, fast: Side) -> Iterator[Cause]:
             "Sweep the size: this cost stays fixed. measure.parallel=true measures it.",
             kind="runtime",
         )
-
-
-def _lost(slow: Side, fast: Side) -> float:
-    return slow.number("time") - fast.number("time")
 
 
 def _flush_to_zero(slow: Side, fast: Side) -> Cause:
@@ -134,44 +135,3 @@ def _flush_to_zero(slow: Side, fast: Side) -> Cause:
         "Repeat with inputs of normal size: if the difference goes, denormals caused it.",
         kind="flush_to_zero",
     )
-
-
-def _sycl(slow: Side, slow_code: SyclCode, fast: Side, fast_code: SyclCode) -> Iterator[Cause]:
-    totals = slow_code.totals, fast_code.totals
-    calls = [sum(code.calls.values()) for code in totals]
-    sizes = against("device instructions", slow, totals[0].instructions, fast, totals[1].instructions)
-    if slow_code.unoptimised and not fast_code.unoptimised:
-        yield Cause(
-            f"The device code of {slow.name} is not optimised, "
-            "and is marked so that the runtime leaves it so.",
-            (sizes, against("calls in device code", slow, calls[0], fast, calls[1])),
-            "Write -O2 -g: -g alone means no optimisation." if not slow.level else "Build with -O2.",
-            kind="unoptimised",
-        )
-        return
-    looped = [{name for loop in code.loops for name in hot_calls(loop)} for code in (slow_code, fast_code)]
-    if extra := sorted(looped[0] - looped[1]):
-        yield Cause(
-            f"A device loop calls {', '.join(extra[:4])} with {slow.name}, and not with {fast.name}.",
-            (against("calls in device code", slow, calls[0], fast, calls[1]),),
-            kind="calls",
-        )
-    if slow_code.debug_info and not fast_code.debug_info:
-        yield Cause(
-            f"The device code of {slow.name} holds debug information, "
-            "which can make the runtime optimise less.",
-            (against("device debug information", slow, "present", fast, "absent"), sizes),
-            "Keep it on the host alone: -Xarch_host -g.",
-            kind="device_debug",
-        )
-
-
-def _sycl_against_host(slow: Side, fast: Side) -> Iterator[Cause]:
-    if slow.evidence.sycl and (lost := _lost(slow, fast)) < _SUBMIT_SECONDS:
-        yield Cause(
-            f"{slow.name} loses only {format_seconds(lost)} a call, "
-            "which is what submitting to a SYCL queue can cost.",
-            (against("code", slow, "a SYCL kernel", fast, "a direct call"),),
-            "Sweep the size: this cost stays fixed.",
-            kind="runtime",
-        )

@@ -3,16 +3,18 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import Any
 
 import pandas as pd
 
 from analysis.comparing.partners import choose_baseline, partners_along
 from analysis.comparing.ratios import ratios, threshold_of
-from analysis.points import axes_of, axis_text, resolve_axes, short_name, varying_axes
+from analysis.points import axes_of, axis_text, label, resolve_axes, short_name, varying_axes
 from orchestrator.errors import ConfigError
 
 Row = Mapping[Any, Any]
+_axes_among = cache(axes_of)
 
 
 @dataclass(frozen=True)
@@ -25,15 +27,31 @@ class Pair:
     verdict: str  # Or the point's status, if that is `wrong`.
     paired: bool = True
 
-    @property
+    @cached_property
+    def axes(self) -> list[str]:
+        return _axes_among(tuple(self.row))
+
+    @cached_property
     def differing_axes(self) -> list[str]:
-        return [
-            axis for axis in axes_of(self.row) if axis_text(self.row[axis]) != axis_text(self.baseline[axis])
-        ]
+        row, baseline = self.row, self.baseline
+        unequal = (axis for axis in self.axes if row[axis] != baseline[axis])  # Also where both are NaN.
+        return [axis for axis in unequal if axis_text(row[axis]) != axis_text(baseline[axis])]
+
+    @cached_property
+    def names(self) -> tuple[str, str, str]:
+        """What the two have in common, apart from their size; the point; its baseline."""
+        row, differing = self.row, self.differing_axes
+        untold = {*differing, "size", "device", *(axis for axis in ("threads", "ranks") if row[axis] == 1)}
+        common = [axis for axis in self.axes if axis not in untold and row[axis] != ""]
+        return label(row, common), _name(row, differing), _name(self.baseline, differing)
 
     @property
     def same_code(self) -> bool:
         return bool(self.row["code_hash"]) and self.row["code_hash"] == self.baseline["code_hash"]
+
+
+def _name(row: Row, differing: Sequence[str]) -> str:
+    return label(row, [axis for axis in differing if axis != "flags" or row["flags"]]) or "(no flags)"
 
 
 def without_fixed_params(frame: pd.DataFrame) -> pd.DataFrame:
@@ -70,7 +88,7 @@ def _pairs_along(
     compared = ratios(points, others, threshold_of(attributes), same_run=True)
     return [
         _pair(row, other, paired=row["pairing"] != "unpaired")
-        for row, other in zip(compared.to_dict("records"), others.to_dict("records"), strict=True)
+        for row, other in zip(_rows(compared), _rows(others), strict=True)
         if row["status"] in ("ok", "wrong") and other["status"] == "ok"
     ]
 
@@ -88,10 +106,19 @@ def _pair(row: Row, baseline: Row, paired: bool = True) -> Pair:
 def _stored_pairs(frame: pd.DataFrame, whole: pd.DataFrame) -> list[Pair]:
     """The points of `frame` with the baselines that the sweep gave them, which are rows of `whole`."""
     baselines = whole[whole["point_id"].isin(frame["baseline_id"]) & (whole["status"] == "ok")]
-    by_id = {(row["point_id"], row["region"]): row for row in baselines.to_dict("records")}
+    by_id = {(row["point_id"], row["region"]): row for row in _rows(baselines)}
     compared = frame[frame["status"].isin(["ok", "wrong"]) & (frame["point_id"] != frame["baseline_id"])]
     return [
         _pair(row, baseline)
-        for row in compared.to_dict("records")
+        for row in _rows(compared)
         if (baseline := by_id.get((row["baseline_id"], row["region"])))
+    ]
+
+
+def _rows(frame: pd.DataFrame) -> list[Row]:
+    """Several times as fast as `to_dict`, which boxes each value in Python."""
+    names = list(frame.columns)
+    return [
+        dict(zip(names, values, strict=True))
+        for values in zip(*(frame[name].tolist() for name in names), strict=True)
     ]

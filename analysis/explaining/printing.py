@@ -106,7 +106,8 @@ def _print_threads(losses: Sequence[ThreadLoss]) -> None:
     for loss in losses:
         say(f"   {loss.point}")
         _field("Measured", ", ".join(f"{name} {share:.0%}" for name, share in loss.shares.items()))
-        _print_cause(loss.cause)
+        for cause in (loss.cause, *loss.lesser):
+            _print_cause(cause)
 
 
 def _print_missed(causes: Sequence[Cause]) -> None:
@@ -121,7 +122,7 @@ def print_cuda(rows: Sequence[CudaRow]) -> None:
             row.label,
             row.entry,
             row.arch,
-            "" if row.registers is None else str(row.registers),
+            str(row.registers),
             *map(str, (row.spill_bytes, row.shared_bytes, row.constant_bytes, row.local_bytes)),
             "" if math.isnan(row.occupancy) else f"{row.occupancy:.0%}",
             row.occupancy_limit,

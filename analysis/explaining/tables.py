@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import pandas as pd
 import xarray as xr
 
-from analysis.explaining.evidence import Builds, Loop
+from analysis.explaining.builds import Builds
+from analysis.explaining.evidence import Loop
 from analysis.explaining.pairs import without_fixed_params
 from analysis.points import in_sweep_order, label, labels, to_frame, varying_axes
 
@@ -35,7 +36,7 @@ class CudaRow:
     label: str
     entry: str
     arch: str
-    registers: int | None
+    registers: int
     spill_bytes: int
     shared_bytes: int
     constant_bytes: int
@@ -81,7 +82,7 @@ def _loop_row(loop: Loop, by_build: list[Loop | None]) -> LoopRow:
 
 
 def cuda_table(dataset: xr.Dataset) -> list[CudaRow]:
-    """One row for each CUDA kernel of each build, timed or not."""
+    """One row for each CUDA kernel of each build, timed or not. PTX has no figures."""
     builds = Builds(dataset)
     frame = _one_row_a_build(dataset, "occupancy", "occupancy_limit")
     frame = frame.loc[[bool(builds.evidence(row).device.kernels) for row in frame.to_dict("records")]]
@@ -100,4 +101,5 @@ def cuda_table(dataset: xr.Dataset) -> list[CudaRow]:
         )
         for name, row in zip(labels(frame), frame.to_dict("records"), strict=True)
         for entry, kernel in builds.evidence(row).device.kernels.items()
+        if kernel.registers is not None
     ]

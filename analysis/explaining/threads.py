@@ -28,6 +28,7 @@ class ThreadLoss:
     point: str
     shares: Mapping[str, float]  # work, startup, imbalance and serial.
     cause: Cause
+    lesser: tuple[Cause, ...]
 
 
 def _losses(row: Mapping[Any, Any]) -> dict[str, float]:
@@ -49,20 +50,19 @@ def _advice(column: str, row: Mapping[Any, Any], governor: str) -> str:
 
 
 def thread_loss(point: str, row: Mapping[Any, Any], governor: str) -> ThreadLoss | None:
-    """The largest loss of a point that was measured with `measure.parallel=true`, if it matters."""
-    losses = _losses(row)
-    column = max(losses, key=losses.__getitem__)
-    if not losses[column] >= _WORTH_SAYING:
-        return None
-    cause = Cause(
-        f"{losses[column]:.0%} of thread time is spent {LOSSES[column][0]}.",
-        advice=_advice(column, row, governor),
-        basis="measured",
-        kind=column.removesuffix("_share"),
-    )
-    return ThreadLoss(
-        point, {name.removesuffix("_share"): row[name] for name in ("work_share", *LOSSES)}, cause
-    )
+    """The losses that matter, of a point that was measured with `measure.parallel=true`."""
+    causes = [
+        Cause(
+            f"{share:.0%} of thread time is spent {LOSSES[column][0]}.",
+            advice=_advice(column, row, governor),
+            basis="measured",
+            kind=column.removesuffix("_share"),
+        )
+        for column, share in sorted(_losses(row).items(), key=lambda loss: -loss[1])
+        if share >= _WORTH_SAYING
+    ]
+    shares = {name.removesuffix("_share"): row[name] for name in ("work_share", *LOSSES)}
+    return ThreadLoss(point, shares, causes[0], tuple(causes[1:])) if causes else None
 
 
 def thread_causes(slow: Side, fast: Side, governor: str) -> Iterator[Cause]:

@@ -50,7 +50,7 @@ class ClusterBench:
         language = min(self.session.plan.workload.variant(point).languages, default="c")
         workers = [worker.address for worker in roster.serving(point.device)]
         arguments = (roster.run_id, point.toolchain, language, flags)
-        asked = self.session._cluster.client.submit(_ask, *arguments, workers=workers, pure=False)
+        asked = self.session.client.submit(_ask, *arguments, workers=workers, pure=False)
         try:
             return str(asked.result(_ASK_SECONDS))
         except (
@@ -64,7 +64,7 @@ class ClusterBench:
 
 def _ask(run_id: str, name: str, language: str, flags: str) -> str:
     """Runs on a worker, whose compiler may not be the driver's."""
-    toolchain = tasks._benches[run_id].builder.toolchain(name)
+    toolchain = tasks.bench_of(run_id).builder.toolchain(name)
     try:
         return toolchain.execute(
             [*toolchain.compiler(language), *split_flags(flags)], toolchain.supervisor.scratch

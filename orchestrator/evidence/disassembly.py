@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from orchestrator.evidence.instruction_sets import EFFECTS, Effect
@@ -50,14 +51,14 @@ def disassemble(elf: Any, notes: list[str]) -> list[Function]:
     readable = demangle(names.values())
     names = {at: readable[name] for at, name in names.items()}
     functions, budget = [], MAX_CODE_BYTES
-    for name, start, code, exported in _bodies(elf, symbols):
+    for name, start, code, exported in _bodies(elf, symbols) if symbols else _stripped_bodies(elf, engine):
         if len(code) > budget:
             continue
         budget -= len(code)
         decoded = list(engine.disasm_lite(code, start))
         instructions = _instructions(decoded, range(start, start + len(code)), names, machine)
         functions.append(Function(readable.get(name, name), tuple(instructions), exported))
-    if sum(symbol["st_size"] for symbol in symbols.values()) > MAX_CODE_BYTES or not functions:
+    if sum(symbol["st_size"] for symbol in symbols.values()) > MAX_CODE_BYTES or not budget:
         notes.append(f"At most {MAX_CODE_BYTES >> 20} MiB of a binary's instructions are analysed.")
     return functions
 
@@ -82,9 +83,6 @@ def _function_symbols(elf: Any) -> dict[int, Any]:
 
 
 def _bodies(elf: Any, symbols: Mapping[int, Any]) -> Iterator[tuple[str, int, bytes, bool]]:
-    if not symbols:  # A stripped binary is one nameless function.
-        text = elf.get_section_by_name(".text")
-        yield ".text", text["sh_addr"], text.data(), False
     sections = {index: elf.get_section(index) for index in {s["st_shndx"] for s in symbols.values()}}
     contents = {index: section.data() for index, section in sections.items()}
     for start, symbol in sorted(symbols.items()):
@@ -92,6 +90,21 @@ def _bodies(elf: Any, symbols: Mapping[int, Any]) -> Iterator[tuple[str, int, by
             offset = start - sections[symbol["st_shndx"]]["sh_addr"]
             code = contents[symbol["st_shndx"]][offset : offset + symbol["st_size"]]
             yield symbol.name, start, code, symbol["st_info"]["bind"] == "STB_GLOBAL"
+
+
+def _stripped_bodies(elf: Any, engine: Any) -> Iterator[tuple[str, int, bytes, bool]]:
+    """Without symbols, a function is taken to begin wherever a call leads."""
+    text = elf.get_section_by_name(".text")
+    start, code = text["sh_addr"], text.data()[:MAX_CODE_BYTES]
+    calls = (
+        _TARGET.search(operands)
+        for *_, name, operands in engine.disasm_lite(code, start)
+        if name in ("call", "bl")
+    )
+    offsets = {int(call[1], 0) - start for call in calls if call}
+    bounds = sorted({0, len(code)} | {offset for offset in offsets if 0 < offset < len(code)})
+    for number, (begin, end) in enumerate(pairwise(bounds), 1):
+        yield f"function {number}", start + begin, code[begin:end], False
 
 
 def _imported_names(elf: Any, engine: Any, x86: bool) -> dict[int, str]:

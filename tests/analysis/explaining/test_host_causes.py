@@ -104,3 +104,15 @@ def test_the_loop_table_and_the_assembly_diff(lab):
     lines = [line.strip() for line in lab.explain("--loops", "--assembly").out.splitlines()]
     assert any(line.startswith("+") and "addps" in line and line.endswith("kernel.c:4") for line in lines)
     assert "Loops of add2d plain" in lines
+
+
+def test_a_set_up_loop_is_not_blamed_beside_a_loop_that_is_called_repeatedly(lab):
+    source = f"""__attribute__((noinline)) {SUM}
+    float program(float *a, int n) {{
+        float total = 0;
+        for (int i = 0; i < n; i++) a[i] = i / 3.0f;
+        for (int r = 0; r < n; r++) total += f(a, n - r);
+        return total;
+    }}"""
+    causes = lab.causes(lab.host(source, "-Ofast"), lab.host(source, "-O2"), 4)
+    assert [(kind, cause["place"]) for kind, cause in causes.items()] == [("vectorisation", "kernel.c:1")]
