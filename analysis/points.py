@@ -82,7 +82,7 @@ def in_sweep_order(
     """Rows are stored as they finish. This sorts them by their axes; those in `last` change fastest."""
 
     def rank(values: "pd.Series[Any]") -> np.ndarray:
-        return pd.Index(ordered_values(values, attributes)).get_indexer(pd.Index(values))
+        return np.asarray(pd.Index(ordered_values(values, attributes)).get_indexer(pd.Index(values)))
 
     axes = sorted(varying_axes(frame), key=lambda axis: axis in last)
     return frame.iloc[np.lexsort([rank(frame[axis]) for axis in reversed(axes)])] if axes else frame

@@ -53,6 +53,8 @@ def run(args: argparse.Namespace) -> int:
     }
     print_points(table, cells, args.limit)
     say(f"\nA tie is not shown to be slower than the best or, with no interval, is within {DRIFT:.0%} of it.")
+    if (table["time"] < table["baseline_time"]).any():
+        say("Paired ratios decide the rank, as they cancel drift. So the best can show a longer time.")
     if left_out := int((frame["status"] != "ok").sum()):
         say(f"Left out: {counted(left_out, 'point')} that failed or did not run.")
     return 0

@@ -16,6 +16,7 @@ from analysis.finding import earlier_runs, full_name
 from analysis.gate.tracks import Tracks, read_measurements
 from analysis.output import counted, print_json, print_table, say
 from analysis.points import axes_of, coordinates
+from orchestrator.errors import ConfigError
 from orchestrator.statistics.formatting import format_seconds
 from orchestrator.store.reader import open_run
 from orchestrator.store.runs import RunInfo
@@ -38,7 +39,10 @@ def run(args: argparse.Namespace) -> int:
     threshold = threshold_of(selection.dataset.attrs) if args.threshold is None else args.threshold
     points = read_measurements(selection.dataset)
     entries = _entries(runs, points.index, threshold)
-    points = points[axes_of(points.columns)].assign(runs=[entries[point] for point in points.index])
+    points = points[axes_of(points.columns)].assign(runs=pd.Series(list(entries.values()), points.index))
+    points = points[[any(entry["status"] != "skipped" for entry in each) for each in points["runs"]]]
+    if points.empty:
+        raise ConfigError("These points were skipped in every run.")
     if args.json:
         followed = [coordinates(row) | {"runs": row["runs"]} for row in records(points, args.limit)]
         print_json({"run": full_name(selection.run), "points": followed})

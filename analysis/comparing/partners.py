@@ -39,7 +39,7 @@ def partners_along(
     Along the axes that cannot be held equal, the fastest baseline row is taken.
     """
     others = [axis for axis in axes_of(frame.columns) if axis not in axes]
-    found = [pd.Series(dtype=int)]
+    found: list[pd.Series[int]] = [pd.Series(dtype=int)]
     for _, side in frame[~is_baseline].groupby(list({"kernel", "variant", *axes}), dropna=False):
         baselines = frame[is_baseline & ("kernel" in axes or frame["kernel"] == side["kernel"].iloc[0])]
         equal = [axis for axis in others if axis in _PROBLEM or _can_be_equal(side[axis], baselines[axis])]

@@ -16,6 +16,8 @@ COLUMNS = (
 # An interval leaves out the drift between two moments, so an unpaired winner has to clear this as well.
 DRIFT = 0.10
 
+VERDICTS = ("faster", "slower", "same", "unclear")
+
 _BOUNDS = ["", "_lo", "_hi"]
 _REVERSED = {"faster": "slower", "slower": "faster"}
 
@@ -49,7 +51,9 @@ def ratios(points: pd.DataFrame, others: pd.DataFrame, threshold: float, *, same
         others["verdict"].replace(_REVERSED),
         _judge(indirect, threshold, margin=0),
     ]
-    verdict = np.select(cases, verdicts, _judge(unpaired, threshold, margin=DRIFT))
+    verdict = np.select(
+        cases, [np.asarray(words) for words in verdicts], _judge(unpaired, threshold, margin=DRIFT)
+    )
     return points.assign(
         **{f"ratio{bound}": values for bound, values in zip(_BOUNDS, ratio, strict=True)},
         verdict=np.where(np.isnan(ratio[0]), "", verdict),

@@ -47,7 +47,8 @@ def read_layout(text: str, renamed: Mapping[str, str]) -> Layout:
     """`renamed` gives the store's name for a header."""
     start, separator, headers = _find_header(text, renamed)
     headers = _without_rivals(headers, renamed)
-    rows, notes = {}, []
+    rows: dict[int, list[str]] = {}
+    notes = []
     lines = list(_lines(text, separator))
     for line, cells in lines:
         if line <= start or _is_header(cells, headers):

@@ -18,7 +18,7 @@ from orchestrator.store.runs import RunInfo
 
 ALARMS = ("regressed", "failed", "missing")
 UNJUDGED = ("unclear", "copied")
-OUTCOMES = (*ALARMS, "improved", *UNJUDGED, "still failing", "fixed", "new", "passed")
+OUTCOMES = (*ALARMS, "improved", *UNJUDGED, "still failing", "fixed", "new", "skipped", "passed")
 _ENOUGH_HISTORY = 3
 
 _Row = Mapping[Any, Any]
@@ -94,9 +94,12 @@ def _outcome(
     if now is None:
         return {"outcome": "missing", "reason": "was ok, and is not in this run"}
     if now["status"] != "ok":
-        outcome = "failed" if was_ok else "still failing" if before else "new"
+        outcome = "failed" if was_ok else _without_time(now, before)
         return {"outcome": outcome, "reason": ": ".join(filter(None, [now["status"], now["message"]]))}
     if before is None or not was_ok:
+        # One bad night does not let a slowdown through.
+        if before and judged and judged["step"] > 0:
+            return _timing(judged, threshold)
         return {"outcome": "fixed" if before else "new", "time": now["time"]}
     times = {"time": now["time"], "usual_time": before["time"]}
     if judged is None or run_name != now["measured_in"] <= before["measured_in"]:
@@ -109,6 +112,16 @@ def _outcome(
             "ratio": now["time"] / before["time"],
             **times,
         }
+    return _timing(judged, threshold)
+
+
+def _without_time(now: _Row, before: _Row | None) -> str:
+    if now["status"] == "skipped":
+        return "skipped"
+    return "still failing" if before else "new"
+
+
+def _timing(judged: _Row, threshold: float) -> dict[str, Any]:
     outcome, reason = _timing_outcome(judged, threshold)
     return {
         "outcome": outcome,

@@ -35,7 +35,7 @@ def headline(findings: Sequence[Finding]) -> str:
 
 
 def noteworthy(findings: Sequence[Finding]) -> list[Finding]:
-    return [finding for finding in findings if finding.outcome != "passed"]
+    return [finding for finding in findings if finding.outcome not in ("passed", "skipped")]
 
 
 def cells(finding: Finding) -> list[str]:

@@ -25,7 +25,8 @@ def read_measurements(dataset: xr.Dataset) -> pd.DataFrame:
     frame["cache"] = str(dataset.attrs.get("config", {}).get("measure", {}).get("cache", "warm"))
     frame["setup"] = identities(frame, ["device_name", "cache"])
     frame.index = pd.Index(identities(frame))
-    return frame.assign(track=frame.index + frame["setup"])[~frame.index.duplicated()]
+    frame["track"] = frame.index + frame["setup"]
+    return frame.iloc[np.flatnonzero(~frame.index.duplicated())]
 
 
 class Tracks:
@@ -44,7 +45,7 @@ class Tracks:
         """
         reference = reference or self
         frame = frame[(frame["status"] == "ok") & (frame[self._column] > 0)]
-        frame = frame[frame["measured_in"].to_numpy() != reference._of(frame)["measured_in"]]
+        frame = frame.iloc[np.flatnonzero(frame["measured_in"].to_numpy() != reference._of(frame)["measured_in"])]
         history, before = self._of(frame), reference._of(frame)
         time, level = np.log(frame[self._column].to_numpy()), noise.row_medians(before["level"])
         frame = frame.assign(
@@ -57,7 +58,8 @@ class Tracks:
         limit = np.maximum(self._threshold, noise.limits(frame, history, before["level"]))
         # A step never points against the plain ratio of the two runs.
         is_step = (np.abs(time - level) > limit) & ((time - level) * (time - before["level"][:, -1]) > 0)
-        return frame.assign(limit=limit, step=np.where(is_step, np.sign(time - level), 0))
+        frame["limit"], frame["step"] = limit, np.where(is_step, np.sign(time - level), 0)
+        return frame
 
     def add(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Returns what `judge` does, and `returned`: the last step is undone, so it was a spike."""

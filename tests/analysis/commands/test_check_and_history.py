@@ -72,6 +72,13 @@ def test_a_point_that_fails_or_vanishes_raises_the_alarm_even_under_a_filter(wri
     assert outcomes(analyse, "--where", "K == 1") == (0, {6: "new"})
 
 
+def test_a_broken_night_hides_no_slowdown(write_run, analyse):
+    skipped = {"size": 1, "status": "skipped"}
+    for point in ({"time": 1.0}, {"status": "build_failed"}, {"time": 3.0}):
+        write_run([point, skipped])
+    assert outcomes(analyse) == (1, {1024: "regressed", 1: "skipped"})
+
+
 def test_copies_neither_pass_nor_count_as_history(write_run, analyse):
     first = write_run([{"time": 1.0}]).split("/")[1]
     for _ in range(4):

@@ -36,7 +36,7 @@ def test_published_times_give_their_ratios_and_no_interval(analyse):
     [
         ("\ufeffFlags,SIZE,Time\r\n-O2,512,0.0015\r\n-O3,1024,1.2345\r\n", []),
         (
-            "Timings, in March;;\n\nflags;size;time (ms)\n-O2;512;1,5\n;;\n-O3;1.024;1.234,5\nSource: lab;;\n",
+            "Timings, March;;\n\nflags;size;time (ms)\n-O2;512;1,5\n;;\n-O3;1.024;1.234,5\nSource: lab;;\n",
             [],
         ),
         ("\tflags\tN\ttime_us\n\t'-O2\t512\t1.5E3\n\t'-O3\t1 024\t1 234 500\n", []),
