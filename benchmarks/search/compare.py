@@ -40,7 +40,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--record", default=HERE / "sgemm.csv")
     parser.add_argument("--share", type=float, default=0.05)
-    parser.add_argument("--seeds", type=int, nargs=2, default=[0, 50], metavar=("FIRST", "STOP"))
+    parser.add_argument("--seeds", type=int, nargs=2, default=[0, 20], metavar=("FIRST", "STOP"))
     parser.add_argument("--kernel-tuner", metavar="PYTHON", help="an interpreter that has kernel_tuner")
     options = parser.parse_args()
     plan = make_plan(compose(["+sweep=sgemm", "search=tpe"], [str(HERE / "conf")]).validate())

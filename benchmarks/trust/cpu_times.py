@@ -1,52 +1,66 @@
-"""CPU times beside Google Benchmark's, from 100 ns to 100 ms: the same library file, in turns, on one core.
+"""CPU times beside Google Benchmark's, from 100 ns to 100 ms: the same library file, on the same core.
 
-Needs g++ and libbenchmark-dev. Each side allocates the arrays in its own way.
+Google Benchmark runs as a program variant, so that its executions are shuffled among our rounds and drift
+cancels. It reports a mean, which takes in every interruption, so it is asked twice: for a window as short as
+our samples, and for 20 ms. Each side allocates the arrays in its own way. Needs g++ and libbenchmark-dev.
 """
 
 import argparse
-import json
+import shlex
 import subprocess
 import tempfile
 from pathlib import Path
-from statistics import median
 
 import pandas as pd
-from runs import HERE, Run, cases, pinned, side_by_side
+from runs import HERE, Run
 
 from orchestrator.node import cpus
 
 POINTS = {
-    "chain": [("chain", 1, 50 * 10**power) for power in range(7)],
-    "triad": [("triad", 256, 1), *(("triad", 1000, 3 * 10**power) for power in range(6))],
+    "chain": [(1, 50 * 10**power) for power in range(7)],
+    "triad": [(256, 1), *((1000, 3 * 10**power) for power in range(6))],
 }
+WINDOWS = {0.0002: "0.2 ms", 0.02: "20 ms"}
 
 
-def google_time(command: list[object]) -> float:
-    options = ["--benchmark_format=json", "--benchmark_min_time=0.02", "--benchmark_repetitions=3"]
-    results = json.loads(subprocess.check_output([*map(str, command), *options]))["benchmarks"]
-    return median(result["real_time"] for result in results if result["run_type"] == "iteration") * 1e-9
+def compare(scratch: Path, peer: Path, kernel: str, settings: list[str]) -> pd.DataFrame:
+    first = Run(scratch, {"variant": kernel, "size": 1}, ["measure=quick"])
+    [build_key] = first.rows()["build_key"]
+    sweep = {
+        "variant": [kernel, "google"],
+        "cases": [{"size": size, "PASSES": passes} for size, passes in POINTS[kernel]],
+        "params": {
+            "COMMAND": shlex.join([str(peer), str(first.image(build_key)), kernel]),
+            "WINDOW": [*WINDOWS],
+        },
+        "baseline": {"variant": kernel},
+    }
+    rows = Run(scratch, sweep, settings).rows().set_index(["size", "param_PASSES"])
+    ours = rows[rows["variant"] == kernel]
+    assert set(ours["build_key"]) == {build_key}
+    table = {"ours µs": ours["time"] * 1e6}
+    for window, name in WINDOWS.items():
+        theirs = rows[rows["param_WINDOW"] == window]
+        percent = 100 * (1 / theirs[["ratio", "ratio_hi", "ratio_lo"]] - 1)
+        table[f"{name}: peer µs"] = theirs["time"] * 1e6
+        table[f"{name}: difference % [95%]"] = percent.apply(
+            lambda row: "{:+.1f} [{:+.1f}, {:+.1f}]".format(*row), axis=1
+        )
+    return pd.DataFrame(table).sort_index().rename_axis(["size", "passes"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--kernels", nargs="+", choices=POINTS, default=list(POINTS))
+    parser.add_argument("settings", nargs="*", metavar="measure.KEY=VALUE")
     options = parser.parse_args()
-    sweep = cases([point for kernel in options.kernels for point in POINTS[kernel]])
-    core, times = cpus.in_order_of_use(cpus.allowed_cores())[0], []
     with tempfile.TemporaryDirectory() as scratch:
-        peer = f"{scratch}/with_google_benchmark"
-        source = HERE / "with_google_benchmark.cc"
+        peer, source = Path(scratch, "with_google_benchmark"), HERE / "with_google_benchmark.cc"
         subprocess.run(["g++", "-O2", source, "-o", peer, "-lbenchmark", "-lpthread", "-ldl"], check=True)
-        for _ in range(options.repeats):
-            run = Run(Path(scratch), sweep)
-            for row in run.rows().itertuples():
-                point = [row.entry, row.size, int(row.param_PASSES)]
-                seconds = google_time([*pinned([core]), peer, run.image(row.build_key), *point])
-                times.append([*point, row.time, seconds])
-    keys = ["kernel", "size", "passes"]
-    table = side_by_side(pd.DataFrame(times, columns=[*keys, "ours", "peer"]), keys).sort_index()
-    print(f"{cpus.cpu_model()}, core {core}, {options.repeats} repeats, µs\n{table.to_string()}")
+        tables = {
+            kernel: compare(Path(scratch), peer, kernel, options.settings) for kernel in options.kernels
+        }
+    print(f"{cpus.cpu_model()}\n{pd.concat(tables).to_string(float_format='{:.4g}'.format)}")
 
 
 if __name__ == "__main__":

@@ -46,17 +46,3 @@ class Run:
         """The very file that was timed."""
         record = next(self._cache.glob(f"*/{build_key}/build.json"))
         return record.parent / json.loads(record.read_text())["image"]
-
-
-def cases(points: Sequence[tuple[str, int, int]]) -> dict:
-    """A sweep of these variants, sizes and passes."""
-    return {"cases": [{"variant": v, "size": size, "PASSES": passes} for v, size, passes in points]}
-
-
-def side_by_side(times: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """Medians over the repeats of `ours` and `peer` in µs, their difference, and how far repeats spread."""
-    groups = times.groupby(keys, sort=False)[["ours", "peer"]]
-    medians = groups.median()
-    spreads = (100 * (groups.max() - groups.min()) / medians).round(1).add_suffix(" range %")
-    difference = (100 * (medians["ours"] / medians["peer"] - 1)).round(2).rename("difference %")
-    return pd.concat([(medians * 1e6).round(4), difference, spreads], axis=1)
