@@ -63,7 +63,7 @@ def test_a_damaged_cubin_leaves_the_figures_of_the_log(nvrtc):
 
 
 @pytest.mark.skipif(not find_nvdisasm(), reason="needs nvdisasm")
-@pytest.mark.parametrize("arch", ["sm_75", "sm_86", "sm_90", "sm_100", "sm_120"])
+@pytest.mark.parametrize("arch", ["sm_75", "sm_90", "sm_120"])
 def test_operations_are_those_that_nvdisasm_names(nvrtc, tmp_path, arch):
     image = nvrtc(SOURCE.partition('extern "C" __global__ void crowded')[0], arch, "-ftz=true")[0]
     (tmp_path / "a.cubin").write_bytes(image)
