@@ -43,7 +43,7 @@ class Pool:
         self.jobs: dict[str, Job] = {}  # by name
         self.unavailable = ""  # why the class has never had a worker, and will have none
         self.failure = ""  # why its jobs give no worker
-        self.has_had_trouble = False
+        self.has_logs_to_keep = False
         self._settings, self._system, self._hub, self._tell = settings, system, hub, tell
         self._numbers = count(1)
         self._has_served = False
@@ -74,6 +74,7 @@ class Pool:
             self._failed_start(job, "has a worker that cannot be used", problem.reason)
 
     def note_departure(self, job: Job) -> None:
+        self.has_logs_to_keep = True
         self._end([job])
 
     def observe(self, states: Mapping[str, JobState]) -> None:
@@ -128,7 +129,7 @@ class Pool:
         self._refusal = str(error)
 
     def _give_up(self, reason: str) -> None:
-        self.has_had_trouble, self._refusal = True, ""
+        self.has_logs_to_keep, self._refusal = True, ""
         if self._has_served:
             self.failure = f"The pool {self.device} has no worker left: {reason}"
         else:
@@ -145,7 +146,7 @@ class Pool:
             self._end(self.awaited)
 
     def _failed_start(self, job: Job, event: str, cause: str = "", at_once: bool = False) -> None:
-        self.has_had_trouble = True
+        self.has_logs_to_keep = True
         self._failed_starts += 1
         self._back_off(self._failed_starts)
         log = job.spec.read_log()

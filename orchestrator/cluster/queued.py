@@ -76,7 +76,7 @@ class QueuedCluster(Cluster):
                 pool.resize(0)
             self._wait_until_jobs_leave()
         finally:
-            self._hub.close(keep_logs=any(pool.has_had_trouble for pool in self._pools.values()))
+            self._hub.close(keep_logs=any(pool.has_logs_to_keep for pool in self._pools.values()))
 
     def _wanted(self, pool: Pool, batches_left: int) -> int:
         config, now = self.plan.config, time.monotonic()

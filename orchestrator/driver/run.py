@@ -35,7 +35,7 @@ def run_until(plan: Plan, interrupts: Interrupts, since: str = "") -> Ending:
     location = locate(config.store)
     location.check_writable(config.sweep.name)
     wanted = None if config.search else {point.id for point in plan.points}
-    earlier = EarlierRuns(location, config, wanted, *filter(None, [since]))
+    earlier = EarlierRuns(location, config, wanted, since)
     recorder = Recorder(plan, location, earlier)
     state, findings = "finished", []
     # The store is closed before the cluster: a batch system allows only seconds after its signal.

@@ -141,13 +141,17 @@ class ClusterSettings(JobSettings):
 
 @dataclass(frozen=True)
 class SubmitSettings(JobSettings):
-    kind: str = "slurm"
+    kind: str = ""
     nodes: int = 1
     wait: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(self.kind in BATCH_SYSTEMS, "kind", f"unknown. {suggest(self.kind, BATCH_SYSTEMS)}")
+        require(
+            self.kind in BATCH_SYSTEMS,
+            "kind",
+            f"choose one, as in submit=slurm. {suggest(self.kind, BATCH_SYSTEMS)}",
+        )
         require(self.nodes > 0, "nodes", "must be above 0")
 
     def job_for(self, cluster: ClusterSettings) -> JobSettings:

@@ -47,6 +47,8 @@ class Guard:
             waiting.clear()
         self._is_abandoned &= action == "read"
         for error in (value for value in values if isinstance(value, Exception)):
+            if isinstance(error, StoreError):
+                raise error
             cause = getattr(error, "strerror", None) or error
             raise StoreError(f"Cannot {action} the store {self._url}: {cause}") from error
         return values

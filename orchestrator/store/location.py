@@ -127,17 +127,22 @@ def _probe(wanted: Path) -> None:
 
 
 def _replace(path: Path, content: bytes) -> None:
-    draft, folder_mode = _draft_in(path.parent), path.parent.stat().st_mode
+    draft, folder = _draft_in(path.parent), path.parent.stat()
     # Those who may write to the folder may read its files.
-    readers = (folder_mode & (stat.S_IWGRP | stat.S_IWOTH)) << 1
+    readers = (folder.st_mode & (stat.S_IWGRP | stat.S_IWOTH)) << 1
     try:
         with draft.open("wb") as file:
             file.write(content)
             file.flush()
             if readers:
-                with suppress(PermissionError):  # Some file systems have no modes.
+                with suppress(PermissionError):  # The user is not in the group, or there are no modes.
                     os.fchmod(file.fileno(), os.fstat(file.fileno()).st_mode | readers)
+                    os.fchown(file.fileno(), -1, folder.st_gid)
             os.fsync(file.fileno())
         draft.replace(path)
+    except PermissionError:
+        # In a sticky folder, another user has just made the same parent group.
+        if _content(path) != content:
+            raise
     finally:
         draft.unlink(missing_ok=True)

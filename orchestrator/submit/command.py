@@ -1,6 +1,7 @@
 """`submit=slurm` and the others, on the login node."""
 
 import codecs
+import signal
 import sys
 import time
 from collections.abc import Mapping
@@ -53,6 +54,7 @@ class _Log:
 def _follow(submission: Submission, job_id: str) -> int:
     """Prints the log, through every requeue. Ctrl-C cancels the job; logging out does not."""
     log = _Log(submission.job.log)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A script's `&` turns it off.
     while True:
         try:
             _wait(submission, job_id, log)

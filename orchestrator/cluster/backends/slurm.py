@@ -25,6 +25,8 @@ class Slurm(BatchSystem):
 
     def options(self, job: JobSpec) -> dict[str, Any]:
         settings = job.settings
+        # Slurm expands these even in the folder's name. The script writes its log by itself in any case.
+        is_pattern = re.search(r"[%\\]", str(job.folder))
         return {
             "account": settings.account or None,
             "walltime": clock(settings.seconds),
@@ -33,7 +35,7 @@ class Slurm(BatchSystem):
             "job_extra_directives": [
                 f"--nodes={job.nodes}",
                 "--ntasks-per-node=1",
-                f"--output={job.log.name}",
+                f"--output={os.devnull if is_pattern else job.log.name}",
                 "--open-mode=append",
                 settings.exclusive and "--exclusive",
                 settings.constraint and f'--constraint="{settings.constraint}"',

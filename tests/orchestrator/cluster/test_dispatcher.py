@@ -1,0 +1,71 @@
+"""Placing, on the embedded cluster."""
+
+import errno
+import os
+import signal
+from collections import deque
+from types import SimpleNamespace
+
+import psutil
+
+from orchestrator.cluster import tasks
+from orchestrator.cluster.placing import Placer
+from orchestrator.cluster.roster import Worker
+from tests.orchestrator.cluster.sites import HELD_SIZE, finish, processes_in
+from tests.support import rows_of, wait_for
+
+
+def test_worker_processes_share_a_sweep_and_one_can_be_killed(project, gate):
+    sizes = list(range(HELD_SIZE - 2, HELD_SIZE + 4))
+    project.sweep(kernel=project.triad({"plain": gate.source}), size=sizes)
+    driver = project.start("cluster.workers=2", "measure=quick", "measure.share_node=true")
+    kernel, _ = gate.visit()
+    worker = next(parent for parent in psutil.Process(kernel).parents() if parent.ppid() == driver.pid)
+    os.kill(worker.pid, signal.SIGKILL)
+    gate.open()
+    status, output = finish(driver)
+    rows = rows_of(project.runs()[0])
+    assert status == 0, output
+    assert (sorted(rows["size"]), set(rows.status), set(rows.shared_cores)) == (sizes, {"ok"}, {1})
+    wait_for(lambda: not processes_in(project.folder), 30)
+
+
+def test_a_sites_pools_do_not_hide_this_machine(project):
+    project.write("conf/cluster/site.yaml", {"kind": "slurm", "pools": {"epyc": {"queue": "zen"}}})
+    project.sweep(kernel=project.triad(), size=8)
+    assert project.run("cluster=site", "cluster.kind=local").by("device").status.to_dict() == {"cpu": "ok"}
+    named = project.run("cluster=site", "cluster.kind=local", "sweep.device=[cpu,epyc]")
+    assert named.by("device").status.to_dict() == {"cpu": "ok", "epyc": "skipped"}
+
+
+def test_a_node_with_a_full_disk_fails_no_kernel(project, monkeypatch):
+    def run_batch(*_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(tasks, "run_batch", run_batch)
+    outcome = project.sweep(kernel=project.triad(), size=[8, 9]).run()
+    assert outcome.status == 1
+    assert "is faulty: [Errno 28] No space left" in outcome.stderr
+    assert "crashed" not in outcome.output
+
+
+def placed(plan, core_counts):
+    """The core count of the worker that takes each batch."""
+    workers = [
+        Worker(f"w{index}", None, "host", frozenset(range(cores)), 4, ["cpu"], None, {"cpu": 1})
+        for index, cores in enumerate(core_counts)
+    ]
+    queue, taken = deque(plan.batches), []
+    for worker in Placer(SimpleNamespace(plan=plan, pins_driver=False)).takers(queue, workers):
+        worker.batches[len(taken)] = queue.popleft()
+        taken.append(len(worker.cores))
+    return taken
+
+
+def test_the_window_is_bounded_and_threads_go_where_they_fit(project):
+    project.sweep(kernel=project.triad(), size=list(range(1, 50)))
+    assert placed(project.plan(), [1, 8]) == [1, 8, 1, 8]
+    assert placed(project.plan("sweep.size=[1,2,3]"), [1, 8]) == [1, 8]
+    assert placed(project.plan("measure.share_node=true"), [1, 8]) == [1, 8]
+    assert placed(project.plan("sweep.threads=4"), [1, 8]) == [8, 8]
+    assert placed(project.plan("sweep.threads=16"), [1, 8]) == [8, 8]

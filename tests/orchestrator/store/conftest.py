@@ -1,0 +1,1 @@
+from tests.orchestrator.cluster.sites import gate  # noqa: F401
