@@ -33,9 +33,8 @@ def read_time(spec: TimeSpec, names: Mapping[str, Any], output: str) -> PrintedT
     numbers = read_numbers(spec.regex, names, output)
     if spec.take is None and len(set(numbers)) > 1:
         shown = ", ".join(map(str, numbers[:4]))
-        choices = ", ".join(_TAKE)
-        problem = f"'{spec.regex}' matches {len(numbers)} times ({shown}). Narrow it, or set `take` to one of {choices}"
-        raise unexpected(problem, output)
+        remedy = f"Narrow it, or set `take` to one of {', '.join(_TAKE)}"
+        raise unexpected(f"'{spec.regex}' matches {len(numbers)} times ({shown}). {remedy}", output)
     unit = SECONDS_IN[spec.unit]
     values = [float(number) for number in numbers]
     seconds = _TAKE[spec.take or "first"](values) * unit

@@ -109,6 +109,9 @@ class Toolchain(ABC):
         report = str(self.identify_compiler(language).fingerprint[1])
         return next((name for name, mark in _FAMILIES.items() if mark in report), "other")
 
+    def version(self, language: str) -> str:
+        return self.identify_compiler(language).version
+
     def identify_compiler(self, language: str) -> Identity:
         if language not in self._identities:
             compiler = self.compiler(language)

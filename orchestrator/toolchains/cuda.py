@@ -9,6 +9,7 @@ from orchestrator.node.gpus import Gpu
 from orchestrator.toolchains.base import BuildJob, Compiled
 
 _TARGET_FLAG = re.compile(r"(?:-arch|--gpu-architecture|-gencode|--generate-code)[= ]\S*?(\w+)\]?(?: |$)")
+_ASSEMBLER_FLAG = re.compile(r"--?maxrregcount|(-Xptxas|--ptxas-options)(?!=-v$)")
 
 
 def target_in_flags(flags: Sequence[str]) -> str | None:
@@ -45,6 +46,8 @@ def device_code(
 
     target = target_in_flags(job.spec.flags) or job.spec.target
     name = "kernel.cubin" if image.startswith(b"\x7fELF") else "kernel.ptx"
+    for flag in filter(_ASSEMBLER_FLAG.match, job.spec.flags if name.endswith(".ptx") else ()):
+        raise PointError("skipped", f"{flag} has no effect on {target}: the driver assembles PTX without it")
     (job.output / name).write_bytes(image)
     evidence = cuda_evidence(image, log, target, symbols) if with_evidence else {}
     details = {"symbols": dict(symbols), "target": target}

@@ -34,7 +34,6 @@ _RANKS_STAY_ON_OUR_CORES = {
 class Kind(Runner):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.resolution = 0.0  # the step of a printed time, as a share of that time
         self.numbers: Mapping[str, list[float]] = {}  # what `output` must find
         self.notes += job.build.details["notes"]
 
@@ -104,8 +103,10 @@ class Kind(Runner):
                 if math.isnan(value):
                     raise WrongOutputError(f"'{name}' is NaN", error)
                 if not error <= tolerance:
-                    problem = f"'{name}' is {value!r}, and {expected!r} in {source}: a relative error of {error:.3g}"
-                    raise WrongOutputError(f"{problem}, above the tolerance of {tolerance:g}", error)
+                    problem = f"'{name}' is {value!r}, and {expected!r} in {source}"
+                    raise WrongOutputError(
+                        f"{problem}: an error of {error:.3g}, above the tolerance of {tolerance:g}", error
+                    )
                 if is_compared:
                     self.facts["error"] = max(error, self.facts.get("error", 0.0))
 

@@ -14,6 +14,7 @@ from orchestrator.planning.manifest import language_of
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
 from orchestrator.toolchains.dependencies import read_depfile, runtime_folders, split_link_trace
 from orchestrator.toolchains.entries import require_entry
+from orchestrator.toolchains.signatures import require_signature
 
 _LIBRARY = "kernel.so"
 _RUNTIMES = {"cpp": "-lstdc++", "fortran": "-lgfortran"}
@@ -35,6 +36,7 @@ class Kind(Toolchain):
             raise PointError("build_failed", f"these flags make no library: {shlex.join(steps[-1])}")
         shutil.move(built, job.output)
         require_entry(image, job.spec.entries[0])
+        require_signature(job)
         return Compiled(
             _LIBRARY,
             " && ".join(map(shlex.join, steps)),

@@ -14,7 +14,10 @@ from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
 class Kind(Toolchain):
     def identify(self, kernel: Kernel, spec: BuildSpec) -> Identity:
         code = kernel.python_digest(list(kernel.manifest.variants[spec.variant].source))
-        return Identity(f"Python {platform.python_version()}", [sys.version, self._packages, code])
+        return Identity(self.version("python"), [sys.version, self._packages, code])
+
+    def version(self, language: str) -> str:
+        return f"Python {platform.python_version()}"
 
     def compile(self, job: BuildJob) -> Compiled:
         source = job.kernel.sources.write_copy(job.output) / job.variant.source[0]

@@ -51,7 +51,7 @@ def _flags_that_matter(job: BuildJob) -> list[str]:
     contents = [job.kernel.sources.files[name].content for name in job.kernel.content_files]
 
     def is_idle(word: str) -> bool:
-        macro = re.fullmatch(r"-D(\w+)=.*", word)
+        macro = re.fullmatch(r"-D([A-Za-z]\w*)=.*", word)
         return bool(
             macro
             and (macro[1] in in_commands - {"size"} or not any(macro[1].encode() in c for c in contents))

@@ -28,7 +28,10 @@ _SCRIPT = """#!/bin/sh
 {restore}
 here=$(pwd -P) links= previous= target={target}
 guard() {{
-    case $1 in {ours}) ;; {theirs}) echo "error: the build would write in $1, which is not its copy" >&2; exit 1;; esac
+    case $1 in
+        {ours}) ;;
+        {theirs}) echo "error: the build would write in $1, not in its own copy" >&2; exit 1;;
+    esac
 }}
 guard "$here/"
 for word; do

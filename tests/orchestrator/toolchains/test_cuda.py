@@ -82,6 +82,12 @@ def test_nvcc_builds_every_shape_for_a_named_target(project, cuda_kernel):
     assert evidence["program"]["cuda"]["kernels"]["_Z5countPi"]["registers"] > 0
 
 
+def test_a_flag_that_ptx_cannot_carry_is_not_timed_as_if_it_did(project):
+    project.sweep(kernel="triad", variant="cuda", size=9, target="compute_80", flags="--maxrregcount=24")
+    (row,) = project.run().rows.itertuples()
+    assert row.status == "skipped" and "--maxrregcount=24 has no effect on compute_80" in row.message
+
+
 @pytest.mark.gpu
 def test_each_target_runs_or_is_skipped_with_its_evidence(project, cuda_kernel):
     own = find_gpus()[0][0].target
