@@ -14,6 +14,7 @@ from analysis.commands.listing import (
     records,
     time_cell,
 )
+from analysis.comparing.finals import with_finals
 from analysis.comparing.ranking import winners
 from analysis.comparing.ratios import COLUMNS, DRIFT, threshold_of
 from analysis.finding import full_name
@@ -35,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     selection = read_selection(args)
     attributes = selection.dataset.attrs
-    frame = to_frame(selection.dataset, COLUMNS)
+    frame = with_finals(to_frame(selection.dataset, COLUMNS), attributes)
     if not (frame["status"] == "ok").any():
         raise OrchestratorError("No point is `ok`, so none is best. `show` gives the causes.")
     per = resolve_axes(["kernel", "size", "region", *args.per], frame.columns)
@@ -70,6 +71,7 @@ def _note(row: Row) -> str:
     marks = {
         "unpaired": row["rank"] == "tied" and row["pairing"] == "unpaired",
         "different hardware": row["different_hardware"],
+        "from the search's final": row["final"],
         "unchecked": row["checked_against"] == "unchecked",
     }
     return ", ".join(mark for mark, applies in marks.items() if applies)

@@ -10,10 +10,13 @@ from analysis.points import identities
 
 
 def winners(frame: pd.DataFrame, per: Sequence[str], threshold: float) -> pd.DataFrame:
-    """Each group's `best` row, then its `tied` rows with their ratios to it. Groups keep their order."""
+    """From rows `with_finals`: each group's `best`, then its `tied` rows with their ratios to it."""
     correct = frame[frame["status"] == "ok"]
-    groups, _ = pd.factorize(identities(correct, per))
-    ranked = correct.assign(group=groups, score=_drift_free_time(correct)).sort_values(["group", "score"])
+    ranked = correct.assign(group=pd.factorize(identities(correct, per))[0], score=_drift_free_time(correct))
+    # Among many first measurements, the fastest is mostly the luckiest. A search's final settles that.
+    ranked["trails"] = ranked["final"] != "winner"
+    undecided = ranked.groupby("group")["trails"].transform("all")
+    ranked = ranked[undecided | (ranked["final"] != "")].sort_values(["group", "trails", "score"])
     best = partners_among(ranked, ranked, per)
     compared = ratios(ranked, ranked.loc[best], threshold, same_run=True)
     is_best = best == best.index
@@ -21,7 +24,7 @@ def winners(frame: pd.DataFrame, per: Sequence[str], threshold: float) -> pd.Dat
         compared["ratio_lo"].isna() & (compared["ratio"] > 1 + DRIFT)
     )
     compared["rank"] = is_best.map({True: "best", False: "tied"})
-    return compared[is_best | ~beaten].drop(columns="score")
+    return compared[is_best | ~beaten]
 
 
 def _drift_free_time(frame: pd.DataFrame) -> "pd.Series[float]":

@@ -44,8 +44,8 @@ class Tracks:
         `change` and `limit` are logarithms, NaN for a first measurement. `step` is 1, -1 or 0.
         """
         reference = reference or self
-        frame = frame[(frame["status"] == "ok") & (frame[self._column] > 0)]
-        frame = frame.iloc[np.flatnonzero(frame["measured_in"].to_numpy() != reference._of(frame)["measured_in"])]
+        is_new = frame["measured_in"].to_numpy() != reference._of(frame)["measured_in"]
+        frame = frame.loc[is_new & (frame["status"] == "ok") & (frame[self._column] > 0)]
         history, before = self._of(frame), reference._of(frame)
         time, level = np.log(frame[self._column].to_numpy()), noise.row_medians(before["level"])
         frame = frame.assign(
@@ -58,8 +58,8 @@ class Tracks:
         limit = np.maximum(self._threshold, noise.limits(frame, history, before["level"]))
         # A step never points against the plain ratio of the two runs.
         is_step = (np.abs(time - level) > limit) & ((time - level) * (time - before["level"][:, -1]) > 0)
-        frame["limit"], frame["step"] = limit, np.where(is_step, np.sign(time - level), 0)
-        return frame
+        judged: pd.DataFrame = frame.assign(limit=limit, step=np.where(is_step, np.sign(time - level), 0))
+        return judged
 
     def add(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Returns what `judge` does, and `returned`: the last step is undone, so it was a spike."""

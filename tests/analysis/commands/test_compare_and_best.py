@@ -111,3 +111,19 @@ def test_best_chooses_for_each_size_and_on_request_each_device(write_run, analys
 
     assert chosen() == [(8, "cpu"), (64, "gpu")]
     assert len(chosen("--per", "device")) == 4
+
+
+def test_best_follows_the_final_of_a_search(write_run, analyse):
+    def timed(name, time):
+        bounds = {"time_lo": time * 0.9, "time_hi": time * 1.1, "ratio_lo": None, "ratio_hi": None}
+        return {"point_id": name, "time": time, "ratio": time / 2, **bounds}
+
+    first = {"flaky": 0.5, "lucky": 1.0, "close": 1.1, "winner": 1.2, "other": 1.3}
+    final = {"winner": timed("winner", 2.0), "tied": [timed("close", 1.98)], "slower": [timed("lucky", 3.0)]}
+    search = {"problems": [{**final, "rejected": [{"point_id": "flaky", "status": "wrong"}]}]}
+    write_run(
+        ({"flags": name, "point_id": name, "time": time} for name, time in first.items()), search=search
+    )
+    (best,) = analyse("best", "demo", "--json").json["best"]
+    assert (best["flags"], best["time"], [tie["flags"] for tie in best["tied"]]) == ("winner", 2.0, ["close"])
+    assert analyse("best", "demo", "--where", "flags == 'flaky'").status == 1
