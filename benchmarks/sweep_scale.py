@@ -86,9 +86,7 @@ def resume(folder: str) -> None:
         run.with_name(f"2000{index:04}{run.name[8:]}").symlink_to(run)
     among_many = sweep(folder, sizes(25))[0]
     one_more = sweep(folder, sizes(26))[0]
-    print(
-        f"resume after 1 run: {alone:.2f} s; after 1,000: {among_many:.2f} s; with a new size: {one_more:.2f} s"
-    )
+    print(f"resume of 1 run: {alone:.2f} s; of 1,000: {among_many:.2f} s; with a new size: {one_more:.2f} s")
 
 
 if __name__ == "__main__":

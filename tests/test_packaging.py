@@ -56,9 +56,9 @@ def test_the_orchestrator_never_imports_analysis():
     assert [path for path, name in imports_of("orchestrator") if name.split(".")[0] == "analysis"] == []
 
 
-def test_analysis_imports_only_the_read_side_and_one_module_the_writer():
+def test_analysis_imports_only_the_read_side_apart_from_importing_results():
     allowed = tuple(f"orchestrator.{name}" for name in (*READ_SIDE, "__version__"))
     others = {(path, name) for path, name in imports_of("analysis") if name.startswith("orchestrator.")}
     others = {(path, name) for path, name in others if not name.startswith(allowed)}
     assert {name for _, name in others} <= {"orchestrator.store.writer.RunWriter"}
-    assert len(others) <= 1
+    assert all(path.stem == "import" or path.parent.name == "exchange" for path, _ in others)

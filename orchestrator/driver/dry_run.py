@@ -1,14 +1,16 @@
 """What a run would do. Nothing is built, measured or written."""
 
+import re
 from collections import Counter
 
 from orchestrator.driver.earlier import EarlierRuns
 from orchestrator.planning.plan import Plan
+from orchestrator.planning.points import Point
 from orchestrator.store.location import locate
 from orchestrator.terminal.columns import aligned, counted
 
 _POINTS_LISTED = 40
-_BUILDS_COUNTED_UP_TO = 200_000  # points; beyond that the count would take longer than the plan
+_BUILDS_RESOLVED = 50_000
 
 
 def describe(plan: Plan) -> list[str]:
@@ -17,12 +19,10 @@ def describe(plan: Plan) -> list[str]:
         from orchestrator.search.problems import describe_search
 
         return [*describe_search(plan), *plan.notes]
-    builds = ""
-    if len(points) <= _BUILDS_COUNTED_UP_TO:
-        builds = f", {counted(len({(p.device, plan.workload.build_spec(p)) for p in points}), 'build')}"
+    builds = _count_builds(plan, points)
     groups = Counter((f"{p.kernel}/{p.variant}", p.device, p.toolchain) for p in points)
     lines = [
-        f"Sweep {name}: {counted(len(points), 'point')}{builds}, {counted(len(plan.batches), 'batch')}.",
+        f"Sweep {name}: {counted(len(points), 'point')}, {builds}, {counted(len(plan.batches), 'batch')}.",
         "",
     ]
     lines += aligned(
@@ -35,6 +35,24 @@ def describe(plan: Plan) -> list[str]:
         f"Excluded by '{rule}': {counted(count, 'point')}" for rule, count in plan.rules.excluded.items()
     ]
     return [*lines, *plan.notes, _reuse(plan)]
+
+
+def _count_builds(plan: Plan, points: list[Point]) -> str:
+    """Points that differ only in size share a build, unless a placeholder puts it in the command."""
+    templated = {
+        (kernel.name, name)
+        for kernel in plan.workload.kernels.values()
+        for name, variant in kernel.manifest.variants.items()
+        if re.search(
+            r"\{[^'}]*(size|threads|ranks)", str([variant.flags, variant.link, variant.build, variant.entry])
+        )
+    }
+    candidates = {
+        p if p[:2] in templated or "{" in p.flags else (p[:4], p.target, p.params, p.flags): p for p in points
+    }
+    if len(candidates) > _BUILDS_RESOLVED:
+        return f"at most {counted(len(candidates), 'build')}"
+    return counted(len({(p.device, plan.workload.build_spec(p)) for p in candidates.values()}), "build")
 
 
 def _reuse(plan: Plan) -> str:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from orchestrator.errors import PointError
+from orchestrator.errors import ConfigError, PointError
 from orchestrator.measuring.bench import Bench, Claim
 from orchestrator.measuring.kinds.cuda import occupancy_facts
 from orchestrator.measuring.placement import cores_needed
@@ -44,7 +44,12 @@ class BatchResult:
 
 def run_batch(bench: Bench, task: BatchTask) -> BatchResult:
     batch = task.batch
-    subjects = {s.point: s for s in prepare(bench, batch.members, task.ahead, task.no_device)}
+    try:
+        subjects = {s.point: s for s in prepare(bench, batch.members, task.ahead, task.no_device)}
+    except ConfigError:
+        if mistakes := _manifest_mistakes(bench, batch):
+            return mistakes
+        raise
     baseline = subjects[batch.baseline] if batch.baseline else None
     headings = {point: _heading(bench, subject, baseline) for point, subject in subjects.items()}
     result = BatchResult(builds=_build_rows(bench, subjects.values()), compilers=dict(bench.builder.versions))
@@ -68,6 +73,24 @@ def run_batch(bench: Bench, task: BatchTask) -> BatchResult:
     bench.reported_builds.update(build.build_id for build in result.builds)
     result.deferred = replace(batch, points=left) if left else None
     return result
+
+
+def _manifest_mistakes(bench: Bench, batch: Batch) -> BatchResult | None:
+    """Planning leaves some calls of a very large sweep unchecked."""
+    failures = {}
+    for point in batch.members:
+        try:
+            bench.workload.call(point)
+        except ConfigError as error:
+            heading = Heading(point, batch.baseline, bench.workload.regions(point), {})
+            failures[point] = failed_rows(heading, PointError("crashed", str(error)))
+    if not failures:
+        return None
+    left = tuple(point for point in batch.points if point not in failures)
+    rest = replace(batch, points=left, baseline=None if batch.baseline in failures else batch.baseline)
+    return BatchResult(
+        {p: failures[p] for p in batch.points if p in failures}, deferred=rest if left else None
+    )
 
 
 def _measure(

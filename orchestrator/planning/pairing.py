@@ -1,8 +1,9 @@
 """Gives each point its baseline, and groups the points into batches."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from orchestrator.errors import suggest
@@ -14,6 +15,8 @@ from orchestrator.planning.validation import require
 
 # Workers cut a batch shorter when it would last too long.
 MAX_BATCH_POINTS = 32
+# A family is the points that share their first fields: kernel, variant, device and toolchain.
+_FAMILY_FIELDS = 4
 
 Groups = Mapping[tuple[Point | None, str], list[Point]]
 
@@ -59,15 +62,29 @@ def _along_axes(points: Sequence[Point], slices: Sequence[Slice], baseline: Mapp
         present = {v for f in families.values() for v in f.axes.get(axis, [getattr(f, axis, None)])} - {None}
         hint = suggest(str(value), map(str, present))
         require(value in present, f"sweep.baseline.{axis}", f"'{value}' is not in the sweep. {hint}")
-    partners = {key: _partner(family, list(families.values()), baseline) for key, family in families.items()}
-    options = {key: {axis: set(values) for axis, values in f.axes.items()} for key, f in partners.items()}
+    finders = {
+        key: _baseline_finder(_partner(family, list(families.values()), baseline), baseline)
+        for key, family in families.items()
+    }
     planned, groups = set(points), defaultdict(list)
     for point in points:
-        allowed = options[point[:4]]
-        wanted = point.coordinates() | baseline
-        base = partners[point[:4]].point({a: v for a, v in wanted.items() if v in allowed.get(a, ())})
+        base = finders[point[:_FAMILY_FIELDS]](point)
         groups[base if base in planned else None, point.device].append(point)
     return groups
+
+
+def _baseline_finder(partner: Slice, baseline: Mapping[str, Any]) -> Callable[[Point], Point]:
+    """Each field of a baseline follows from the same field of its point, so each is worked out once."""
+    allowed = {axis: set(values) for axis, values in partner.axes.items()}
+    first = partner.point({})
+
+    @cache
+    def field_of(index: int, value: Any) -> Any:
+        wanted = first._replace(**{Point._fields[index]: value}).coordinates() | dict(baseline)
+        return partner.point({a: v for a, v in wanted.items() if v in allowed.get(a, ())})[index]
+
+    indices = range(_FAMILY_FIELDS, len(first))
+    return lambda point: Point(*first[:_FAMILY_FIELDS], *map(field_of, indices, point[_FAMILY_FIELDS:]))
 
 
 def _merge_cases(slices: Sequence[Slice]) -> dict[tuple[str, ...], Slice]:

@@ -20,6 +20,9 @@ from orchestrator.planning.usage import names_used
 from orchestrator.planning.validation import require
 from orchestrator.store.schema import Kind
 
+# Past this, an even spread and the largest are checked. A mistake at another point fails that point.
+_CALLS_CHECKED = 10_000
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -124,14 +127,15 @@ def _check_calls(workload: Workload, points: list[Point]) -> None:
         for kernel in workload.kernels.values()
         for variant in kernel.manifest.variants
     }
-    seen = set()
-    for point in {point[:-2]: point for point in points}.values():
-        names = used[point[:2]]
-        key = (point[:2], point[3:8], *[setting for setting in point.params if setting[0] in names])
-        if key not in seen:
-            seen.add(key)
-            workload.call(point)
-            workload.build_spec(point)
+    distinct = {}
+    for point in {point[:-2]: point for point in points}.values():  # Env and flags change no call.
+        params = [setting for setting in point.params if setting[0] in used[point.kernel, point.variant]]
+        distinct[point[:-3], *params] = point
+    by_size = sorted(distinct.values(), key=lambda point: point.size)
+    spread = by_size[:: 1 + len(by_size) // _CALLS_CHECKED]
+    for point in dict.fromkeys([*spread, *by_size[-_CALLS_CHECKED // 10 :]]):
+        workload.call(point)
+        workload.build_spec(point)
     for point in {(point.target, point.flags): point for point in points if point.target}.values():
         names_a_target = any(word in point.flags for word in ("-arch", "--gpu-architecture", "-gencode"))
         is_nvidia = "cuda" in workload.toolchains[point.toolchain].languages
