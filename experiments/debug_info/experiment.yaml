@@ -3,22 +3,22 @@ sweep:
   kernel: conv2d
   cases:
     - variant: plain
-      size: 1024
+      size: 512
       flags:
         gcc: &host ["-O2", "-O2 -g", "-O0", "-g"]
         clang: *host
         icpx: *host
     - variant: sycl
-      size: 2048
+      size: 256
       flags:
         icpx: ["-O2", "-O2 -Xarch_host -g", "-O2 -Xarch_device -g", "-O2 -g"]
     # Unoptimised SYCL is so slow that it needs a small image.
     - variant: sycl
-      size: 128
+      size: 64
       flags:
         icpx: ["-O2", "-g"]
     - variant: cuda
-      size: 10240
+      size: 2560
       flags:
         nvcc: ["", "-g", "-lineinfo", "-G -dopt=on", "-G"]
         nvrtc: ["", "-lineinfo", "-G --dopt=on", "-G"]

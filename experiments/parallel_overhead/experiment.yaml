@@ -5,18 +5,20 @@ sweep:
   flags: ["-O2"]
   cases:
     - variant: [omp, omp_triangular]
-      size: 4096
+      size: 2048
       OMP_WAIT_POLICY: active
-      OMP_SCHEDULE: [static, "static,16", "dynamic,1", "dynamic,16", "dynamic,1536", guided]
+      OMP_SCHEDULE: [static, "static,16", "dynamic,1", "dynamic,16", "dynamic,768", guided]
     - variant: omp
-      size: [64, 256, 1024, 4096]
+      size: [64, 256, 1024, 2048]
       OMP_WAIT_POLICY: [active, passive]
       OMP_SCHEDULE: static
     - variant: sycl_nd_range
-      size: 4096
-      BLOCK: [64, 1536]
+      size: 2048
+      BLOCK: [64, 768]
     - variant: sycl_range
-      size: [256, 4096]
+      size: 256
+  # Every SYCL round compiles its kernel again, so SYCL gets few points.
+  where: ["threads > 1 or 'omp' in variant"]
   baseline: {OMP_SCHEDULE: static, OMP_WAIT_POLICY: active, BLOCK: 64}
 measure:
   parallel: true
