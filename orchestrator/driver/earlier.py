@@ -11,6 +11,7 @@ from orchestrator.digest import digest
 from orchestrator.planning.config import Config
 from orchestrator.planning.points import Batch, Point
 from orchestrator.store import schema
+from orchestrator.store.guard import Guard
 from orchestrator.store.location import Location
 from orchestrator.store.runs import RunInfo, newest_own_runs
 from orchestrator.store.schema import Row
@@ -18,6 +19,7 @@ from orchestrator.store.schema import Row
 # Each finished run is complete, so older ones rarely add anything. The bounds keep resuming quick.
 _RUNS_CONSIDERED = 200
 _RUNS_OPENED = 20
+_READ_SECONDS = 600
 
 
 def protocol_mark(config: Config) -> str:
@@ -32,12 +34,13 @@ class EarlierRun:
         )  # xarray is slow to import, and a first run needs none.
 
         self.info = info
-        self._dataset = open_run(info, decode_times=False)
+        self._guard = Guard(info.store, _READ_SECONDS)
+        self._dataset = self._guard.read(lambda: open_run(info, decode_times=False))
         self._columns: dict[str, Any] = {}
 
     def column(self, name: str) -> Any:
         if name not in self._columns:
-            self._columns[name] = self._dataset[name].values
+            self._columns[name] = self._guard.read(lambda: self._dataset[name].values)
         return self._columns[name]
 
     def row(self, index: int) -> Row:
@@ -54,7 +57,9 @@ class EarlierRun:
     def _offsets(self) -> dict[str, Any]:
         from orchestrator.store.reader import series_offsets
 
-        return {table: series_offsets(self._dataset, table) for table in schema.SERIES}
+        return self._guard.read(
+            lambda: {table: series_offsets(self._dataset, table) for table in schema.SERIES}
+        )
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,10 @@ from statistics import median
 from orchestrator.errors import PointError
 from orchestrator.measuring.runner import Round, Runner
 from orchestrator.planning.settings import MeasureSettings
-from orchestrator.statistics.intervals import median_interval, ratio_interval
+from orchestrator.statistics.intervals import median_interval
+from orchestrator.statistics.verdicts import compare_paired
 
 _COOLING_SECONDS = 0.1
-# Looking at the width after every round would stop too often on a lucky streak.
-_ROUNDS_BETWEEN_LOOKS = 5
 
 
 @dataclass(eq=False)
@@ -94,11 +93,20 @@ def _has_spent(measurement: Measurement, budget: float, settings: MeasureSetting
 def _is_done(measurement: Measurement, baseline: Measurement | None, settings: MeasureSettings) -> bool:
     if _out_of_time(measurement, settings) or _has_spent(measurement, settings.budget, settings):
         return True
-    extra_rounds = len(measurement.rounds) - settings.min_rounds
-    if extra_rounds < 0 or extra_rounds % _ROUNDS_BETWEEN_LOOKS:
+    # Looking more often than when the rounds have doubled would stop too often on a lucky streak.
+    multiple, rest = divmod(len(measurement.rounds), settings.min_rounds)
+    if rest or multiple.bit_count() != 1:
         return False
-    for region, times in measurement.medians.items():
-        pairs = measurement.pairs(baseline, region)
-        if not (ratio_interval(*pairs) if pairs else median_interval(times)).half_width <= settings.precision:
-            return False
-    return True
+    return all(_is_settled(measurement, baseline, region, settings) for region in measurement.medians)
+
+
+def _is_settled(
+    measurement: Measurement, baseline: Measurement | None, region: str, settings: MeasureSettings
+) -> bool:
+    pairs = measurement.pairs(baseline, region)
+    if pairs is None:
+        return median_interval(measurement.medians[region]).half_width <= settings.precision
+    ratio, verdict = compare_paired(*pairs, settings.threshold)
+    # With few rounds, one outlier keeps even a large difference from its verdict.
+    lacks_proof = verdict == "unclear" and max(ratio.estimate, 1 / ratio.estimate) > 1 + settings.threshold
+    return ratio.half_width <= settings.precision and not lacks_proof

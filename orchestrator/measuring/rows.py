@@ -16,6 +16,7 @@ from orchestrator.statistics.intervals import median_interval
 from orchestrator.statistics.verdicts import compare_paired
 from orchestrator.store.schema import Row
 
+_SWITCHES_PER_SECOND_WHEN_BUSY = 50
 _CHECK_NOTES = {
     "baseline": "checked against the baseline's output, for lack of a reference",
     "unchecked": "unchecked: there is no reference or other check for its output",
@@ -130,10 +131,21 @@ def _caveats(measurement: Measurement, conditions: Mapping[str, Any]) -> list[st
         "throttled: the GPU's clock stayed low while it was timed": conditions["throttled"],
         f"oversubscribed: {threads} threads on {cores} cores": conditions["oversubscribed"],
         "another run was measuring on this node": job.place.shared and not job.settings.share_node,
+        "interrupted: other work took its core during most rounds": _was_interrupted(measurement),
         "measure.timeout left too few rounds": conditions["rounds"] < job.settings.min_rounds,
     }
     check = _CHECK_NOTES.get(measurement.runner.facts.get("checked_against", ""))
     return [note for note, holds in caveats.items() if holds] + ([check] if check else [])
+
+
+def _was_interrupted(measurement: Measurement) -> bool:
+    """A call that outlasts a time slice on a busy core is steadily slow, so no interval would show it."""
+
+    def is_hit(taken: Round) -> bool:
+        switches, seconds = taken.context_switches or 0, median(next(iter(taken.times.values())))
+        return switches * taken.calls >= 1 and switches / seconds > _SWITCHES_PER_SECOND_WHEN_BUSY
+
+    return 2 * sum(map(is_hit, measurement.rounds)) > len(measurement.rounds)
 
 
 def _rates(work: Amounts, seconds: float) -> dict[str, Any]:

@@ -16,6 +16,8 @@ from orchestrator.planning.arguments import Argument
 from orchestrator.planning.calls import Call
 
 _MARGIN = 1 << 20
+# Not the poison: an overrun that copies the NaN beyond an input would leave that unchanged.
+_WRITABLE_MARGIN_BYTE = 0x5A
 
 
 def _upload(stored: StoredArray) -> Any:
@@ -29,7 +31,8 @@ class _Buffer:
         self.argument = argument
         self._whole = cupy.empty(2 * _MARGIN + -(-argument.nbytes // 8) * 8, np.uint8)
         self.raw = self._whole[_MARGIN : _MARGIN + argument.nbytes]
-        self._fill(self._whole)
+        self._margin_byte = argument.poison if argument.intent == "in" else _WRITABLE_MARGIN_BYTE
+        self._whole.data.memset_async(self._margin_byte, self._whole.size)
         self.original = _upload(source) if source else None
         self.reset()
         if argument.intent == "in":  # A checksum is enough to show that it stays unchanged.
@@ -39,24 +42,21 @@ class _Buffer:
         if self.original is not None:
             self.raw.data.copy_from_device_async(self.original.data, self.raw.size)
         elif self.argument.intent != "in":
-            self._fill(self.raw)
+            self.raw.data.memset_async(self.argument.poison, self.raw.size)
 
     def verify(self) -> None:
-        name, poison = self.argument.name, self.argument.poison
+        name = self.argument.name
         margins = {
             "before the start": self._whole[:_MARGIN],
             "past the end": self._whole[_MARGIN + self.raw.size :],
         }
         for side, margin in margins.items():
-            if not inspection.is_filled_with(margin, poison):
+            if not inspection.is_filled_with(margin, self._margin_byte):
                 raise PointError(
                     "wrong", f"wrote {side} of '{name}': check its shape and dtype in the manifest"
                 )
         if self.argument.intent == "in" and self._sum() != self._checksum:
             raise PointError("wrong", f"wrote to '{name}', whose intent is `in`: make it `inout` or `out`")
-
-    def _fill(self, raw: Any) -> None:
-        raw.data.memset_async(self.argument.poison, raw.size)
 
     def _sum(self) -> int:
         return inspection.checksum(self._whole)

@@ -5,6 +5,8 @@
 
 #define GUARD_BYTES ((size_t)64 << 20)
 #define HUGE_PAGE ((size_t)2 << 20)
+/* Not the poison: an overrun that copies the NaN beyond an input would leave that unchanged. */
+#define MARGIN_BYTE 0x5A
 #define WORDS_PER_ARGUMENT 5
 
 enum role { SCALAR = 's', READ_ONLY = 'r', POISONED = 'p', RESTORED = 'w' };
@@ -54,7 +56,8 @@ static void load_argument(struct argument *argument, char **words) {
     int private_pages = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
     map(argument->data, argument, argument->mapped_bytes, PROT_READ | PROT_WRITE, private_pages, -1);
     madvise(argument->data, argument->mapped_bytes, MADV_HUGEPAGE);
-    memset(argument->data, argument->poison, argument->mapped_bytes);
+    memset(argument->data, argument->poison, argument->bytes);
+    memset(argument->data + argument->bytes, MARGIN_BYTE, argument->mapped_bytes - argument->bytes);
     if (argument->role == RESTORED) argument->original = map_file(NULL, argument, words[3]);
 }
 
@@ -102,7 +105,7 @@ static void evict_arrays(void) {
 static void check_for_overruns(void) {
     for (struct argument *a = arguments; a < arguments + argument_count; a++)
         for (size_t i = a->bytes; (a->role == POISONED || a->role == RESTORED) && i < a->mapped_bytes; i++)
-            if (a->data[i] != a->poison)
+            if (a->data[i] != MARGIN_BYTE)
                 fail("wrong", "wrote past the end of '%s': check its shape and dtype in the manifest", a->name);
 }
 

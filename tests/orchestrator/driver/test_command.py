@@ -92,7 +92,7 @@ def test_skipped_points_fail_a_strict_run_and_a_run_with_nothing_else(project):
 def test_a_dry_run_and_help_write_nothing(project):
     outcome = project.run("+sweep=flags", "dry_run=true", "sweep.where=['size < 1024']")
     assert (
-        "96 points, 32 builds" in outcome.stdout and "Excluded by 'size < 1024': 32 points" in outcome.stdout
+        "128 points, 32 builds" in outcome.stdout and "Excluded by 'size < 1024': 32 points" in outcome.stdout
     )
     assert all(word in project.run("--help").stdout for word in ("flags", "conv2d", "timeout", "dry_run"))
     assert not list(project.folder.iterdir())

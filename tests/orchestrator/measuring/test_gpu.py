@@ -28,7 +28,7 @@ def test_each_fault_fails_only_its_own_point(project):
         "first": "",
         "illegal": "a[i + (1LL << 40)] = 0;",
         "second": "",
-        "overrun": "a[n] = 0;",
+        "overrun": "a[i] = b[i] + 3 * c[i];",
         "scribbler": "if (i == 0) b[n - 1] = 2;",
         "mistaken": "if (i < n) a[i] += 1;",
         "endless": "while (*(volatile double *)c >= 0);",

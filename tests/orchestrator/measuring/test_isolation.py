@@ -13,6 +13,7 @@ void triad(double *a, double *b, const double *c, int n) {
 FAULTS = {
     "far_overrun": ("for (int i = 0; i < 100000; i++) a[i] = 0;", "crashed", "past the end of 'a'"),
     "near_overrun": ("a[n] = 0;", "wrong", "wrote past the end of 'a'"),
+    "off_by_one": ("a[n] = b[n] + 3 * c[n];", "wrong", "wrote past the end of 'a'"),
     "underrun": ("a[-1] = 0;", "crashed", "before the start of 'a'"),
     "reads_too_far": ("a[0] = c[n];", "wrong", "NaN"),
     "scribbler": ("b[0] = 2;", "crashed", "wrote to 'b'"),

@@ -71,6 +71,12 @@ def test_a_tenth_slower_is_found(clock):
     assert found.count("slower") >= 95 and "same" not in found
 
 
+def test_one_disturbed_round_does_not_leave_a_large_difference_unclear(clock):
+    draws = iter([5e-3, *[1e-3] * 100])
+    baseline, point = measure(clock, Timed(clock, lambda: next(draws)), Timed(clock, lambda: 1.1e-3))
+    assert compare_paired(*point.pairs(baseline, ""))[1] == "slower"
+
+
 def test_a_steady_point_stops_early_and_the_baseline_stays_for_a_noisy_one(clock):
     rng = random.Random(0)
     runners = [
