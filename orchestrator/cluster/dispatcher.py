@@ -8,10 +8,8 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any, NamedTuple
 
-from distributed import Future
-
 from orchestrator.cluster.base import Cluster
-from orchestrator.cluster.courier import Courier
+from orchestrator.cluster.courier import Courier, Ticket
 from orchestrator.cluster.losses import Losses
 from orchestrator.cluster.placing import Placer
 from orchestrator.cluster.roster import Roster, Worker
@@ -109,14 +107,14 @@ class Dispatcher:
             else:
                 self._finish(batch, self._all_failed(batch, PointError("skipped", self._missing[device])))
 
-    def _receive(self, worker: Worker, future: Future, reply: Any) -> None:
+    def _receive(self, worker: Worker, ticket: Ticket, reply: Any) -> None:
         outcome = pickle.loads(reply) if isinstance(reply, bytes) else None
         if isinstance(outcome, OSError):
             self.roster.refuse(worker.address, f"{worker.node.name} is faulty: {outcome}")
         elif not isinstance(outcome, BatchResult | PointError):
             self.roster.drop(worker.address)
         else:
-            batch = worker.batches.pop(future)
+            batch = worker.batches.pop(ticket)
             result = self._all_failed(batch, outcome) if isinstance(outcome, PointError) else outcome
             result.node = worker.node
             if self._doubts_failures and any(
@@ -147,8 +145,8 @@ class Dispatcher:
         doubted = [entry.batch for entry in self._doubted if entry.worker is worker]
         self._doubted = deque(entry for entry in self._doubted if entry.worker is not worker)
         under_way, held = [*doubted, *self._placer.running(worker)], [*doubted, *worker.batches.values()]
-        for future in worker.batches:
-            self._courier.withdraw(future)
+        for ticket in worker.batches:
+            self._courier.withdraw(ticket)
         for batch in reversed(held):
             if batch not in under_way or self._losses.may_retry(batch, worker):
                 self._queues[batch.device].appendleft(batch)

@@ -12,11 +12,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from distributed import Future, KilledWorker
+from distributed import KilledWorker
 
 import orchestrator
 from orchestrator.cluster.base import Cluster, Problem
-from orchestrator.cluster.courier import Courier
+from orchestrator.cluster.courier import Courier, Ticket
 from orchestrator.cluster.tasks import Greeting, close_bench
 from orchestrator.errors import ClusterError
 from orchestrator.node.description import Node
@@ -37,9 +37,9 @@ class Worker:
     cores: frozenset[int]
     threads: int
     devices: list[str]
-    lease: Future  # The worker closes its bench when this is released.
+    lease: Ticket  # The worker closes its bench when this is released.
     slots: dict[str, int] = field(default_factory=dict)  # batches that it can measure at once, by device kind
-    batches: dict[Future, Batch] = field(default_factory=dict)  # oldest first
+    batches: dict[Ticket, Batch] = field(default_factory=dict)  # oldest first
     builds: set[BuildSpec] = field(default_factory=set)  # that it has been asked for
     has_finished_any: bool = False
 
@@ -57,7 +57,7 @@ class Roster:
         self._pickled_workload = pickle.dumps(self._workload)
         self._serving: dict[str, list[Worker]] = {}
         self._threads: dict[str, int] = {}  # of every connected worker
-        self._opening: dict[str, Future] = {}
+        self._opening: dict[str, Ticket] = {}
         self._refused: set[str] = set()
         self._next_refresh = 0.0
         self._has_warned_of_memory = False
@@ -118,7 +118,7 @@ class Roster:
         except Exception as error:  # A client that has lost its scheduler fails in many ways.
             raise ClusterError("The Dask scheduler has stopped answering") from error
 
-    def _open(self, address: str, probe: Future, version: Any) -> None:
+    def _open(self, address: str, probe: Ticket, version: Any) -> None:
         if isinstance(version, _LEFT):
             self.drop(address)
         elif isinstance(version, BaseException):
@@ -135,7 +135,7 @@ class Roster:
                 address, "open_bench", partial(self._admit, address), *arguments
             )
 
-    def _admit(self, address: str, lease: Future, reply: Any) -> None:
+    def _admit(self, address: str, lease: Ticket, reply: Any) -> None:
         if isinstance(reply, _LEFT):
             return self.drop(address)
         if isinstance(reply, BaseException):

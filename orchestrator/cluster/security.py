@@ -13,8 +13,9 @@ def temporary_security() -> Security:
 
 def write_credentials(security: Security, path: Path) -> None:
     """The key and its certificate, in one file that only the user can read."""
+    own = security.get_tls_config_for_role("worker")
     with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
-        file.write(f"{security.tls_worker_key}{security.tls_worker_cert}")
+        file.write(own["key"] + own["cert"])
 
 
 def read_credentials(path: Path) -> Security:

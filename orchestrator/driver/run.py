@@ -80,7 +80,7 @@ def _work(session: Session) -> list[str]:
     """Returns lines to print below the table."""
     config, findings = session.plan.config, []
     if config.search:
-        from orchestrator.search import run_search
+        from orchestrator.search.run import run_search
 
         findings += run_search(session)
     session.measure(session.plan.batches)

@@ -56,7 +56,8 @@ class Guard:
 
 def _work(waiting: deque[Callable[[], Any]], outcomes: SimpleQueue[Any]) -> None:
     with suppress(IndexError):
-        while call := waiting.popleft():
+        while True:
+            call = waiting.popleft()
             try:
                 outcomes.put(call())
             except Exception as error:  # Each kind of store has error types of its own.

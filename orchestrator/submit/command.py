@@ -22,7 +22,8 @@ _QUICKEST_POLL_SECONDS, _SLOWEST_POLL_SECONDS = 0.5, 30.0
 
 def submit(plan: Plan, values: Mapping[str, Any]) -> int:
     config = plan.config
-    submission = Submission(sys.argv[1:], str(new_job_folder(config)), {**values, "dry_run": False})
+    arguments = [word for word in sys.argv[1:] if not word.lstrip("+").startswith("dry_run=")]
+    submission = Submission(arguments, str(new_job_folder(config)), {**values, "dry_run": False})
     if submission.settings.nodes > 1 and config.cluster.kind != "allocation":
         raise ConfigError("submit.nodes: add cluster=allocation, or all nodes but one would stand idle")
     if config.dry_run:

@@ -27,7 +27,7 @@ class Sge(BatchSystem):
                 "submit.nodes: Grid Engine needs your site's `-pe NAME SLOTS` in submit.directives"
             )
         resources = [
-            settings.exclusive and "exclusive=true",
+            "exclusive=true" if settings.exclusive else None,
             # Per slot. Not h_vmem, which limits address space and so breaks CUDA.
             settings.memory and f"mem_free={mebibytes(settings.memory_bytes / cores)}M",
             f"gpu={settings.gpu_count}" if settings.gpu_count else settings.gres,

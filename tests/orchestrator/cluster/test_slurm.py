@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import signal
@@ -72,7 +73,7 @@ def test_two_nodes_finish_a_sweep_although_a_job_is_cancelled_in_mid_batch(proje
     assert set(rows.status) == {"ok"}
     assert set(rows.node) == {"cpu1", "cpu2"}
     nodes = json.loads((project.runs()[0] / "zarr.json").read_text())["attributes"]["nodes"]
-    assert nodes["cpu1"]["cores"] == psutil.cpu_count()
+    assert nodes["cpu1"]["cores"] == len(os.sched_getaffinity(0))
 
 
 def test_each_class_has_its_own_pool_which_is_released_when_its_work_is_done(project, short_back_off):
