@@ -14,7 +14,11 @@ HANGS_WHEN_TOLD = """#include <stdio.h>
 #include <unistd.h>
 void triad(double *a, const double *b, const double *c, int n) {
     for (int i = 0; i < n; i++) a[i] = b[i] + 3 * c[i];
-    if (n == 99 && !access("FOLDER/hang", F_OK)) { fclose(fopen("FOLDER/hanging", "w")); fork(); for (;;) pause(); }
+    if (n == 99 && !access("FOLDER/hang", F_OK)) {
+        fclose(fopen("FOLDER/hanging", "w"));
+        fork();
+        for (;;) pause();
+    }
 }"""
 
 

@@ -78,7 +78,9 @@ def test_a_size_beyond_memory_fails_alone(project):
 
 
 def test_a_broken_reference_is_named(project):
-    reference = "import os\ndef triad(b, n):\n    return [{'a': b[:, None] * b}, {'x': b}, b][n - 2] if n > 1 else os.abort()"
+    reference = """import os
+def triad(b, n):
+    return [{'a': b[:, None] * b}, {'x': b}, b][n - 2] if n > 1 else os.abort()"""
     rows = (
         project.sweep(kernel=project.triad(files={"reference.py": reference}), size=[1, 2, 3, 4])
         .run()
