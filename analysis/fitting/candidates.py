@@ -62,6 +62,7 @@ def fit_candidates(sizes: np.ndarray, times: np.ndarray) -> Candidates:
     is_valid = (leading > 0) & ((lower >= 0) | may_subtract) & ((stops - starts)[:, None] > HAS_LOWER)
     # A lower power that outweighs the leading one at every size is no sign of the leading one.
     is_valid &= (leading > lower) | ~HAS_LOWER_POWER
+    is_valid &= (coefficients[:2] * terms[:2, starts]).sum(axis=0) > 0
     is_valid &= len(sizes) > 1 + HAS_LOWER + IS_FREE
     return Candidates(sizes, times, starts, stops, coefficients, covariance, misfit, sharpness, is_valid)
 

@@ -101,10 +101,7 @@ class Curve:
             lo[gap], hi[gap] = either.min(axis=0) / spread[gap], either.max(axis=0) * spread[gap]
         if self._draws and (beyond := at > self.sizes[-1]).any():
             least, most = self._draws.bounds(at[beyond])
-            lo[beyond], hi[beyond] = (
-                np.fmin(lo[beyond], np.minimum(least, times[beyond])),
-                np.fmax(hi[beyond], np.maximum(most, times[beyond])),
-            )
+            lo[beyond], hi[beyond] = np.minimum(least, times[beyond]), np.maximum(most, times[beyond])
         return lo.reshape(wanted.shape), hi.reshape(wanted.shape)
 
     def prediction(self, size: float) -> Interval:

@@ -12,6 +12,7 @@ _DRAW_COUNT = 2000
 # Fixed, so that a fit gives the same intervals every time.
 _NORMAL = np.random.default_rng(0).standard_normal((4, _DRAW_COUNT))
 _UNIFORM = np.random.default_rng(1).random(_DRAW_COUNT)
+_TAILS = (0.035, 0.985)  # Unequal: real times jump above a prediction more often than they fall below it.
 _UNSEEN_STEP = 0.7  # The spread of the log of a step beyond the measured sizes.
 
 
@@ -24,14 +25,14 @@ class Draws:
     steps_per_doubling: float
 
     def bounds(self, sizes: np.ndarray) -> np.ndarray:
-        """The central 95% of what a new measurement might read."""
+        """They hold 95% of what a new measurement might read."""
         distances = np.log(sizes / self.largest_size)[:, None]
         terms = term_values(sizes, self.largest_size)[..., self.forms]
         times = np.maximum(np.einsum("tsd,td->sd", terms, self.coefficients), 1e-300)
         noise = self.noise * np.sqrt(1 + DRIFTS[self.forms] ** 2 * distances) * _NORMAL[2]
         has_stepped = np.exp(-self.steps_per_doubling * distances / np.log(2)) < _UNIFORM
         steps = _UNSEEN_STEP * np.abs(_NORMAL[3]) * has_stepped
-        return np.asarray(np.quantile(times * np.exp(noise + steps), [0.025, 0.975], axis=1))
+        return np.asarray(np.quantile(times * np.exp(noise + steps), _TAILS, axis=1))
 
 
 def draw(candidates: Candidates, selection: Selection, changes: float) -> Draws:

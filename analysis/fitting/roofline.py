@@ -28,6 +28,10 @@ class Ceilings:
     runs: tuple[str, ...]
 
     @property
+    def has_two_slopes(self) -> bool:
+        return self.memory_gbps < self.gbps
+
+    @property
     def is_complete(self) -> bool:
         return not math.isnan(self.gflops + self.gbps)
 
@@ -74,10 +78,15 @@ def under_roof(points: pd.DataFrame, ceilings: Ceilings) -> pd.DataFrame:
     from_memory = (points["bytes"] >= ceilings.memory_bytes) & (ceilings.memory_gbps > 0)
     intensity = points["gflops"] / points["gbps"]
     slope = intensity * np.where(from_memory, ceilings.memory_gbps, ceilings.gbps)
-    bound = np.where(slope >= ceilings.gflops, "compute", np.where(from_memory, "memory", "bandwidth"))
-    return points.assign(
-        intensity=intensity, bound=bound, share=points["gflops"] / slope.clip(upper=ceilings.gflops)
+    # A triad that only ran from memory sets no limit on data that fit in a cache.
+    is_unknown = ~from_memory & (ceilings.memory_gbps == ceilings.gbps) & (slope < ceilings.gflops)
+    bound = np.select(
+        [is_unknown, slope >= ceilings.gflops, from_memory],
+        ["cache (no ceiling)", "compute", "memory"],
+        "bandwidth",
     )
+    share = (points["gflops"] / slope.clip(upper=ceilings.gflops)).mask(is_unknown)
+    return points.assign(intensity=intensity, bound=bound, share=share)
 
 
 @dataclass(frozen=True)

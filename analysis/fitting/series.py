@@ -13,7 +13,7 @@ import xarray as xr
 from analysis.expressions import evaluate
 from analysis.fitting.curve import Curve
 from analysis.fitting.sizes import fit_curve
-from analysis.points import axes_of, label, resolve_column, short_name, to_frame, varying_axes
+from analysis.points import axes_of, in_sweep_order, label, resolve_column, short_name, to_frame, varying_axes
 from orchestrator.errors import ConfigError
 
 WORKER_AXES = ("threads", "ranks")
@@ -70,7 +70,7 @@ class Series:
 
 def timed_points(dataset: xr.Dataset) -> pd.DataFrame:
     """The `ok` rows, indexed by their position in the run, with the `bytes` that one call moves."""
-    frame = to_frame(dataset, _COLUMNS)
+    frame = in_sweep_order(to_frame(dataset, _COLUMNS), dataset.attrs)
     frame = frame[(frame["status"] == "ok") & (frame["time"] > 0)]
     return frame.assign(bytes=frame["gbps"] * 1e9 * frame["time"])
 
@@ -130,16 +130,16 @@ def _split(rows: pd.DataFrame, along: Sequence[str], naming: Sequence[str]) -> I
     stops = np.append(starts[1:], len(order))
     varies = x[order[starts]] < x[order[stops - 1]]
     records = rows[fixed].iloc[order[starts[varies]]].to_dict("records")
-    shown = [axis for axis in naming if axis in fixed and _tells(axis, rows)]
+    shown = [axis for axis in naming if axis in fixed and (not is_implied(axis) or rows[axis].nunique() > 1)]
     for start, stop, record in zip(starts[varies], stops[varies], records, strict=True):
         at = order[start:stop]
         coordinates = {str(axis): value for axis, value in record.items()}
         yield Series(label(record, shown), coordinates, companions, x[at], times[at], rows, at)
 
 
-def _tells(axis: str, rows: pd.DataFrame) -> bool:
-    """A variant's name already implies its only device, toolchain or number of workers."""
-    return axis not in ("device", "toolchain", "target", *WORKER_AXES) or rows[axis].nunique() > 1
+def is_implied(axis: str) -> bool:
+    """Whether a variant's name stands for this axis, where the variant has only one value of it."""
+    return axis in ("device", "toolchain", "target", *WORKER_AXES) or axis.startswith("param_")
 
 
 def companion_note(series: Series, over: str) -> list[str]:

@@ -58,7 +58,8 @@ def fit_curve(sizes: ArrayLike, times: ArrayLike, *, work_power: float = math.in
         regimes,
         float(np.abs(errors).mean()) if spare else math.nan,
         tuple(sizes[ignored].tolist()),
-        _reach(np.log1p(np.abs(errors)), len(errors), spare),
+        # Left-out errors overstate the noise, most of all when they are few: that counts as two more points.
+        _reach(np.log1p(np.abs(errors)), len(errors), spare and spare + 2),
         draw(candidates, selection, changes),
     )
 

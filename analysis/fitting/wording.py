@@ -209,13 +209,13 @@ def roofline_table(roofline: Roofline) -> Table:
         ]
         for name, row in zip(names, leaders.to_dict("records"), strict=True)
     ]
-    memory = f", {three_digits(ceilings.memory_gbps)} GB/s from memory" if ceilings.memory_gbps > 0 else ""
-    source = (
-        f"Ceilings: {three_digits(ceilings.gflops)} GFLOP/s, {three_digits(ceilings.gbps)} GB/s at best{memory} "
-        f"(measured in {', '.join(ceilings.runs)})."
-    )
+    memory = f", {three_digits(ceilings.memory_gbps)} GB/s from memory" if ceilings.has_two_slopes else ""
+    best = f"{three_digits(ceilings.gflops)} GFLOP/s, {three_digits(ceilings.gbps)} GB/s at best"
+    source = f"Ceilings: {best}{memory} (measured in {', '.join(ceilings.runs)})."
+    above = "Some points pass the roof: the ceilings were measured with fewer threads, or on a busy machine."
+    notes = [source, above] if (roofline.points["share"] > 1.1).any() else [source]
     headers = ["fastest at the largest size", "flop/byte", "GFLOP/s", "GB/s", "bound by", "of the roof"]
-    return Table(f"Roofline of {roofline.device}", headers, rows, [source])
+    return Table(f"Roofline of {roofline.device}", headers, rows, notes)
 
 
 def missing_roofline(devices: Sequence[str]) -> str:

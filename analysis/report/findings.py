@@ -6,7 +6,6 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from analysis.explaining import Explanation, Finding, explain
 from analysis.fitting import wording
@@ -14,7 +13,7 @@ from analysis.fitting.crossovers import TIE, find_crossovers
 from analysis.fitting.series import Series, interrupted
 from analysis.fitting.wording import bounded, number, percent
 from analysis.output import counted
-from analysis.points import label
+from analysis.points import label, read_column
 from analysis.report.subject import PROBLEM, Subject, at_largest_size, groups, naming_axes
 from orchestrator.statistics.formatting import format_ratio, format_seconds, format_time, three_digits
 from orchestrator.store.reader import open_run, select_points
@@ -55,9 +54,9 @@ def _explanation(subject: Subject) -> Explanation:
     # --where may have dropped baselines that these points need.
     is_filtered = not points["baseline_id"].isin([*points["point_id"], ""]).all()
     whole = open_run(subject.run) if is_filtered else subject.dataset
-    wanted = pd.Series(whole["point_id"].values.tolist()).isin(points["baseline_id"].iloc[rows])
-    baselines = select_points(whole, wanted.to_numpy())
-    return explain(select_points(subject.dataset, rows), whole=baselines, limit=_MOST_DIFFERENCES)
+    ids = points.loc[rows, ["point_id", "baseline_id"]].to_numpy().ravel()
+    with_baselines = select_points(whole, read_column(whole, "point_id").isin(ids).to_numpy())
+    return explain(select_points(subject.dataset, rows), whole=with_baselines, limit=_MOST_DIFFERENCES)
 
 
 def _cautions(subject: Subject) -> Iterator[Statement]:
@@ -73,11 +72,11 @@ def _cautions(subject: Subject) -> Iterator[Statement]:
         "on a throttled GPU": timed["throttled"] > 0,
         "while other processes kept interrupting": interrupted(timed),
         "with more threads than cores": timed["oversubscribed"] > 0,
-        "while others could run on the same cores": timed["shared_cores"] > 0,
+        "while other measurements could use the same cores": timed["shared_cores"] > 0,
     }
-    for doubt, applies in doubts.items():
-        if applies.any():
-            yield Statement("caution", f"{counted(int(applies.sum()), 'time')} measured {doubt}.")
+    tally = [f"{applies.sum():,} {doubt}" for doubt, applies in doubts.items() if applies.any()]
+    if tally:
+        yield Statement("caution", f"Some points were measured in poor conditions: {'; '.join(tally)}.")
     if timed.empty:
         yield Statement("caution", "No point has a time.")
 
@@ -132,7 +131,9 @@ def _fastest(subject: Subject) -> Iterator[Statement]:
 
 def _place_under_roof(subject: Subject, position: object) -> Iterator[str]:
     for roofline in subject.rooflines:
-        for row in roofline.points[roofline.points.index == position].to_dict("records"):
+        for row in roofline.points[
+            (roofline.points.index == position) & (roofline.points["share"] > 0)
+        ].to_dict("records"):
             rate = f"{three_digits(row['gflops'])} GFLOP/s"
             yield f"At {rate} it reaches {percent(row['share'])} of the {row['bound']} roof."
 

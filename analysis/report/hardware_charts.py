@@ -42,8 +42,11 @@ def _thinned(rows: pd.DataFrame, column: str) -> pd.DataFrame:
 
 def _roofs(roofline: Roofline, least: float, most: float) -> Iterator[Line]:
     ceilings = roofline.ceilings
-    roofs = [(ceilings.gbps, "at best", INK), (ceilings.memory_gbps, "from memory", GREY)]
-    for gbps, where, colour in roofs[: 2 if ceilings.memory_gbps < ceilings.gbps else 1]:
+    roofs = [
+        (ceilings.gbps, "from memory" if ceilings.gbps == ceilings.memory_gbps else "at best", INK),
+        (ceilings.memory_gbps, "from memory", GREY),
+    ]
+    for gbps, where, colour in roofs[: 1 + ceilings.has_two_slopes]:
         x = np.array([least, ceilings.gflops / gbps, most])
         yield Line(x, np.minimum(x * gbps, ceilings.gflops), colour, f"{three_digits(gbps)} GB/s {where}")
 
@@ -61,7 +64,7 @@ def roofline_figures(subject: Subject) -> Iterator[Figure]:
         ):
             rows = _thinned(group, "gflops")
             hover = [
-                f"{point}\n{three_digits(gflops)} GFLOP/s, {percent(share)} of the roof"
+                f"{point}\n{three_digits(gflops)} GFLOP/s" + f", {percent(share)} of the roof" * (share > 0)
                 for point, gflops, share in zip(labels(rows), rows["gflops"], rows["share"], strict=True)
             ]
             layers.append(Dots(rows["intensity"].to_numpy(), rows["gflops"].to_numpy(), colour, name, hover))
@@ -95,7 +98,7 @@ def occupancy_figures(subject: Subject) -> Iterator[Figure]:
 
 def share_figures(subject: Subject) -> Iterator[Figure]:
     for kernel, group in groups(subject.points[subject.points["work_share"].notna()], PROBLEM):
-        rows = group.sort_values("work_share").iloc[spread(len(group), _MOST_ROWS)].sort_index()
+        rows = group[group.index.isin(group.sort_values("work_share").index[spread(len(group), _MOST_ROWS)])]
         names, starts, layers = labels(rows), np.zeros(len(rows)), []
         for kind, colour in SPAN_COLOURS.items():
             shares = rows[f"{kind}_share"].fillna(0).to_numpy()

@@ -73,7 +73,7 @@ def _trace(layer: Layer) -> dict[str, Any]:
                 "y": y,
                 "fill": "toself",
                 "fillcolor": layer.colour,
-                "opacity": 0.1,
+                "opacity": 0.08,
             }
         case Bars():
             return {

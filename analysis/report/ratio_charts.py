@@ -54,7 +54,9 @@ def ratio_figures(subject: Subject) -> Iterator[Figure]:
         is_baseline = group["verdict"] == "baseline"
         compared = at_largest_size(group[~is_baseline & (group["ratio"] > 0) & (group["verdict"] != "")])
         if len(compared):
-            rows = compared.loc[np.log(compared["ratio"]).abs().nlargest(_MOST_ROWS).index]
+            rows = compared[
+                np.log(compared["ratio"]).abs().rank(method="first", ascending=False) <= _MOST_ROWS
+            ]
             baselines = group[is_baseline & group["point_id"].isin(rows["baseline_id"])]
             note = showing(len(rows), len(compared), "points: those farthest from their baseline")
             yield _ratio_figure(
@@ -65,7 +67,7 @@ def ratio_figures(subject: Subject) -> Iterator[Figure]:
 def _after_baselines(rows: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
     """Each baseline, then the points that it is the baseline of."""
     ones = baselines.assign(ratio=1.0, ratio_lo=1.0, ratio_hi=1.0, baseline_id=baselines["point_id"])
-    both = pd.concat([ones.sort_values("variant", kind="stable"), rows.sort_index()])
+    both = pd.concat([ones, rows])
     return both.iloc[np.argsort(pd.factorize(both["baseline_id"])[0], kind="stable")]
 
 
@@ -126,10 +128,16 @@ def _heat(rows: pd.DataFrame, lines: list[int], sizes: list[int], names: list[st
         # Colour is a claim, so it is kept for differences that were shown.
         is_claimed = row["value"] > 0 and row["verdict"] not in ("same", "unclear")
         values[line, column] = np.clip(math.log(row["value"], _DEEPEST_RATIO), -1, 1) if is_claimed else 0
-        doubt = "?" if row["verdict"] == "unclear" else ""
-        ratio = f"{three_digits(row['value'])}{doubt}"
-        texts[line][column] = ratio if row["status"] == "ok" else row["status"].removeprefix("build_")
+        texts[line][column] = _cell_text(row)
     return Heat(values, texts, hover)
+
+
+def _cell_text(row: Mapping[Any, Any]) -> str:
+    if row["status"] != "ok":
+        return str(row["status"]).removeprefix("build_")
+    if row["verdict"] == "same":  # Equal machine code is the same whatever ratio the noise gave.
+        return "same"
+    return three_digits(row["value"]) + "?" * (row["verdict"] == "unclear")
 
 
 def ranking_figures(subject: Subject) -> Iterator[Figure]:

@@ -10,9 +10,9 @@ import xarray as xr
 
 from analysis.fitting.crossovers import fastest
 from analysis.fitting.roofline import Roofline, find_rooflines
-from analysis.fitting.series import Series, timed_points
+from analysis.fitting.series import Series, is_implied, timed_points
 from analysis.fitting.survey import Survey, survey
-from analysis.points import label, to_frame, varying_axes
+from analysis.points import in_sweep_order, label, to_frame, varying_axes
 from orchestrator.store.runs import RunInfo
 
 _MOST_THREAD_FITS = 64
@@ -28,8 +28,8 @@ class Subject:
 
     @cached_property
     def points(self) -> pd.DataFrame:
-        """Every row, indexed by position."""
-        return to_frame(self.dataset)
+        """Every row, in the sweep's order and indexed by its position in the run."""
+        return in_sweep_order(to_frame(self.dataset), self.dataset.attrs)
 
     @cached_property
     def timed(self) -> pd.DataFrame:
@@ -73,9 +73,5 @@ def at_largest_size(rows: pd.DataFrame) -> pd.DataFrame:
 def naming_axes(rows: pd.DataFrame) -> list[str]:
     """Those that vary, less those that the variant implies."""
     within = rows.groupby(["kernel", "variant"])
-    implied = [
-        axis
-        for axis in ("device", "toolchain", "target", "threads", "ranks")
-        if within[axis].nunique().max() == 1
-    ]
-    return [axis for axis in varying_axes(rows) if axis not in (*implied, "size")]
+    varying = [axis for axis in varying_axes(rows) if axis != "size"]
+    return [axis for axis in varying if not is_implied(axis) or within[axis].nunique().max() > 1]

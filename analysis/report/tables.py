@@ -11,7 +11,7 @@ import yaml
 from analysis.explaining import LoopTable, cuda_table, loop_tables
 from analysis.fitting.hardware import format_bytes
 from analysis.fitting.wording import Table, percent
-from analysis.points import axis_text, labels, short_name, varying_axes
+from analysis.points import axis_text, labels, short_name
 from analysis.report.figures import showing
 from analysis.report.subject import Subject, naming_axes
 from orchestrator.statistics.formatting import format_rate, format_ratio, format_time
@@ -65,13 +65,15 @@ class Failure:
     examples: list[str]
 
 
+def _skipped_last(points: pd.DataFrame) -> pd.DataFrame:
+    return points.sort_values("status", key=lambda status: status == "skipped", kind="stable")
+
+
 def failures(subject: Subject) -> tuple[list[Failure], str]:
     """Points without a time, grouped by their message."""
     points = subject.points
     naming = list(dict.fromkeys(["kernel", *naming_axes(points), "size"]))
-    untimed = points[points["status"] != "ok"].sort_values(
-        "status", key=lambda s: s == "skipped", kind="stable"
-    )
+    untimed = _skipped_last(points[points["status"] != "ok"])
     numbers = untimed.groupby(["status", "message"], sort=False).ngroup()
     # The first of each status comes before the second of any, so that a limit hides no status.
     order = untimed.assign(number=numbers).drop_duplicates("number")
@@ -134,7 +136,7 @@ def _coded(header: str, texts: Any, keys: "pd.Series[Any]", is_number: bool) -> 
 
 def point_columns(subject: Subject) -> list[dict[str, Any]]:
     """Every point, for the page's script to filter and sort."""
-    rows = subject.points.head(MOST_LISTED_POINTS)
+    rows = _skipped_last(subject.points).head(MOST_LISTED_POINTS)
 
     def texts(format_row: Any, *names: str) -> list[str]:
         return list(map(format_row, *(rows[name].tolist() for name in names)))
@@ -147,6 +149,6 @@ def point_columns(subject: Subject) -> list[dict[str, Any]]:
         _coded("time", texts(format_time, "time", "time_lo", "time_hi"), rows["time"], True),
         _coded("rate", texts(format_rate, "item_rate", "item_unit", "gbps", "gflops"), rate, True),
         _coded("ratio", texts(format_ratio, "ratio", "ratio_lo", "ratio_hi"), rows["ratio"], True),
-        _coded("verdict", rows["verdict"], rows["verdict"], False),
+        _coded("verdict", rows["verdict"].where(rows["status"] == "ok", ""), rows["verdict"], False),
     ]
     return [column for column in columns if any(column["texts"])]

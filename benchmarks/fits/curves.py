@@ -10,7 +10,7 @@ import numpy as np
 
 CURVES_PER_FAMILY = 100
 DEVELOPMENT_SEED = 1
-REPORTED_SEED = 2
+REPORTED_SEED = 3
 REACH = 4  # Predictions are judged at this multiple of the largest size.
 
 Law = Callable[[np.ndarray], np.ndarray]

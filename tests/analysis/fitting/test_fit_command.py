@@ -196,6 +196,13 @@ def test_the_roofline_uses_this_devices_ceilings_from_any_sweep(write_run, analy
     assert (roofline["points"][0]["bound"], roofline["points"][0]["share"]) == ("memory", pytest.approx(0.5))
 
 
+def test_a_ceiling_from_memory_says_nothing_of_data_in_a_cache(write_run, analyse):
+    ceilings = [streaming(1 << 24, 0.1, kernel="triad"), {"kernel": "fma", "time": 1, "gflops": 100}]
+    write_run([*ceilings, streaming(1000, 1e-7)], nodes=NODES)
+    points = analyse("fit", "demo", "--json").json["rooflines"][0]["points"]
+    assert {point["kernel"]: point["share"] for point in points} == {"triad": pytest.approx(1), "add2d": None}
+
+
 def test_mixed_hardware_and_a_limit_are_declared(write_run, analyse):
     write_run(
         {"size": n, "param_B": b, "time": n, "device_name": f"CPU {n > 4096}"}

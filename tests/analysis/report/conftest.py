@@ -95,9 +95,15 @@ def write_full_run(write_run):
         ]
         write_run([*ceilings, {"kernel": "fma", "time": 1, "gflops": 90}], "ceilings", nodes=NODES)
         cuda = {"kind": "cuda", "arch": "sm_90", "kernels": {"add": {"registers": 63}}}
+        order = {"variant": ["plain", "cuda", "omp"], "flags": [*host, *device, "-Obad"]}
         builds = [_build("scalar", 1), _build("vector", 8), BuildRow("cuda", build_evidence=json.dumps(cuda))]
         return write_run(
-            points, builds=builds, nodes=NODES, config={"sweep": {"flags": list(host)}}, **attributes
+            points,
+            builds=builds,
+            nodes=NODES,
+            axis_values=order,
+            config={"sweep": {"flags": list(host)}},
+            **attributes,
         )
 
     return write

@@ -80,7 +80,12 @@ def test_the_heat_map_colours_only_what_was_shown(write_run, subject):
         "-Ofast": [{"status": "wrong"}],
     }
     write_run(
-        {"flags": flags, "size": 8 << i, **cell} for flags, row in cells.items() for i, cell in enumerate(row)
+        (
+            {"flags": flags, "size": 8 << i, **cell}
+            for flags, row in cells.items()
+            for i, cell in enumerate(row)
+        ),
+        axis_values={"flags": list(cells)},
     )
     (heat,) = first(subject(), "heat-map").layers
     assert heat.texts == [["1.00", "1.00"], ["2.00", "2.00?"], ["wrong", ""]]
