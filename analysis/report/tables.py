@@ -11,7 +11,7 @@ import yaml
 from analysis.explaining import LoopTable, cuda_table, loop_tables
 from analysis.fitting.hardware import format_bytes
 from analysis.fitting.wording import Table, percent
-from analysis.points import axis_text, labels, short_name
+from analysis.points import axis_text, labels, short_name, varying_axes
 from analysis.report.figures import showing
 from analysis.report.subject import Subject, naming_axes
 from orchestrator.statistics.formatting import format_rate, format_ratio, format_time
