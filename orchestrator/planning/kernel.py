@@ -15,8 +15,9 @@ from orchestrator.planning.manifest import Manifest, VariantSpec, load_manifest
 from orchestrator.planning.sources import Sources, read_sources
 from orchestrator.planning.validation import BadValueError, require
 
-_OUR_CONFIG = re.compile(
-    r"(^|/)(kernel|(sweep|measure|cluster|submit|search|toolchain|experiment)/[^/]+)\.yaml$"
+_NOT_CONTENT = re.compile(
+    r"(^|/)(kernel\.yaml|(sweep|measure|cluster|submit|search|toolchain|experiment)/[^/]+\.yaml"
+    r"|report\.html|nohup\.out|slurm-\d+\.out|\.[^/]+\.swp)$"
 )
 
 
@@ -34,8 +35,8 @@ class Kernel:
 
     @cached_property
     def content_files(self) -> list[str]:
-        """The files that a build or a program might read: all but our own config."""
-        return [name for name in self.sources.files if not _OUR_CONFIG.search(name)]
+        """The files that a build or a program might read: all but our config, reports and logs."""
+        return [name for name in self.sources.files if not _NOT_CONTENT.search(name)]
 
     @property
     def roots(self) -> list[Path]:

@@ -177,6 +177,10 @@ class _TextLoader(yaml.SafeLoader):
         for first, entries in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 
+    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> str:
+        # Text pasted from a web page has no-break spaces, which would not split a set of flags.
+        return super().construct_scalar(node).replace("\N{NO-BREAK SPACE}", " ")
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         keys = [key.value for key, _ in node.value]
         for index, (key, _) in enumerate(node.value):
@@ -188,6 +192,6 @@ class _TextLoader(yaml.SafeLoader):
 def load_manifest(path: Path) -> Manifest:
     try:
         with path.open("rb") as file:
-            return parse(Manifest, yaml.load(file, _TextLoader))
+            return parse(Manifest, yaml.load(file, _TextLoader) or {})
     except (BadValueError, yaml.YAMLError, OSError) as error:
         raise ConfigError(f"{path}: {error}") from None

@@ -102,7 +102,7 @@ def _fortran_definitions(text: str, entry: str) -> Iterator[Sequence[_Parameter]
     for found in re.finditer(
         rf"{heading}(.*?)^(?:contains|interface|end(?:subroutine\w*)?)$", code, re.S | re.M
     ):
-        declared = {}
+        declared: dict[str, _Parameter] = {}
         for kind, attributes, names in _FORTRAN_DECLARATION.findall(
             re.sub(r"\([^()]*:[^()]*\)", "", found[2])
         ):

@@ -2,8 +2,11 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+import shutil
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
 
 from orchestrator.errors import PointError
 from orchestrator.planning.calls import BuildSpec
@@ -11,6 +14,7 @@ from orchestrator.planning.kernel import Kernel
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity
 from orchestrator.toolchains.cuda import device_code, exact_target_flags, target_in_flags
 from orchestrator.toolchains.dependencies import read_depfile
+from orchestrator.toolchains.environment import toolchain_environment
 from orchestrator.toolchains.kinds import host
 
 _UNIT = "kernel_entries.cu"
@@ -19,6 +23,16 @@ _KERNEL_SYMBOL = re.compile(rb"\0\.nv\.info\.([^\0]+)|\.entry\s+([\w$]+)")
 
 
 class Kind(host.Kind):
+    @cached_property
+    def environment(self) -> Mapping[str, str]:
+        """The nvcc of NVIDIA's Python wheels looks for its libraries in lib64, and ships them in lib."""
+        env = toolchain_environment(self.settings, self.supervisor)
+        nvcc = shutil.which(self.settings.compiler("cuda") or "nvcc", path=env.get("PATH"))
+        libraries = Path(nvcc or "/").resolve().parent.parent / "lib"
+        if (libraries / "libcudadevrt.a").is_file():
+            env["LIBRARY_PATH"] = ":".join(filter(None, [env.get("LIBRARY_PATH"), str(libraries)]))
+        return env
+
     def identify(self, kernel: Kernel, spec: BuildSpec) -> Identity:
         nvcc = self.identify_compiler("cuda")
         # The host compiler preprocesses device code too.

@@ -23,7 +23,8 @@ class Leftovers:
 
 def find_leftovers(sources: Sources) -> Leftovers:
     stems = {Path(name).stem for name in sources.files if language_of(name)}
-    stale, maybe_needed = set(), set()
+    stale: set[str] = set()
+    maybe_needed: set[str] = set()
     for name, file in sources.files.items():
         path = Path(name)
         is_code = file.content.startswith((ELF, _LLVM_BITCODE))

@@ -44,7 +44,9 @@ def test_a_command_cannot_reach_into_the_users_folder(project):
         plan(project, f"run: ./a, build: [make, -C, {project.folder}/p]")
 
 
-@pytest.mark.parametrize("build", ["cmake . && make", "[[cmake, .], [make]]", "[[cmake, .], make]"])
+@pytest.mark.parametrize(
+    "build", ["cmake . && make", "cmake\xa0. && make", "[[cmake, .], [make]]", "[[cmake, .], make]"]
+)
 def test_steps_can_be_written_in_several_ways(project, build):
     kernel = plan(project, f"run: ./a, build: {build}").workload.kernels["p"]
     assert kernel.manifest.variants["app"].build == ("cmake", ".", "&&", "make")

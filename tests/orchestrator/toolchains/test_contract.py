@@ -10,10 +10,9 @@ from orchestrator.errors import PointError
 from orchestrator.node.cpus import allowed_cores
 from orchestrator.processes.supervisor import Supervisor
 from orchestrator.toolchains.builder import Builder
-from tests.support import requires_tool
+from tests.support import TRIAD_C, requires_tool
 
-SIGNATURE = "void triad(double *a, const double *b, const double *c, int n)"
-C = f'#include "factor.h"\n{SIGNATURE} {{ for (int i = 0; i < n; i++) a[i] = b[i] + (FACTOR + EXTRA) * c[i]; }}\n'
+C = '#include "factor.h"' + TRIAD_C.replace("3", "(FACTOR + EXTRA)")
 CPP = C.replace("void", 'extern "C" void')
 CUDA = C.replace("void", "__global__ void")
 FORTRAN = """#include "factor.h"
