@@ -10,6 +10,7 @@ _REORDER = (
     "whole file. Rounding will change."
 )
 _ERRNO = "Add -fno-math-errno: the loop can call sqrt, only so that it sets errno."
+_PREVENTS = r"-f?no-(tree-(loop-)?)?vec|-fcheck=|-fbounds-check|-fsanitize=|-ftrapv"
 _MATH = r"call to (?:__)?(?:exp|log|sin|cos|tan|pow|erf|atan|cbrt)\w*|library call"
 _BY_REASON = (
     (r"call to sqrt", _ERRNO),
@@ -40,7 +41,7 @@ def vectorising_advice(loop: Loop, side: Side) -> str:
     if loop.main.sets_errno:
         return _ERRNO
     reasons = " ".join([*(f"call to {callee}" for callee in loop.main.calls), *loop.missed])
-    if switched_off := [flag for flag in side.flags if re.match(r"-f?no-(tree-(loop-)?)?vec", flag)]:
+    if switched_off := [flag for flag in side.flags if re.match(_PREVENTS, flag)]:
         return f"Remove {switched_off[0]}."
     if side.level in ("-O", "-O1", "-Og", "-Os", "-Oz"):
         return f"Use -O3: {side.level} vectorises little or nothing."

@@ -50,7 +50,7 @@ def _listing(evidence: Evidence) -> list[str]:
     if evidence.cubin:
         return _sass(zlib.decompress(base64.b64decode(evidence.cubin)), evidence)
     if evidence.ptx:
-        return zlib.decompress(base64.b64decode(evidence.ptx)).decode().expandtabs(2).splitlines()
+        return evidence.ptx_text.expandtabs(2).splitlines()
     functions = sorted(evidence.functions.items())
     return [line for name, f in functions if f.assembly for line in (f"{name}:", *f.assembly.splitlines())]
 

@@ -1,5 +1,6 @@
 """Why one CUDA build is slower than another."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -22,7 +23,7 @@ def cuda_causes(slow: Side, fast: Side) -> list[Cause]:
         *_occupancy(slow, fast),
         *_reuse(slow, fast),
     ]
-    return causes or list(_length(slow, fast))
+    return causes or [*_ptx(slow, fast), *_starved(slow, fast), *_length(slow, fast)]
 
 
 def _sass(side: Side) -> Counter[str]:
@@ -39,6 +40,21 @@ def _resource(what: str, field: str, slow: Side, fast: Side) -> str:
 
 def _counts(what: str, kind: str, slow: Side, fast: Side) -> str:
     return against(what, slow, _sass(slow)[kind], fast, _sass(fast)[kind])
+
+
+def _occupancies(slow: Side, fast: Side) -> str:
+    return against(
+        "occupancy", slow, f"{slow.number('occupancy'):.0%}", fast, f"{fast.number('occupancy'):.0%}"
+    )
+
+
+def _exact(slow: Side, fast: Side, evidence: tuple[str, ...]) -> Cause:
+    return Cause(
+        f"{slow.name} rounds divisions or square roots exactly; {fast.name} approximates them.",
+        evidence,
+        "If the `error` column allows it: -prec-div=false -prec-sqrt=false, or rsqrtf in the source.",
+        kind="exact_arithmetic",
+    )
 
 
 def _debug(slow: Side, fast: Side) -> Cause:
@@ -83,9 +99,7 @@ def _occupancy(slow: Side, fast: Side) -> Iterator[Cause]:
     if not slow.number("occupancy") < 0.9 * fast.number("occupancy"):
         return
     limit = slow.row["occupancy_limit"]
-    evidence = [
-        against("occupancy", slow, f"{slow.number('occupancy'):.0%}", fast, f"{fast.number('occupancy'):.0%}")
-    ]
+    evidence = [_occupancies(slow, fast)]
     if limit == "registers":
         evidence.append(_resource("registers a thread", "registers", slow, fast))
     yield Cause(
@@ -104,17 +118,8 @@ def _arithmetic(slow: Side, fast: Side) -> Iterator[Cause]:
     # An exact division or square root calls a subroutine for its hard cases.
     cheaper = (one["exact_divisions"] and not other["exact_divisions"]) or _approximates(fast, slow)
     if one["special"] and one["calls"] and (cheaper or not other["calls"]):
-        yield Cause(
-            f"{slow.name} rounds divisions or square roots exactly; "
-            f"{fast.name} uses the hardware's approximations.",
-            (
-                _counts("calls to exact subroutines", "calls", slow, fast),
-                _counts("instructions", "instructions", slow, fast),
-            ),
-            "If the `error` column allows it: -prec-div=false -prec-sqrt=false, "
-            "or rsqrtf and __fdividef in the source.",
-            kind="exact_arithmetic",
-        )
+        calls = _counts("calls to exact subroutines", "calls", slow, fast)
+        yield _exact(slow, fast, (calls, _counts("instructions", "instructions", slow, fast)))
     if (
         other["flushing"] > 0.8 * other["float32"] > 0
         and one["flushing"] < 0.5 * one["float32"]
@@ -159,6 +164,26 @@ def _reuse(slow: Side, fast: Side) -> Iterator[Cause]:
                 _counts("global loads", "global_loads", slow, fast),
             ),
             kind="shared_memory",
+        )
+
+
+def _ptx(slow: Side, fast: Side) -> Iterator[Cause]:
+    """PTX names its rounding, though not the instructions that the driver will make of it."""
+    texts = [side.evidence.device.ptx_text for side in (slow, fast)]
+    exact = [len(re.findall(r"\b(?:div|sqrt|rcp)\.rn\b", text)) for text in texts]
+    if all(texts) and exact[0] and (not exact[1] or _approximates(fast, slow)):
+        yield _exact(slow, fast, (against("exact operations in the PTX", slow, exact[0], fast, exact[1]),))
+
+
+def _starved(slow: Side, fast: Side) -> Iterator[Cause]:
+    capped = any("maxrregcount" in flag and flag not in fast.flags for flag in slow.flags)
+    fewer = _most(slow, "registers") < _most(fast, "registers")
+    if capped and fewer and slow.number("occupancy") <= fast.number("occupancy"):
+        yield Cause(
+            f"{slow.name} leaves fewer registers to keep loads in flight, and gains no occupancy.",
+            (_resource("registers a thread", "registers", slow, fast), _occupancies(slow, fast)),
+            "Remove the cap: it helps only where registers limit occupancy.",
+            kind="register_cap",
         )
 
 

@@ -1,6 +1,8 @@
 """A build's stored evidence, typed. docs/evidence.md describes each field."""
 
+import base64
 import re
+import zlib
 
 import msgspec
 
@@ -148,6 +150,10 @@ class Evidence(msgspec.Struct, frozen=True):
     kernels: dict[str, CudaKernel] = {}
     cubin: str = ""
     ptx: str = ""
+
+    @property
+    def ptx_text(self) -> str:
+        return zlib.decompress(base64.b64decode(self.ptx)).decode() if self.ptx else ""
 
     @property
     def device(self) -> "Evidence":

@@ -65,7 +65,8 @@ def grouped_differences(pairs: Iterable[Pair]) -> list[list[list[Pair]]]:
         by_flags = first.differing_axes == ["flags"] and first.row["code_hash"]
         by_code[(first.names[::2], first.row["code_hash"], first.verdict) if by_flags else key].append(sizes)
     # Of flag sets with equal code, the shortest says best what matters.
-    return [sorted(group, key=lambda sizes: len(sizes[0].row["flags"])) for group in by_code.values()]
+    groups = [sorted(group, key=lambda sizes: len(sizes[0].row["flags"])) for group in by_code.values()]
+    return sorted(groups, key=lambda group: _size_of(group[0][0]), reverse=True)
 
 
 class Explainer:

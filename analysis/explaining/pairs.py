@@ -83,6 +83,11 @@ def find_pairs(
 def _pairs_along(
     frame: pd.DataFrame, axes: Sequence[str], baseline: Sequence[str], attributes: Row
 ) -> list[Pair]:
+    frame = frame[frame["status"].isin(["ok", "wrong"])]  # A target that was only built is no baseline.
+    if "target" in axes:
+        frame = frame[frame["device"].isin(frame["device"][frame["target"] != ""])]  # Nor is a CPU point.
+    if frame.empty:
+        return []
     partners = partners_along(frame, axes, choose_baseline(frame, axes, baseline, attributes)[0])
     points, others = frame.loc[partners.index], frame.loc[partners]
     compared = ratios(points, others, threshold_of(attributes), same_run=True)

@@ -51,6 +51,13 @@ def _one_row_a_build(dataset: xr.Dataset, *also_by: str) -> pd.DataFrame:
     return frame[frame["build_key"] != ""].drop_duplicates([*_SOURCE, "build_key", *also_by])
 
 
+def _build_labels(frame: pd.DataFrame) -> list[str]:
+    """Each row stands for all the sizes of its build, unless the size is what tells two builds apart."""
+    axes = varying_axes(frame)
+    sizeless = labels(frame, [axis for axis in axes if axis != "size"] or ["flags"])
+    return sizeless if len(set(sizeless)) == len(sizeless) or not axes else labels(frame, axes)
+
+
 def loop_tables(dataset: xr.Dataset) -> list[LoopTable]:
     """For each host variant, its source loops by its builds."""
     return list(_loop_tables(_one_row_a_build(dataset), Builds(dataset)))
@@ -65,7 +72,7 @@ def _loop_tables(frame: pd.DataFrame, builds: Builds) -> Iterator[LoopTable]:
         if known:
             yield LoopTable(
                 label(rows[0], _SOURCE),
-                tuple(labels(group, varying_axes(group) or ["flags"])),
+                tuple(_build_labels(group)),
                 tuple(
                     _loop_row(known[key], [column.get(key) for column in columns]) for key in sorted(known)
                 ),
@@ -99,7 +106,7 @@ def cuda_table(dataset: xr.Dataset) -> list[CudaRow]:
             row.get("occupancy", math.nan),
             row["occupancy_limit"],
         )
-        for name, row in zip(labels(frame), frame.to_dict("records"), strict=True)
+        for name, row in zip(_build_labels(frame), frame.to_dict("records"), strict=True)
         for entry, kernel in builds.evidence(row).device.kernels.items()
         if kernel.registers is not None
     ]

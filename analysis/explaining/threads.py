@@ -9,7 +9,7 @@ from analysis.explaining.causes import Cause, Side, against
 _WORTH_SAYING = 0.1
 LOSSES = {
     "imbalance_share": (
-        "waiting at a barrier for threads with more work",
+        "waiting at a barrier for threads that take longer",
         "Hand the work out in smaller blocks: schedule(dynamic) or schedule(guided), or a smaller chunk.",
     ),
     "startup_share": (

@@ -31,7 +31,7 @@ class Lab:
     def cuda(self, source, flags, target="sm_90", **columns):
         image, log = self._nvrtc(source, target, *flags.split())
         evidence = cuda_evidence(image, log, target, {"k": "k"})
-        fraction, limit = occupancy(evidence, "k", 256, 0)
+        fraction, limit = occupancy(evidence, "k", 256, 0) or (float("nan"), "")
         columns |= {"flags": flags, "target": target, "occupancy": fraction, "occupancy_limit": limit}
         return self._point(
             f"nvrtc {flags}", image, evidence, {"device": "gpu", "toolchain": "nvrtc", **columns}

@@ -41,3 +41,15 @@ def test_the_assembly_diff_is_of_sass(lab):
     lab.write(lab.compared(lab.cuda(GRAVITY, ""), (lab.cuda(GRAVITY, "--use_fast_math"), 0.5)))
     (finding,) = lab.explain("--assembly", "--json").json["findings"]
     assert any(line.startswith("-") and "FCHK" in line for line in finding["assembly"])
+
+
+def test_ptx_shows_its_rounding(lab):
+    fast, slow = (lab.cuda(GRAVITY, flags, "compute_80") for flags in ("--use_fast_math", ""))
+    assert list(lab.causes(fast, slow, 2.0)) == ["exact_arithmetic"]
+
+
+def test_a_target_that_was_only_built_is_not_the_baseline(lab):
+    timed = [{"target": "sm_90", "time": 1.0}, {"target": "sm_90a", "time": 2.0}]
+    on_gpu = [{"device": "gpu", **point} for point in ({"target": "sm_80", "status": "skipped"}, *timed)]
+    lab.write([{"time": 9.0}, *on_gpu])
+    assert [f["baseline"] for f in lab.explain("--by", "target", "--json").json["findings"]] == ["sm_90"]
