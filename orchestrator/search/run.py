@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from threadpoolctl import threadpool_limits
+
 from orchestrator.driver.session import Session
 from orchestrator.search.exploring import Explorer
 from orchestrator.search.finals import Final
@@ -17,7 +19,8 @@ def run_search(session: Session) -> list[str]:
     assert config.search
     history = History(session.earlier, config.search)
     explorer = Explorer(session, config.search, find_problems(session.plan))
-    explorer.explore(history)
+    with threadpool_limits(1):  # Idle BLAS threads spin, which would disturb the measurements.
+        explorer.explore(history)
 
     finals = [Final(standings, config.measure) for standings in explorer.standings]
     marks = {final: mark_of(final) for final in finals}

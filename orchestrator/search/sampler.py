@@ -13,11 +13,11 @@ from orchestrator.planning.points import Point
 from orchestrator.planning.search_settings import SearchKind
 from orchestrator.search.branches import Branch, Position
 from orchestrator.search.problems import MAX_REJECTIONS, Problem
+from orchestrator.search.surrogate import most_promising_first
 
 _RANDOM_POINTS_FIRST = 12
 _POINTS_BEFORE_JUDGING_A_BRANCH = 3
-_TRIES_PER_DISTANCE = 30
-_FARTHEST_NEIGHBOUR = 3
+_NEIGHBOUR_STEPS = (1, 2, 3, 4, 5) * 30
 _REDRAWS = 100
 
 
@@ -27,7 +27,8 @@ class _Study:
     def __init__(self, branch: Branch, kind: SearchKind, rng: random.Random) -> None:
         self.branch, self._kind, self._rng = branch, kind, rng
         self.asked, self.best, self.is_open = 0, math.inf, True
-        self._told = 0
+        self._results: dict[Position, float] = {}
+        self._pending: dict[int, Position] = {}  # by the trial's number
         self._rest = branch.walk(rng)
         self._space: dict[str, BaseDistribution] = {
             str(axis): IntDistribution(0, length - 1)
@@ -44,29 +45,37 @@ class _Study:
         candidates = chain([proposed], self._substitutes(proposed), islice(self._rest, MAX_REJECTIONS))
         chosen = next((position for position in candidates if is_fresh(self.branch.point(position))), None)
         if chosen == proposed:
-            self.asked += 1
-            return self.branch.point(proposed), trial
+            return self.branch.point(proposed), self._started(trial, proposed)
         self._study.tell(trial, state=optuna.trial.TrialState.FAIL)
         return None if chosen is None else (self.branch.point(chosen), self.ask_for(chosen))
 
     def ask_for(self, position: Position) -> optuna.Trial:
-        self.asked += 1
         self._study.enqueue_trial(dict(zip(self._space, position, strict=True)))
-        return self._study.ask(self._space)
+        return self._started(self._study.ask(self._space), position)
 
     def tell(self, trial: optuna.Trial, seconds: float | None) -> None:
+        position = self._pending.pop(trial.number)
         if seconds is None:
-            self.is_open &= self._told > 0
+            self.is_open &= bool(self._results)
         else:
-            self._told += 1
+            self._results[position] = seconds
             self.best = min(self.best, seconds)
         self._study.tell(trial, math.inf if seconds is None else seconds)
 
+    def _started(self, trial: optuna.Trial, position: Position) -> optuna.Trial:
+        self.asked += 1
+        self._pending[trial.number] = position
+        return trial
+
     def _substitutes(self, proposed: Position) -> Iterator[Position]:
-        if self._kind == "tpe" and self._told >= _RANDOM_POINTS_FIRST:
-            for steps in range(1, _FARTHEST_NEIGHBOUR + 1):
-                yield from (self.branch.near(proposed, steps, self._rng) for _ in range(_TRIES_PER_DISTANCE))
-        yield from (self.branch.random_position(self._rng) for _ in range(_REDRAWS))
+        """A repeat means that tpe has settled, perhaps on a local best, so these reach beyond it."""
+        drawn = [self.branch.random_position(self._rng) for _ in range(_REDRAWS)]
+        if self._kind == "tpe" and len(self._results) >= _RANDOM_POINTS_FIRST:
+            drawn += [self.branch.near(proposed, steps, self._rng) for steps in _NEIGHBOUR_STEPS]
+            untried = [position for position in dict.fromkeys(drawn) if position not in self._results]
+            pending = list(self._pending.values())
+            drawn = untried and most_promising_first(self.branch, untried, self._results, pending)
+        yield from drawn
 
 
 class Sampler:

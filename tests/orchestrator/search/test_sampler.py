@@ -72,3 +72,10 @@ def test_a_position_is_found_again_from_its_coordinates():
         point = own.point(position)
         stored = point.coordinates() | {"param_MODE": str(dict(point.params)["MODE"])}
         assert own.point(own.position_of(stored)) == point
+
+
+@pytest.mark.parametrize(
+    "cost", [lambda point: math.inf, lambda point: 1, lambda point: point.params[0][1] % 2 or math.inf]
+)
+def test_failures_and_equal_times_do_not_stop_it(cost):
+    assert len(set(search([branch(X=range(8), Y="abcd")], cost, math.inf))) == 32
