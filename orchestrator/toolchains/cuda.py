@@ -32,6 +32,14 @@ def require_runnable(target: str, gpu: Gpu) -> None:
             raise PointError("skipped", f"this {gpu.name} ({gpu.target}) cannot run code for {target}")
 
 
+def embedded_evidence(image: bytes, log: str, target: str) -> dict[str, object]:
+    """For a host binary that nvcc made. Its host side is left out: that is mostly the CUDA runtime."""
+    from orchestrator.evidence.cuda import cuda_evidence
+
+    device = cuda_evidence(image, log, target, {})
+    return {"kind": "host", "notes": [], "rebuild": "none", "loops": [], "functions": {}, "cuda": device}
+
+
 def device_code(
     job: BuildJob,
     image: bytes,

@@ -12,7 +12,7 @@ from orchestrator.errors import PointError
 from orchestrator.planning.calls import BuildSpec
 from orchestrator.planning.kernel import Kernel
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity
-from orchestrator.toolchains.cuda import device_code, exact_target_flags, target_in_flags
+from orchestrator.toolchains.cuda import device_code, embedded_evidence, exact_target_flags, target_in_flags
 from orchestrator.toolchains.dependencies import read_depfile
 from orchestrator.toolchains.environment import toolchain_environment
 from orchestrator.toolchains.kinds import host
@@ -97,8 +97,4 @@ class Kind(host.Kind):
         return [f"-Xlinker={options}"]
 
     def _evidence(self, job: BuildJob, image: bytes, log: str) -> dict[str, object]:
-        from orchestrator.evidence.cuda import cuda_evidence
-
-        # The host's side is mostly the CUDA runtime, which nvcc links in.
-        device = cuda_evidence(image, log, target_in_flags(job.spec.flags) or "", {})
-        return {"kind": "host", "notes": [], "rebuild": "none", "loops": [], "functions": {}, "cuda": device}
+        return embedded_evidence(image, log, target_in_flags(job.spec.flags) or "")

@@ -20,6 +20,7 @@ from orchestrator.toolchains.programs.watch import Invocation, Watch
 
 # A make that started this run must not hand its options and variables to the program's.
 _OUTER_MAKE = dict.fromkeys(("MAKEFLAGS", "MFLAGS", "MAKEOVERRIDES", "MAKELEVEL"), "")
+_NOT_THERE = re.compile("no such file|not found|no rule to make target|cannot find", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def _execute(
 
 
 def _hint(message: str, left_out: Collection[str]) -> str:
-    if re.search(r"\.\./.*(No such file|not found)|(No rule to make target|cannot find) .?\.\./", message):
+    if any("../" in line and _NOT_THERE.search(line) for line in message.splitlines()):
         return "\nOnly the kernel's folder is copied. Name a wider one, as in `root: ..`"
     for name in left_out:
         if re.search(

@@ -17,15 +17,12 @@ _USE_PLACEHOLDERS = (
 )
 
 
-def audit(job: BuildJob, calls: Sequence[Invocation], hands_on_flags: bool) -> list[str]:
-    """Raises PointError if the time would carry the wrong label. Returns lesser doubts.
-
-    `hands_on_flags`: the manifest gives a command the flags as arguments of its own.
-    """
+def audit(job: BuildJob, calls: Sequence[Invocation]) -> list[str]:
+    """Raises PointError if the time would carry the wrong label. Returns lesser doubts."""
     wanted = _flags_that_matter(job)
     compiles = [call for call in calls if call.sources]
     if not compiles:
-        if wanted and not hands_on_flags:
+        if wanted and "{flags}" not in job.variant.build:  # Else they went to a compiler that we do not know.
             raise _failure(f"no compiler was seen to get the flags {shlex.join(wanted)}")
         return ["no known compiler ran in its build, so the toolchain and flags are not verified"]
     for_linker = [word for word in wanted if word.startswith(_FOR_THE_LINKER) and word != "-lineinfo"]

@@ -42,9 +42,13 @@ def end_products(made: Collection[Path], top: Path) -> list[Path]:
     return [path for path in files if not set(path.relative_to(top).parts) & set(_BUILD_SYSTEM)]
 
 
-def is_elf(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(len(ELF)) == ELF
+def main_binary(products: Collection[Path], named: Collection[Path]) -> Path | None:
+    """The one that `run` names or, behind a script, the largest executable."""
+
+    def rank(path: Path) -> tuple[bool, bool, int]:
+        return path in named, ".so" not in path.suffixes, path.stat().st_size
+
+    return max((path for path in products if path.read_bytes().startswith(ELF)), key=rank, default=None)
 
 
 def program_hash(products: Collection[Path], named: Collection[Path], top: Path) -> str:

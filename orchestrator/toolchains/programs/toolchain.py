@@ -3,9 +3,7 @@
 import os
 import shlex
 import shutil
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +13,12 @@ from orchestrator.planning.commands import COMPILER_NAMES, steps
 from orchestrator.planning.expressions import placeholder_names
 from orchestrator.planning.kernel import Kernel
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
-from orchestrator.toolchains.cuda import target_in_flags
-from orchestrator.toolchains.dependencies import read_depfile, runtime_folders
+from orchestrator.toolchains.cuda import embedded_evidence, target_in_flags
+from orchestrator.toolchains.dependencies import runtime_folders
 from orchestrator.toolchains.programs import products
 from orchestrator.toolchains.programs.attempt import Attempt, attempt, build_afresh, filled_steps
 from orchestrator.toolchains.programs.audit import audit
+from orchestrator.toolchains.programs.inputs import outside_inputs
 from orchestrator.toolchains.programs.leftovers import find_leftovers
 from orchestrator.toolchains.programs.watch import USUAL_COMPILERS, Invocation, own_compilers
 
@@ -61,34 +60,14 @@ class ProgramToolchain(Toolchain):
 
     def compile(self, job: BuildJob) -> Compiled:
         built = build_afresh(self._compilers, job)
-        sources = job.kernel.sources
-        notes = (
-            [*audit(job, built.calls, "{flags}" in job.variant.build), *_prebuilt(job, built)]
-            if job.variant.build
-            else []
-        )
+        notes = audit(job, built.calls) + _prebuilt(job, built) if job.variant.build else []
         made = products.end_products(built.made, built.top)
         named = _named_by_run(job, built, made)
-        binaries = list(filter(products.is_elf, made))
-        main = max(
-            binaries,
-            key=lambda path: (path in named, ".so" not in path.suffixes, path.stat().st_size),
-            default=None,
-        )
-        linked = [name for call in built.calls for name in call.linked]
-        outside = [name for name in (*linked, *self._read_by(built.calls)) if _is_outside(name, job)]
-        dropped = [name for name in sources.files if _at(built, name) not in built.unchanged]
-        libraries = (path for path in (*made, *built.unchanged) if ".so" in path.suffixes)
-        details = {
-            "stays_in_place": True,
-            "dropped": dropped,
-            "notes": notes,
-            "library_path": runtime_folders(outside),
-            "own_library_path": sorted({os.path.relpath(path.parent, built.folder) for path in libraries}),
-            **_targets(job, built.calls),
-        }
-        code_hash = products.program_hash(made, named, built.top) if binaries else ""
+        main = products.main_binary(made, named)
+        code_hash = products.program_hash(made, named, built.top) if main else ""
         products.keep(built.top, built.unchanged, job.output)
+        outside = outside_inputs(self._compilers, built.calls, job.output.resolve())
+        details = {**_for_running(job, built, outside), **_targets(job, built.calls), "notes": notes}
         compilers = {key: shlex.join(words) for key, words in own_compilers(self._compilers).items()}
         command = " && ".join(map(shlex.join, filled_steps(job, job.variant.build, compilers)))
         (job.output / _NO_IMAGE).write_text(command)
@@ -99,35 +78,11 @@ class ProgramToolchain(Toolchain):
             seen + built.log,
             code_hash,
             [*(name for name in job.kernel.content_files if name not in built.left_out), *outside],
-            self._evidence(job, built, main, dropped) if main and self.measure.evidence else {},
+            self._evidence(job, built, main, details["dropped"]) if main and self.measure.evidence else {},
             details,
         )
 
-    def _read_by(self, calls: Sequence[Invocation]) -> Iterator[str]:
-        """The compilers, and the headers that they name when asked: those of a library can change too."""
-        for call in calls:
-            yield str(Path(self._compilers.which(call.compiler[0]) or call.compiler[0]).resolve())
-            yield from map(str, call.sources)
-            for source in call.sources:
-                with (
-                    tempfile.NamedTemporaryFile(dir=self.supervisor.scratch) as listing,
-                    suppress(PointError),
-                ):
-                    argv = [
-                        *call.compiler,
-                        *_header_options(call.arguments),
-                        str(source),
-                        "-M",
-                        "-MF",
-                        listing.name,
-                    ]
-                    self._compilers.execute(argv, call.folder)
-                    yield from (
-                        os.path.normpath(call.folder / name) for name in read_depfile(Path(listing.name))
-                    )
-
     def _evidence(self, job: BuildJob, built: Attempt, main: Path, dropped: Sequence[str]) -> dict[str, Any]:
-        from orchestrator.evidence.cuda import cuda_evidence
         from orchestrator.evidence.host import host_evidence
 
         def rebuild(extra: Sequence[str]) -> bytes | None:
@@ -139,15 +94,7 @@ class ProgramToolchain(Toolchain):
 
         image = main.read_bytes()
         if any(call.name == "nvcc" for call in built.calls):
-            device = cuda_evidence(image, built.log, job.spec.target, {})
-            return {
-                "kind": "host",
-                "notes": [],
-                "rebuild": "none",
-                "loops": [],
-                "functions": {},
-                "cuda": device,
-            }
+            return embedded_evidence(image, built.log, job.spec.target)
         language = COMPILER_NAMES[next(iter(own_compilers(self._compilers)))]
         evidence = host_evidence(image, self._compilers.family(language), built.folder, rebuild)
         # Paths that the build baked in lead here, and must find the code that is timed.
@@ -160,8 +107,15 @@ def _at(built: Attempt, name: str) -> Path:
     return Path(os.path.normpath(built.folder / name))
 
 
-def _is_outside(name: str, job: BuildJob) -> bool:
-    return name.startswith("/") and not Path(name).is_relative_to(job.output.resolve())
+def _for_running(job: BuildJob, built: Attempt, outside: Sequence[str]) -> dict[str, Any]:
+    libraries = (path for path in (*built.made, *built.unchanged) if ".so" in path.suffixes)
+    folders = {path.parent for path in libraries if "CMakeFiles" not in path.parts}
+    return {
+        "stays_in_place": True,
+        "dropped": [name for name in job.kernel.sources.files if _at(built, name) not in built.unchanged],
+        "library_path": runtime_folders(outside),
+        "own_library_path": sorted(os.path.relpath(folder, built.folder) for folder in folders),
+    }
 
 
 def _named_by_run(job: BuildJob, built: Attempt, made: Sequence[Path]) -> list[Path]:
@@ -187,13 +141,3 @@ def _targets(job: BuildJob, calls: Sequence[Invocation]) -> dict[str, Any]:
     own = {target_in_flags(call.arguments) for call in calls if call.name == "nvcc" and call.sources}
     others = sorted(filter(None, own - {job.spec.target}))
     return {"target": job.spec.target if own and not others else "", "other_targets": others}
-
-
-def _header_options(arguments: Sequence[str]) -> Iterator[str]:
-    """The options that decide which headers are read."""
-    with_value = ("-I", "-D", "-U", "-isystem", "-iquote", "-idirafter", "-include")
-    for previous, word in zip(("", *arguments), arguments, strict=False):
-        if previous in with_value or word.startswith(
-            (*with_value, "-std", "-O", "-march", "-fopenmp", "-fsycl")
-        ):
-            yield word
