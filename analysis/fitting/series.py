@@ -77,7 +77,7 @@ def timed_points(dataset: xr.Dataset) -> pd.DataFrame:
 
 def interrupted(rows: pd.DataFrame) -> np.ndarray:
     """On a busy machine, calls that outlast a time slice all slow down, which looks like a cache."""
-    switches = rows["context_switches"].where(rows["device"] != "gpu")
+    switches = rows["context_switches"].where(rows["device"] != "gpu") / rows["threads"].clip(lower=1)
     return np.asarray((switches * rows["calls"] >= 1) & (switches > _BUSY_SWITCHES_PER_SECOND * rows["time"]))
 
 

@@ -50,25 +50,22 @@ def fit_curve(sizes: ArrayLike, times: ArrayLike, *, work_power: float = math.in
     spare = sum(solution.spare_points for solution in solutions)
     residuals = np.concatenate([solution.residuals for solution in solutions])
     errors = np.concatenate([solution.left_out_errors() for solution in solutions])
-    regimes = tuple(solution.regime(_reach(residuals, spare, spare)) for solution in solutions)
+    regimes = tuple(solution.regime(_reach(residuals, spare)) for solution in solutions)
     changes = len(regimes) - 1 + min(regimes[-1].drift / _DRIFT_LIKE_A_STEP, 1) ** 2
-    return Curve(
-        sizes,
-        times,
-        regimes,
-        float(np.abs(errors).mean()) if spare else math.nan,
-        tuple(sizes[ignored].tolist()),
-        # Left-out errors overstate the noise, most of all when they are few: that counts as two more points.
-        _reach(np.log1p(np.abs(errors)), len(errors), spare and spare + 2),
-        draw(candidates, selection, changes),
-    )
+    draws = draw(candidates, selection, changes)
+    lo, hi = draws.bounds(sizes[-1:])[:, 0]
+    typical = math.sqrt(np.mean(np.log1p(np.abs(errors)) ** 2)) if spare else math.nan
+    margin = float(np.maximum(1.96 * typical, (math.log(hi) - math.log(lo)) / 2))
+    left_out = float(np.abs(errors).mean()) if spare else math.nan
+    return Curve(sizes, times, regimes, left_out, tuple(sizes[ignored].tolist()), margin, draws)
 
 
-def _reach(errors: np.ndarray, count: int, spare_points: int) -> float:
-    """The half width that holds 95% of such errors."""
+def _reach(residuals: np.ndarray, spare_points: int) -> float:
+    """The relative noise, as the half width of a 95% interval."""
     if not spare_points:
         return math.nan
-    return max(math.sqrt(errors @ errors / count), _LEAST_NOISE) * float(stdtrit(spare_points, 0.975))
+    noise = max(math.sqrt(residuals @ residuals / spare_points), _LEAST_NOISE)
+    return noise * float(stdtrit(spare_points, 0.975))
 
 
 def distinct_points(sizes: ArrayLike, times: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

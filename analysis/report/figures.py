@@ -12,7 +12,8 @@ from orchestrator.statistics.formatting import format_seconds
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a4c9c", "#333333")
 FASTER, NEUTRAL, SLOWER = "#3b8fc7", "#f5f5f2", "#e2703a"
 GREY, GRID, INK = "#8a8f98", "#e8eaed", "#1f2430"
-_LONGEST_LABEL = 56
+_LONGEST_LABEL = 90
+_WIDE_LABEL = 40
 _MOST_TICKS = 9
 _LADDERS = (
     (1, 1.1, 1.2, 1.3, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9),
@@ -97,6 +98,11 @@ class Figure:
     layers: Sequence[Layer]
     note: str = ""
     row_count: int = 0  # For a figure whose height follows its rows.
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether its rows' names would leave too little room in half a page."""
+        return any(len(name) > _WIDE_LABEL for _, name in self.y.ticks)
 
     @property
     def legend(self) -> list[str]:

@@ -15,7 +15,7 @@ from analysis.fitting.wording import bounded, number, percent
 from analysis.output import counted
 from analysis.points import label, read_column
 from analysis.report.subject import PROBLEM, Subject, at_largest_size, groups, naming_axes
-from orchestrator.statistics.formatting import format_ratio, format_seconds, format_time, three_digits
+from orchestrator.statistics.formatting import format_seconds, format_time, three_digits
 from orchestrator.store.reader import open_run, select_points
 from orchestrator.store.schema import FAILED
 
@@ -83,9 +83,10 @@ def _cautions(subject: Subject) -> Iterator[Statement]:
 
 def _difference(finding: Finding) -> Statement:
     first = finding.measurements[0]
-    where = f" at size {first.size}"
-    ratio = format_ratio(first.ratio, first.ratio_lo, first.ratio_hi)
-    text = f"{finding.context}: {finding.headline}{where}" + (f" (time ratio {ratio})." if ratio else ".")
+    power = -1 if finding.verdict == "faster" else 1
+    lo, hi = sorted((first.ratio_lo**power, first.ratio_hi**power))
+    bounds = f" (between {three_digits(lo)}× and {three_digits(hi)}×)" if lo > 0 else ""
+    text = f"{finding.context}: {finding.headline} at size {first.size}{bounds}."
     causes = [f"{cause.summary} ({cause.basis})" for cause in finding.causes[:2]]
     likewise = ", ".join(f"`{name}`" for name in finding.same_code[:_MOST_OF_A_KIND])
     detail = " ".join([*(causes or ["No cause found."]), *([f"Same code: {likewise}."] if likewise else [])])
@@ -103,8 +104,7 @@ def _sameness(subject: Subject, explanation: Explanation) -> Iterator[Statement]
     tally = ", ".join(f"{count:,} {verdict}" for verdict, count in counts.items())
     equal = [item for item in explanation.no_difference if item.reason == "same code"]
     detail = " ".join(
-        f"{item.context}: {', '.join(f'`{name}`' for name in item.points[:3])} has the machine code of "
-        f"`{item.baseline}`."
+        f"{item.context}: `{item.baseline}` and `{'`, `'.join(item.points[:3])}` give the same machine code."
         for item in equal[:2]
     )
     yield Statement("in all", f"{counted(int(counts.sum()), 'comparison')} with a baseline: {tally}.", detail)
@@ -174,4 +174,4 @@ def _threads(subject: Subject, explanation: Explanation) -> Iterator[Statement]:
                 f"`{scaling.series.name}`: {last.workers} {scaling.axis} work {gain}× "
                 f"as fast as {first.workers}, an efficiency of {percent(last.efficiency)}."
             )
-            yield Statement(scaling.axis, text, " ".join(scaling.warnings))
+            yield Statement(scaling.axis, text, " ".join(scaling.series.caveats))

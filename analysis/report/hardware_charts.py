@@ -29,7 +29,7 @@ from orchestrator.statistics.formatting import format_seconds, three_digits
 from orchestrator.store.reader import series_offsets
 
 _MOST_DOTS = 150
-_MOST_ROWS = 24
+_MOST_ROWS = 40
 _MOST_SPANS = 4000
 _MOST_THREAD_TICKS = 16
 SPAN_COLOURS = {"work": PALETTE[2], "startup": PALETTE[4], "imbalance": PALETTE[1], "serial": "#b8bdc6"}

@@ -19,7 +19,7 @@ from analysis.output import printable
 from analysis.report import figures
 from analysis.report.figures import Axis, Band, Bars, Dots, Figure, Heat, Layer, Line, Numbers, shortened
 
-_WIDTH_INCHES = 6.5
+_WIDTH_INCHES, _WIDE_INCHES = 6.5, 10
 _DOTS_PER_INCH = 200
 
 
@@ -74,7 +74,7 @@ def _canvas(figure: Figure) -> Canvas:
     height = (1.2 + 0.24 * figure.row_count if figure.row_count else 3.8) + 0.2 * math.ceil(
         len(names) / columns
     )
-    canvas = Canvas(figsize=(_WIDTH_INCHES, height), layout="constrained")
+    canvas = Canvas(figsize=(_WIDE_INCHES if figure.is_wide else _WIDTH_INCHES, height), layout="constrained")
     canvas.suptitle(textwrap.fill(printable(figure.title), 85), size=10)
     axes = canvas.subplots()
     axes.set(xscale="log" if figure.x.log else "linear", yscale="log" if figure.y.log else "linear")

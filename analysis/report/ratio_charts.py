@@ -137,7 +137,7 @@ def _cell_text(row: Mapping[Any, Any]) -> str:
         return str(row["status"]).removeprefix("build_")
     if row["verdict"] == "same":  # Equal machine code is the same whatever ratio the noise gave.
         return "same"
-    return three_digits(row["value"]) + "?" * (row["verdict"] == "unclear")
+    return three_digits(row["value"]) + ("?" if row["verdict"] == "unclear" else "")
 
 
 def ranking_figures(subject: Subject) -> Iterator[Figure]:
