@@ -1,6 +1,6 @@
 """Parallel efficiency of one-core workers on one host: N workers with N times the work, against one.
 
-Every point has a fixed number of rounds, so a slower core cannot hide behind a time budget.
+Every point has a fixed amount of work, so a slower core cannot hide behind a time budget.
 """
 
 import argparse
@@ -16,17 +16,18 @@ from project import ARGUMENTS, write_project
 
 FLAGS = ["-O1", "-O2", "-O3", "-Os"]
 FIRST_SIZE = 4096  # It fits in a core's own caches, so that memory bandwidth is not what is measured.
+PASSES = 400
 PROTOCOL = [
     "measure.min_rounds=30",
     "measure.max_rounds=30",
-    "measure.sample_time=0.001",
+    "measure.sample_time=0",
     "measure.same_code=false",
 ]
 
 
 def timed(folder: Path, workers: int, batches: int) -> tuple[float, float]:
     """Points a second: of the whole process, and after each worker's first batch."""
-    write_project(folder, range(FIRST_SIZE, FIRST_SIZE + workers * batches), FLAGS)
+    write_project(folder, range(FIRST_SIZE, FIRST_SIZE + workers * batches), FLAGS, passes=PASSES)
     # Without `share_node` a worker measures on one core; with it, each of several gets one or more.
     settings = [
         f"cluster.workers={workers}",
@@ -47,10 +48,10 @@ def timed(folder: Path, workers: int, batches: int) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workers", type=int, default=12)
-    parser.add_argument("--batches", type=int, default=14, help="for each worker; one takes about a second")
+    parser.add_argument("--batches", type=int, default=12, help="for each worker; one takes about a second")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        write_project(Path(name), range(8, 9), FLAGS)
+        write_project(Path(name), range(8, 9), FLAGS, passes=PASSES)
         warm_up = [sys.executable, "-m", "orchestrator", *ARGUMENTS, "measure=quick", "build_cache=cache"]
         subprocess.run(warm_up, cwd=name, check=True, capture_output=True)
         one, many = (timed(Path(name), workers, options.batches) for workers in (1, options.workers))

@@ -8,7 +8,10 @@ _SOURCE = """
 #include <unistd.h>
 void triad(double *a, const double *b, int n) {
     if (NAP) usleep(NAP);
-    for (int i = 0; i < n; i++) a[i] = 3 * b[i];
+    for (int pass = 0; pass < PASSES; pass++) {
+        for (int i = 0; i < n; i++) a[i] = 3 * b[i];
+        __asm__ volatile("" ::: "memory");
+    }
 }
 """
 _MANIFEST = {
@@ -22,9 +25,11 @@ _MANIFEST = {
 ARGUMENTS = ["--config-dir", "conf", "+sweep=bench"]
 
 
-def write_project(folder: Path, sizes: range, flags: list[str], nap_microseconds: int = 0) -> None:
+def write_project(
+    folder: Path, sizes: range, flags: list[str], nap_microseconds: int = 0, passes: int = 1
+) -> None:
     """There is one batch for each size."""
-    variant = {"source": "triad.c", "entry": "triad", "flags": f"-DNAP={nap_microseconds}"}
+    variant = {"source": "triad.c", "entry": "triad", "flags": f"-DNAP={nap_microseconds} -DPASSES={passes}"}
     files = {
         "kernel/triad.c": _SOURCE,
         "kernel/reference.py": "def triad(b, n):\n    return {'a': 3 * b}\n",

@@ -23,6 +23,7 @@ INTERRUPTED = 130
 class Ending(NamedTuple):
     status: int
     results: list[Result]
+    was_waiting: bool  # for its workers, when it ended
 
 
 def run(plan: Plan) -> int:
@@ -37,7 +38,7 @@ def run_until(plan: Plan, interrupts: Interrupts, since: str = "") -> Ending:
     wanted = None if config.search else {point.id for point in plan.points}
     earlier = EarlierRuns(location, config, wanted, since)
     recorder = Recorder(plan, location, earlier)
-    state, findings = "finished", []
+    state, findings, cluster = "finished", [], None
     # The store is closed before the cluster: a batch system allows only seconds after its signal.
     with interrupts.deferred(), ExitStack() as running, _saying_what_is_kept(recorder):
         try:
@@ -53,10 +54,11 @@ def run_until(plan: Plan, interrupts: Interrupts, since: str = "") -> Ending:
             with suppress(StoreError):  # The first error is the one to show.
                 _close_failed(recorder)
             raise
+        was_waiting = bool(cluster and cluster.status())
         stored_as = recorder.close(state)
     print_summary(plan, recorder.results, findings, location.url, stored_as, state)
     status = INTERRUPTED if state == "interrupted" else _exit_status(recorder.results, config.strict)
-    return Ending(status, recorder.results)
+    return Ending(status, recorder.results, was_waiting)
 
 
 def _close_failed(recorder: Recorder) -> None:

@@ -87,7 +87,7 @@ class PoolSettings(JobSettings):
 
 @dataclass(frozen=True)
 class ClusterSettings(JobSettings):
-    kind: str = "local"  # the module of orchestrator.cluster.backends that starts it
+    kind: str = ""  # the module of orchestrator.cluster.backends that starts it
     workers: int = 1
     jobs: int = 1
     pools: Mapping[str, PoolSettings] = field(default_factory=dict)
@@ -101,6 +101,11 @@ class ClusterSettings(JobSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if not self.kind:
+            # A site's file that forgets its kind must not measure on the login node.
+            is_for_a_site = self.queue or self.account or self.pools
+            require(not is_for_a_site, "kind", f"name the batch system: {', '.join(BATCH_SYSTEMS)}")
+            object.__setattr__(self, "kind", "local")
         require(self.workers > 0, "workers", "must be above 0")
         require(0 < self.jobs <= _MAX_JOBS, "jobs", f"must be from 1 to {_MAX_JOBS:,}")
         require(0 <= self.port < 65536, "port", "must be from 0 to 65535")

@@ -25,6 +25,7 @@ class Submission:
     values: Mapping[str, Any]  # the resolved config
     since: str = ""  # when its first job began, in the form of a run's name
     idle_jobs: int = 0  # jobs in a row that ran out of time without a new result
+    waiting_jobs: int = 0  # likewise, but while their workers were still in the queue
 
     @cached_property
     def config(self) -> Config:

@@ -166,6 +166,7 @@ def test_wall_times(text, seconds):
         {"queue": "a\n#SBATCH -N 99"},
         {"directives": ["-x\necho"]},
         {"jobs": 0},
+        {"kind": None, "queue": "main"},
         {"address": "tcp://head:8786"},
         {"workers": 4},
         {"pools": {"a b": {}}},

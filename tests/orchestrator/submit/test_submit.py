@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from orchestrator.driver.run import Ending
 from orchestrator.errors import ClusterError
 from orchestrator.planning.compose import compose
 from orchestrator.submit import job
@@ -91,6 +92,9 @@ def test_the_wall_time_ends_a_job_and_jobs_without_progress_do_not_go_on_for_eve
     assert queued[0].idle_jobs == 1
     with pytest.raises(ClusterError, match=r"Raise submit\.walltime"):
         job._take_turn(replace(submission, idle_jobs=2))
+    assert (
+        job._successor(replace(submission, idle_jobs=2), Ending(130, [], was_waiting=True)).waiting_jobs == 1
+    )
 
 
 @pytest.mark.parametrize(
