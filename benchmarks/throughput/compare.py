@@ -58,6 +58,7 @@ def seconds_of(command: list) -> float:
         seconds = time.perf_counter() - start
     if done.returncode:
         sys.exit(f"{command[:3]} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+    print(f"{seconds:.2f} s", file=sys.stderr)
     return seconds
 
 

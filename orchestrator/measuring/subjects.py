@@ -1,9 +1,10 @@
 """A point made ready on a worker: built, and with its key completed."""
 
 import importlib
+import threading
 from collections.abc import Sequence
 from concurrent.futures import Future, wait
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -46,18 +47,32 @@ def prepare(
     """Builds these points, and those `ahead` as well so that the cores are kept busy."""
     subjects = [Subject(point, bench.workload.call(point), _is_on_gpu(bench, point)) for point in points]
     specs = [_spec(bench, point, no_device) for point in points]
-    wanted = list(filter(None, [*specs, *(_spec(bench, point, no_device) for point in ahead)]))
+    own, later = list(filter(None, specs)), list(filter(None, (_spec(bench, p, no_device) for p in ahead)))
+    # A GPU can be timed while the cores compile. A CPU cannot.
+    overlaps = all(subject.on_gpu for subject in subjects)
+    wanted = own if overlaps else own + later
     is_new = [bench.is_new_kind_of_call(subject.point, subject.call) for subject in subjects]
     with bench.locks.node(alone=False) if any(is_new) or not bench.builder.has(wanted) else nullcontext():
         work: list[Future[Any]] = []
         for subject, spec in zip(subjects, specs, strict=True):
             if spec and not _why_no_device(bench, subject.point, no_device):
                 work += runner_class(bench, subject.point).start_tools(bench, subject.point, subject.call)
-        wait([*work, *map(bench.builder.start, wanted)])
+        work += map(bench.builder.start, wanted)
+        if overlaps and later:
+            threading.Thread(target=_build_meanwhile, args=(bench, later), daemon=True).start()
+        wait(work)
     bench.supervisor.raise_if_closed()
     return [
         _completed(bench, subject, spec, no_device) for subject, spec in zip(subjects, specs, strict=True)
     ]
+
+
+def _build_meanwhile(bench: Bench, specs: Sequence[BuildSpec]) -> None:
+    with (
+        suppress(RuntimeError),
+        bench.locks.node(alone=False),
+    ):  # The pool refuses work once the run has ended.
+        wait([bench.builder.start(spec) for spec in specs])
 
 
 def point_key(bench: Bench, subject: Subject, baseline: Subject | None) -> str:

@@ -44,7 +44,7 @@ class NodeLocks:
         with self._opened() as descriptor:
             while True:
                 for index, uuid in enumerate(uuids):
-                    if _lock(descriptor, f"gpu {uuid}"):
+                    if _lock(descriptor, f"gpu {uuid}", wait=len(uuids) == 1):
                         yield index
                         return
                 time.sleep(_RETRY_SECONDS)

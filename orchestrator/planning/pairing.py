@@ -23,7 +23,7 @@ Groups = Mapping[tuple[Point | None, str], list[Point]]
 
 def read_baseline(sweep: Sweep) -> dict[str, Any]:
     """The baseline's value on each compared axis, by the store's axis names."""
-    baseline = {}
+    baseline: dict[str, Any] = {}
     for name, values in read_axes(sweep.baseline, sweep, ("sweep", "baseline")).items():
         prefix = {"params": "param_", "env": "env_"}.get(name)
         baseline |= {prefix + n: v for n, v in values.items()} if prefix else {name: values}
@@ -62,7 +62,7 @@ def _along_axes(points: Sequence[Point], slices: Sequence[Slice], baseline: Mapp
         present = {v for f in families.values() for v in f.axes.get(axis, [getattr(f, axis, None)])} - {None}
         hint = suggest(str(value), map(str, present))
         require(value in present, f"sweep.baseline.{axis}", f"'{value}' is not in the sweep. {hint}")
-    finders = {
+    finders: dict[object, Callable[[Point], Point]] = {
         key: _baseline_finder(_partner(family, list(families.values()), baseline), baseline)
         for key, family in families.items()
     }
@@ -84,12 +84,14 @@ def _baseline_finder(partner: Slice, baseline: Mapping[str, Any]) -> Callable[[P
         return partner.point({a: v for a, v in wanted.items() if v in allowed.get(a, ())})[index]
 
     indices = range(_FAMILY_FIELDS, len(first))
-    return lambda point: Point(*first[:_FAMILY_FIELDS], *map(field_of, indices, point[_FAMILY_FIELDS:]))
+    return lambda point: Point._make(
+        (*first[:_FAMILY_FIELDS], *map(field_of, indices, point[_FAMILY_FIELDS:]))
+    )
 
 
 def _merge_cases(slices: Sequence[Slice]) -> dict[tuple[str, ...], Slice]:
     merged: dict[tuple[str, ...], dict[str, dict[Any, None]]] = defaultdict(lambda: defaultdict(dict))
-    first = {}
+    first: dict[tuple[str, ...], Slice] = {}
     for part in slices:
         key = (part.kernel, part.variant, part.device, part.toolchain)
         first[key] = part

@@ -1,6 +1,8 @@
-"""Calls NVRTC. It runs in a child, where a compiler that crashes or hangs can be ended."""
+"""Calls NVRTC. In children, builds run in parallel, and one that crashes or hangs can be ended."""
 
 import os
+import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,6 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import PointError
+from orchestrator.toolchains.base import BuildJob, Compiled, build_failure
+from orchestrator.toolchains.cuda import device_code, target_in_flags
+
+_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\r\n]+)', re.MULTILINE)
+_FOLDER_FLAG = re.compile(r"(?:^|\0)(?:-I|--include-path)[=\0]?([^\0]+)")
+_HEADER_FLAG = re.compile(r"(?:^|\0)(?:-include|--pre-include)[=\0]([^\0]+)")
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,23 @@ class Nvrtc:
         size = next((Path(path).stat().st_size for path in mapped if "libnvrtc.so" in path), 0)
         folders = (pathfinder.find_nvidia_header_directory(name) for name in ("cudart", "cccl"))
         return f"NVRTC {major}.{minor} (library of {size} bytes)", list(dict.fromkeys(filter(None, folders)))
+
+    def build(self, job: BuildJob, toolkit_folders: Sequence[str], with_evidence: bool) -> Compiled:
+        sources = job.variant.source
+        target = [] if target_in_flags(job.spec.flags) else [f"--gpu-architecture={job.spec.target}"]
+        options = [*target, "--ptxas-options=-v", "-I.", *job.spec.flags]
+        text = "".join(f'#include "{source}"\n' for source in sources).encode()
+        toolkit = [f"-I{folder}" for folder in toolkit_folders]
+        result = self.compile(str(job.folder), text, options + toolkit, job.spec.entries)
+        command = shlex.join(["nvrtc", *result.options, *sources])
+        if not result.image:
+            failure = build_failure(command, result.log)
+            if "__nv_name_map" in result.log and not any(f"{source}(" in result.log for source in sources):
+                wanted = " or ".join(f"'{entry}'" for entry in job.spec.entries)
+                raise PointError(failure.status, f"the entry {wanted} is missing from the source:\n{failure}")
+            raise failure
+        read = _included_files(job.folder, sources, options)
+        return device_code(job, result.image, result.symbols, command, result.log, read, with_evidence)
 
     def compile(self, folder: str, text: bytes, options: list[str], entries: Sequence[str]) -> NvrtcResult:
         os.chdir(folder)
@@ -73,3 +98,21 @@ class Nvrtc:
         if size:
             getattr(self._api, f"nvrtcGet{what}")(program, content)
         return bytes(content)
+
+
+def _included_files(folder: Path, sources: Sequence[str], options: Sequence[str]) -> list[str]:
+    """NVRTC does not list what it read, so this lists all that it could have read outside the toolkit."""
+    joined = "\0".join(options)
+    search = _FOLDER_FLAG.findall(joined)
+    found: dict[str, None] = {}
+    unread = [*sources, *(f"{place}/{name}" for name in _HEADER_FLAG.findall(joined) for place in search)]
+    unread += _HEADER_FLAG.findall(joined)
+    while unread:
+        name = os.path.normpath(unread.pop())
+        if name not in found and (folder / name).is_file():
+            found[name] = None
+            headers = map(os.fsdecode, _INCLUDE.findall((folder / name).read_bytes()))
+            unread += [
+                str(Path(place, header)) for header in headers for place in (Path(name).parent, *search)
+            ]
+    return list(found)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from orchestrator.measuring.bench import Bench
 
 # Events are far coarser than the CPU's clock, so a sample has to be longer.
-_SAMPLE_TIME_FACTOR = 10
+_SAMPLE_TIME_FACTOR = 5
 
 
 class Kind(ArrayRunner):
