@@ -1,6 +1,7 @@
 """What a run shows, in sentences. Text in backquotes is set as code."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -20,6 +21,7 @@ from orchestrator.store.reader import open_run, select_points
 from orchestrator.store.schema import FAILED
 
 _MOST_DIFFERENCES = 5
+_MOST_EXPLAINED_DIFFERENCES = 20
 _MOST_OF_A_KIND = 4
 _MOST_EXPLAINED_POINTS = 2000
 _PREDICTED_MULTIPLE = 4
@@ -40,7 +42,7 @@ def statements(subject: Subject) -> list[Statement]:
     kinds = (_fastest(subject), _growth(subject), _crossovers(subject), _threads(subject, explanation))
     return [
         *_cautions(subject),
-        *map(_difference, explanation.findings),
+        *map(_difference, islice(_varied(explanation.findings), _MOST_DIFFERENCES)),
         *_sameness(subject, explanation),
         *(statement for kind in kinds for statement in islice(kind, _MOST_OF_A_KIND)),
     ]
@@ -56,7 +58,9 @@ def _explanation(subject: Subject) -> Explanation:
     whole = open_run(subject.run) if is_filtered else subject.dataset
     ids = points.loc[rows, ["point_id", "baseline_id"]].to_numpy().ravel()
     with_baselines = select_points(whole, read_column(whole, "point_id").isin(ids).to_numpy())
-    return explain(select_points(subject.dataset, rows), whole=with_baselines, limit=_MOST_DIFFERENCES)
+    return explain(
+        select_points(subject.dataset, rows), whole=with_baselines, limit=_MOST_EXPLAINED_DIFFERENCES
+    )
 
 
 def _cautions(subject: Subject) -> Iterator[Statement]:
@@ -79,6 +83,15 @@ def _cautions(subject: Subject) -> Iterator[Statement]:
         yield Statement("caution", f"Some points were measured in poor conditions: {'; '.join(tally)}.")
     if timed.empty:
         yield Statement("caution", "No point has a time.")
+
+
+def _varied(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """One flag that does the same to every kernel must not crowd out the rest."""
+    seen: Counter[tuple[str, str, str]] = Counter()
+    for finding in findings:
+        seen[key := (finding.point, finding.baseline, finding.verdict)] += 1
+        if seen[key] <= 2:
+            yield finding
 
 
 def _difference(finding: Finding) -> Statement:

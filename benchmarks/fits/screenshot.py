@@ -26,9 +26,7 @@ def main(report: Path, picture: Path) -> None:
         bottom = max(box["y"] + box["height"] for box in (figure.bounding_box() for figure in first_row))
         shot = page.screenshot(clip={"x": 0, "y": 0, "width": WIDTH, "height": bottom + 12})
     picture.parent.mkdir(parents=True, exist_ok=True)
-    Image.open(io.BytesIO(shot)).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE).save(
-        picture, optimize=True
-    )
+    Image.open(io.BytesIO(shot)).convert("RGB").quantize(256).save(picture, optimize=True)
 
 
 if __name__ == "__main__":

@@ -44,6 +44,13 @@ def test_the_formula_is_what_predicts():
     assert eval(python, {"n": 1e5, "log2": math.log2}) == pytest.approx(curve.predict(1e5), rel=1e-3)
 
 
+def test_the_manuals_example_runs(request):
+    page = (request.config.rootpath / "docs/fits.md").read_text("utf-8")
+    names = {}
+    exec(page.partition("```python\n")[2].partition("```")[0], names)
+    assert names["lo"][0] < names["times"][0] == pytest.approx(16.8, rel=0.02)
+
+
 def test_intervals_cover_about_95_percent():
     covered = []
     for seed in range(120):
