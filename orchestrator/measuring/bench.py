@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.measuring.harness.building import Harnesses
+from orchestrator.measuring.outside_files import OutsideFiles
 from orchestrator.measuring.placement import Place, point_environment
 from orchestrator.measuring.problems import Problems
 from orchestrator.node import cpus
@@ -19,6 +20,7 @@ from orchestrator.planning.points import Point
 from orchestrator.processes.service import Service
 from orchestrator.processes.supervisor import Supervisor, on_cores
 from orchestrator.toolchains.builder import Builder
+from orchestrator.toolchains.cache import Build
 
 _MAX_GPU_CHILDREN = 4
 # Idle BLAS and OpenMP threads spin for a while, which would disturb the timing that follows.
@@ -69,6 +71,7 @@ class Bench:
         self.builder = Builder(workload, self.supervisor)
         self.harnesses = Harnesses(self.builder)
         self.locks = NodeLocks(run_id)
+        self.outside_files = OutsideFiles(workload.kernels, self.supervisor, self.locks)
         self.reported_builds: set[str] = set()
         self.has_counters = True  # until a try shows otherwise
         self._core_order = cpus.in_order_of_use(cpus.allowed_cores())
@@ -118,6 +121,14 @@ class Bench:
         with self._lock:
             self._gpu_warm_up = self._gpu_warm_up or self.builder.pool.submit(start)
             return self._gpu_warm_up
+
+    def run_environment(self, point: Point, build: Build) -> dict[str, str]:
+        """The toolchain's, in which the libraries that were linked can be found."""
+        env = dict(self.builder.toolchain(point.toolchain).environment)
+        linked = [str(build.image_path.parent / name) for name in build.details.get("library_path", ())]
+        if linked:
+            env["LD_LIBRARY_PATH"] = ":".join(filter(None, [*linked, env.get("LD_LIBRARY_PATH")]))
+        return env
 
     def kernel_folder(self, kernel: str) -> Path:
         with self._lock:

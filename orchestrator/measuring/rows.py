@@ -49,6 +49,8 @@ def measured_rows(heading: Heading, measurement: Measurement, baseline: Measurem
     if measurement.failure:
         return failed_rows(heading, measurement.failure)
     conditions = _conditions(measurement)
+    if (baseline and baseline.failure) or len(measurement.rounds) < runner.job.settings.min_rounds:
+        conditions["point_key"] = ""  # It lacks its pair or its interval, so it is never reused.
     notes = [*runner.notes, *_caveats(measurement, conditions)]
     rows = []
     for region in heading.regions:
@@ -95,6 +97,7 @@ def _is_same_code(job: Job, other: Job) -> bool:
         libraries = sorted(found for name, found in of.build.dependencies.items() if ".so" in name)
         launches = (call.arguments, call.passed, call.entry, call.launches, of.variant.kind, program)
         return (
+            point.kernel,  # Another kernel's inputs can differ although its manifest reads the same.
             point.device,
             point.threads,
             point.ranks,

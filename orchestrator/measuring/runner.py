@@ -43,13 +43,7 @@ class Job:
 
     @cached_property
     def environment(self) -> dict[str, str]:
-        env = dict(self.bench.builder.toolchain(self.point.toolchain).environment)
-        linked = [
-            str(self.build.image_path.parent / name) for name in self.build.details.get("library_path", ())
-        ]
-        if linked:
-            env["LD_LIBRARY_PATH"] = ":".join(filter(None, [*linked, env.get("LD_LIBRARY_PATH")]))
-        return point_environment(env, self.point, self.place)
+        return point_environment(self.bench.run_environment(self.point, self.build), self.point, self.place)
 
 
 class Runner(ABC):

@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from orchestrator.digest import digest
-from orchestrator.errors import PointError
+from orchestrator.errors import ConfigError, PointError
 from orchestrator.measuring.bench import Bench
 from orchestrator.measuring.runner import Runner
 from orchestrator.node.cpus import cpu_identity
 from orchestrator.planning.calls import BuildSpec, Call
+from orchestrator.planning.expressions import fill
 from orchestrator.planning.points import Point
 from orchestrator.toolchains.cache import Build
 from orchestrator.toolchains.cuda import require_runnable, target_in_flags
@@ -31,6 +32,7 @@ class Subject:
     on_gpu: bool
     build: Build | None = None
     obstacle: PointError | None = None
+    outside: tuple[str, ...] = ()  # digests of what it reads at run time from outside the kernel's files
 
 
 def runner_class(bench: Bench, point: Point) -> type[Runner]:
@@ -89,7 +91,16 @@ def _content(bench: Bench, subject: Subject) -> object:
     python = bench.workload.kernels[point.kernel].python_digest([f.rpartition(":")[0] for f in functions])
     device = sorted({(gpu.name, gpu.driver) for gpu in bench.node.gpus}) if subject.on_gpu else cpu_identity()
     cores = min(point.threads * point.ranks, bench.node.cores)
-    return point, subject.build.key, call, bench.workload.variant(point), python, device, cores
+    return (
+        point,
+        subject.build.key,
+        call,
+        bench.workload.variant(point),
+        python,
+        subject.outside,
+        device,
+        cores,
+    )
 
 
 def _is_on_gpu(bench: Bench, point: Point) -> bool:
@@ -104,6 +115,7 @@ def _why_no_device(bench: Bench, point: Point, no_device: str) -> str:
 def _spec(bench: Bench, point: Point, no_device: str) -> BuildSpec | None:
     """None if there is nothing to build. A named CUDA target is built even with no GPU, for its evidence."""
     spec = bench.workload.build_spec(point)
+    spec = replace(spec, flag_files=bench.outside_files.named_by_flags(point.kernel, spec.flags + spec.link))
     is_cuda = "cuda" in bench.workload.toolchains[point.toolchain].languages
     names_target = is_cuda and (point.target or target_in_flags(spec.flags))
     if _why_no_device(bench, point, no_device):
@@ -124,4 +136,22 @@ def _completed(bench: Bench, subject: Subject, spec: BuildSpec | None, no_device
             require_runnable(build.details.get("target", ""), bench.node.gpus[0])
     except PointError as error:
         return replace(subject, build=build, obstacle=error)
-    return replace(subject, build=build, obstacle=PointError("skipped", reason) if reason else None)
+    if reason or not build:
+        return replace(subject, build=build, obstacle=PointError("skipped", reason))
+    return replace(subject, build=build, outside=_outside(bench, subject.point, build))
+
+
+def _outside(bench: Bench, point: Point, build: Build) -> tuple[str, ...]:
+    files, variant = bench.outside_files, bench.workload.variant(point)
+    env = bench.run_environment(point, build) | dict(point.env)
+    found = [files.imported_modules(point.kernel, env.get("PYTHONPATH", ""))]
+    if variant.kind not in ("python", "cuda"):
+        loader = (env.get(name, "") for name in ("LD_LIBRARY_PATH", "LD_PRELOAD"))
+        found.append(files.loaded_libraries(build.image_path, *loader))
+    if variant.run:
+        names, words = bench.workload.names(point), []
+        for word in variant.run:
+            with suppress(ConfigError):  # The compilers' placeholders name no file of the user's.
+                words.append(fill(word, names))
+        found.append(files.named_by_command(tuple(words) or ("",), env.get("PATH")))
+    return tuple(found)

@@ -14,11 +14,18 @@ from orchestrator.node.gpus import Gpu, find_gpus
 # Other variables can hold secrets, so they are never stored.
 _TIMING_VARIABLES = (
     *("OMP_", "GOMP_", "KMP_", "ACC_", "MALLOC_", "GLIBC_TUNABLES", "LD_PRELOAD", "DPCPP_CPU_"),
-    *("ONEAPI_DEVICE_SELECTOR", "OPENBLAS_CORETYPE", "CUDA_LAUNCH_BLOCKING", "CUDA_FORCE_PTX_JIT"),
+    *("ONEAPI_DEVICE_SELECTOR", "CUDA_LAUNCH_BLOCKING", "CUDA_FORCE_PTX_JIT"),
+    *("MKL_", "OPENBLAS_", "BLIS_", "FLEXIBLAS", "NUMBA_", "NPY_"),
     *("CUDA_DEVICE_MAX_CONNECTIONS", "CUPY_ACCELERATORS", "CUPY_TF32", "NVIDIA_TF32_OVERRIDE"),
 )
 # The first is Dask's own tuning of its workers; each point sets the others.
-_NOT_INHERITED = ("MALLOC_TRIM_THRESHOLD_", "OMP_NUM_THREADS", "OMP_THREAD_LIMIT")
+_NOT_INHERITED = (
+    "MALLOC_TRIM_THRESHOLD_",
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "OMP_THREAD_LIMIT",
+)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What a point means: the build that it needs and the call that it makes."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -30,6 +31,7 @@ class BuildSpec:
     target: str
     entries: tuple[str, ...]
     names: tuple[tuple[str, Any], ...] = ()  # those that a program's build commands use
+    flag_files: str = ""  # a digest of the files that the flags name, which a worker fills in
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,9 @@ class Workload:
         for word in split_flags(point.flags):
             flags += (fill(word, names) if any(f"{{{name}}}" in word for name in names) else word,)
         if variant.kind != "python":
-            flags += tuple(f"-D{n}={v}" for n, v in point.params if kernel.manifest.param(n).macro)
+            macros = {name: value for name, value in point.params if kernel.manifest.param(name).macro}
+            _refuse_redefinition(point.flags, macros)
+            flags += tuple(f"-D{name}={value}" for name, value in macros.items())
         in_commands = tuple(sorted((name, names[name]) for name in used & names.keys()))
         return BuildSpec(
             point.kernel, point.variant, point.toolchain, flags, link, point.target, filled, in_commands
@@ -134,6 +138,12 @@ class Workload:
                 manifest.tolerance if variant.tolerance is None else variant.tolerance,
                 {name: _amounts((region, variant, manifest), names) for name, region in regions.items()},
             )
+
+
+def _refuse_redefinition(flags: str, macros: Mapping[str, Any]) -> None:
+    """The param's own -D comes last, so the row would name a value that never ran."""
+    for name in set(re.findall(r"(?:^|\s)-[DU]\s*(\w+)", flags)) & macros.keys():
+        raise ConfigError(f"sweep.flags: '{flags}' sets {name}, which is a param. Use sweep.params.{name}")
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import ast
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,10 +11,11 @@ from pathlib import Path
 from orchestrator import bundled
 from orchestrator.digest import digest
 from orchestrator.errors import ConfigError, suggest
-from orchestrator.planning.manifest import Manifest, VariantSpec, load_manifest
+from orchestrator.planning.manifest import Manifest, VariantSpec, language_of, load_manifest
 from orchestrator.planning.sources import Sources, read_sources
 from orchestrator.planning.validation import BadValueError, require
 
+_READS_FILES = re.compile(rb"__file__|\b(open|load|read|glob|fromfile|memmap|genfromtxt|\w+read)\w*\(")
 _NOT_CONTENT = re.compile(
     r"(^|/)(kernel\.yaml|(sweep|measure|cluster|submit|search|toolchain|experiment)/[^/]+\.yaml"
     r"|report\.html|nohup\.out|slurm-\d+\.out|\.[^/]+\.swp)$"
@@ -43,18 +44,24 @@ class Kernel:
         """The user's folders from which the files came."""
         return [(Path(self.manifest_path).parent / root).resolve() for root in _roots(self.manifest)]
 
-    def python_digest(self, names: list[str]) -> str:
-        """Covers these files, and every file that they name, such as modules and data."""
-        covered: dict[str, str] = {}
-        unread = [os.path.normpath(name) for name in names]
-        while unread:
-            name = unread.pop()
-            if name not in covered:
-                file = self.sources.files[name]
-                covered[name] = file.digest
-                if name.endswith(".py"):
-                    unread += [other for other in self.sources.files if _mention(other) in file.content]
-        return digest(covered)
+    def python_digest(self, names: Sequence[str]) -> str:
+        """Covers these files and every file that they name. If they read files, it covers all data too."""
+        if (key := tuple(names)) not in self._python_digests:
+            files, covered = self.sources.files, dict[str, str]()
+            unread = [os.path.normpath(name) for name in names]
+            while unread:
+                name = unread.pop()
+                if name not in covered:
+                    covered[name] = files[name].digest
+                    code = files[name].content if name.endswith(".py") else b""
+                    unread += [other for other in files if _mention(other) in code]
+                    unread += filter(_is_data, self.content_files if _READS_FILES.search(code) else ())
+            self._python_digests[key] = digest(covered)
+        return self._python_digests[key]
+
+    @cached_property
+    def _python_digests(self) -> dict[tuple[str, ...], str]:
+        return {}
 
     def _parameters(self, key: str, function: str) -> tuple[str, ...] | None:
         file, _, name = function.rpartition(":")
@@ -75,6 +82,10 @@ class Kernel:
     def require_file(self, key: str, name: str) -> None:
         if os.path.normpath(name) not in self.sources.files:
             require(False, key, f"there is no file '{name}'. {suggest(name, list(self.sources.files)[:30])}")
+
+
+def _is_data(name: str) -> bool:
+    return not language_of(name) and Path(name).suffix not in (".h", ".hpp", ".cuh", ".md")
 
 
 def _mention(name: str) -> bytes:

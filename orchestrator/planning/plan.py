@@ -136,6 +136,10 @@ def _check_calls(workload: Workload, points: list[Point]) -> None:
     for point in dict.fromkeys([*spread, *by_size[-_CALLS_CHECKED // 10 :]]):
         workload.call(point)
         workload.build_spec(point)
+    for point in {
+        (p[:2], p.flags): p for p in points if p.params and ("-D" in p.flags or "-U" in p.flags)
+    }.values():
+        workload.build_spec(point)
     for point in {(point.target, point.flags): point for point in points if point.target}.values():
         names_a_target = any(word in point.flags for word in ("-arch", "--gpu-architecture", "-gencode"))
         is_nvidia = "cuda" in workload.toolchains[point.toolchain].languages

@@ -78,6 +78,11 @@ class Axes:
         for axis in ("params", "env"):
             for name in getattr(self, axis):
                 require(IDENTIFIER.fullmatch(name), axis, f"'{name}' is not a valid name")
+        require(
+            "OMP_NUM_THREADS" not in self.env,
+            "env.OMP_NUM_THREADS",
+            "use `threads`, which reserves cores too",
+        )
         for axis in ("flags", "toggles"):
             sets = getattr(self, axis)
             for texts in sets.values() if isinstance(sets, Mapping) else [sets]:

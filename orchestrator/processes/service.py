@@ -37,7 +37,8 @@ class Service:
         """Returns at once, so that the child's imports overlap other work."""
         if self._child is None:
             ours, theirs = socket.socketpair()
-            search_path = json.dumps([str(Path(entry).absolute()) for entry in sys.path])
+            asked = filter(None, self._env.get("PYTHONPATH", "").split(":"))
+            search_path = json.dumps([str(Path(entry).absolute()) for entry in (*asked, *sys.path)])
             with theirs:
                 argv = [sys.executable, "-P", "-c", _BOOT, search_path, self._target, str(theirs.fileno())]
                 command = Command(argv, self._env, cores=self._cores)

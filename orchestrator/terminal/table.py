@@ -1,7 +1,7 @@
 """The closing table: each point under its baseline."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from orchestrator.driver.results import Result
 from orchestrator.planning.plan import Plan
@@ -12,6 +12,7 @@ from orchestrator.terminal.columns import aligned, printable
 
 _ROWS_SHOWN = 250
 _EXTREMES_SHOWN = 20
+_ROWS_SAMPLED = 5000
 _COLOURS = {"faster": 32, "slower": 31, "wrong": 35, "build_failed": 35, "crashed": 35, "timeout": 35}
 
 
@@ -25,12 +26,8 @@ def table(plan: Plan, results: Sequence[Result], colour: bool) -> list[str]:
     if not shown:
         return []
     settings = [{**result.point.coordinates(), "region": result.region} for result in shown]
-    names = axes_among(name for setting in settings for name in setting)
-    compared = [axis for axis in plan.baseline or ["flags"] if axis in names]
-    varying = [name for name in names if len({setting.get(name) for setting in settings}) > 1] or [
-        "kernel",
-        "size",
-    ]
+    compared = list(plan.baseline) or ["flags"]
+    varying = _varying_axes(results, settings, compared) or ["kernel", "size"]
     grouping = [name for name in varying if name not in compared]
     axes = [*grouping, *(name for name in varying if name in compared)]
     caveats = list(
@@ -54,6 +51,25 @@ def table(plan: Plan, results: Sequence[Result], colour: bool) -> list[str]:
         codes = [1, *(_COLOURS.get(row[-2], 0) for row in rows[1:])]
         lines = [f"\x1b[{code}m{line}\x1b[0m" for code, line in zip(codes, lines, strict=True)]
     return [*lines, *(f"({index}) {printable(caveat)}" for index, caveat in enumerate(caveats, 1)), *footer]
+
+
+def _varying_axes(
+    results: Sequence[Result], shown: Sequence[Mapping[str, object]], compared: list[str]
+) -> list[str]:
+    """Those that tell the rows shown from each other, or from a measured row or baseline that is not shown."""
+    step = 1 + len(results) // _ROWS_SAMPLED
+    measured = [result.point.coordinates() for result in results[::step] if result.status != "skipped"]
+    baselines = [
+        result.baseline.coordinates()
+        for result in results[::step]
+        if result.baseline and result.status != "skipped"
+    ]
+
+    def varies(axis: str) -> bool:
+        others = [*measured, *baselines] if axis in compared else measured
+        return len({row.get(axis) for row in shown} | {row[axis] for row in others if axis in row}) > 1
+
+    return list(filter(varies, axes_among(axis for row in shown for axis in row)))
 
 
 def _plan_order(plan: Plan) -> Callable[[Result], tuple[int, ...]]:

@@ -64,3 +64,13 @@ def test_another_users_results_are_not_reused(swept, monkeypatch):
     swept.run()
     monkeypatch.setenv("LOGNAME", "someone-else")
     assert len(measured(swept.run())) == 4
+
+
+def test_a_row_measured_without_its_baseline_is_measured_again_with_it(project):
+    broken = project.write("broken", "")
+    fragile = TRIAD_C.replace("for (", f'if (!access("{broken}", F_OK)) _exit(1); for (')
+    variants = {"plain": f"#include <unistd.h>\n{fragile}", "off": TRIAD_C.replace("3 *", "4 *")}
+    project.sweep(kernel=project.triad(variants, reference=None), size=8, baseline={"variant": "plain"})
+    assert project.run().by("variant").status.to_dict() == {"plain": "crashed", "off": "ok"}
+    broken.unlink()
+    assert project.run().by("variant").status.to_dict() == {"plain": "ok", "off": "wrong"}

@@ -38,6 +38,8 @@ GOOD = "kernel: ./k\nsize: 8\n"
         (f"{GOOD}\tflags: -O2", ["mine.yaml", "line 3"]),
         (f"{GOOD}baseline: {{variant: plan}}", ["sweep.baseline.variant", "Did you mean 'plain'?"]),
         (f"{GOOD}baseline: {{varient: plain}}", ["Did you mean 'variant'?"]),
+        (f"{GOOD}env: {{OMP_NUM_THREADS: [1, 2]}}", ["use `threads`"]),
+        (f"{GOOD}params: {{n: 1}}\nflags: [-Dn=2, -O2]", ["'-Dn=2' sets n", "sweep.params.n"]),
         (f"{GOOD}name: ../up", ["cannot name a folder"]),
         ("- a list", ["mine.yaml", "key: value"]),
     ],

@@ -1,0 +1,115 @@
+"""Files that a point depends on but that no compiler lists, for its keys."""
+
+import ast
+import os
+import re
+import shutil
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+
+from orchestrator.digest import digest
+from orchestrator.errors import PointError
+from orchestrator.node.locks import NodeLocks
+from orchestrator.planning.kernel import Kernel
+from orchestrator.processes.supervisor import Command, Supervisor
+
+_FILES_PER_FOLDER = 20_000
+_LDD_SECONDS = 60
+_LOADED = re.compile(r"(?:=> |^\s*)(/.*) \(0x", re.MULTILINE)
+_FOLDER_FLAGS = ("-fprofile-use=", "-fprofile-instr-use=", "-fprofile-dir=", "-fauto-profile=")
+
+
+class OutsideFiles:
+    """Each answer is a digest, or empty if there are no such files. It is kept for the run."""
+
+    def __init__(self, kernels: Mapping[str, Kernel], supervisor: Supervisor, locks: NodeLocks) -> None:
+        self._kernels, self._supervisor, self._locks = kernels, supervisor, locks
+        self.named_by_flags = cache(self._named_by_flags)
+        self.named_by_command = cache(self._named_by_command)
+        self.loaded_libraries = cache(self._loaded_libraries)
+        self.imported_modules = cache(self._imported_modules)
+
+    def _named_by_flags(self, kernel: str, words: tuple[str, ...]) -> str:
+        """Such as `@flags.txt`, a profile, a linker script or a plug-in."""
+        own = self._kernels[kernel].sources.files
+        names = {os.path.normpath(piece) for word in words for piece in re.split("[@=,]", word) if piece}
+        folders = [
+            os.path.normpath(word.partition("=")[2]) for word in words if word.startswith(_FOLDER_FLAGS)
+        ]
+        inside = {
+            name: file.digest
+            for name, file in own.items()
+            if name in names or any(Path(name).is_relative_to(folder) for folder in folders)
+        }
+        paths = [Path(name) for name in names if name.startswith("/")]
+        paths += [path for folder in folders if folder.startswith("/") for path in _files_under(Path(folder))]
+        outside = _stamps(paths)
+        return digest(inside, outside) if inside or outside else ""
+
+    def _named_by_command(self, words: tuple[str, ...], search_path: str | None) -> str:
+        """The program that is started, and the files that are named by absolute paths."""
+        started = None if "/" in words[0] else shutil.which(words[0], path=search_path)
+        pieces = (piece for word in words for piece in (word, word.partition("=")[2]))
+        return digest(_stamps(Path(name) for name in (started or "", *pieces) if name.startswith("/")))
+
+    def _loaded_libraries(self, image: Path, library_path: str, preload: str) -> str:
+        """What the loader brings in, which can be more, or other, than what the linker saw."""
+        env = {"PATH": os.defpath, "LD_LIBRARY_PATH": library_path}
+        listing = ""
+        with suppress(OSError, PointError), self._locks.node(alone=False):
+            listing = self._supervisor.run(Command(["ldd", str(image)], env), _LDD_SECONDS).output
+        paths = map(Path, [*_LOADED.findall(listing), *re.findall("/[^: ]+", preload)])
+        return digest(_stamps(path for path in paths if not path.is_relative_to(image.parent)))
+
+    def _imported_modules(self, kernel: str, python_path: str) -> str:
+        """Those under development: on PYTHONPATH, or installed as editable."""
+        files = self._kernels[kernel].sources.files
+        sources = {name: file.content for name, file in files.items() if name.endswith(".py")}
+        own = {part.removesuffix(".py") for name in sources for part in Path(name).parts}
+        names = (
+            {name for source in sources.values() for name in _imports(source)} - own - sys.stdlib_module_names
+        )
+        places = (place for name in names for place in _module_places(name, python_path))
+        stamps = _stamps(
+            path for place in places for path in _files_under(place) if path.suffix in (".py", ".so")
+        )
+        return digest(stamps) if stamps else ""
+
+
+def _stamps(paths: Iterable[Path]) -> list[tuple[str, int, int]]:
+    """Size and time stand in for the content of files that can be gigabytes long."""
+    stamps = set()
+    for path in paths:
+        with suppress(OSError):
+            if path.is_file() and not path.is_relative_to("/proc"):
+                stamps.add((str(path), path.stat().st_size, path.stat().st_mtime_ns))
+    return sorted(stamps)
+
+
+def _files_under(place: Path) -> Iterable[Path]:
+    return islice(place.rglob("*"), _FILES_PER_FOLDER) if place.is_dir() else [place]
+
+
+def _imports(source: bytes) -> Iterator[str]:
+    with suppress(SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                yield node.module.partition(".")[0]
+
+
+def _module_places(name: str, python_path: str) -> list[Path]:
+    with suppress(ImportError, ValueError):
+        if spec := PathFinder.find_spec(name, list(filter(None, python_path.split(":")))) or find_spec(name):
+            places = map(Path, spec.submodule_search_locations or [spec.origin or "/dev/null"])
+            installed = sysconfig.get_path("purelib")
+            return [p for p in places if "site-packages" not in p.parts and not p.is_relative_to(installed)]
+    return []
