@@ -1,8 +1,9 @@
 """How far `measure.parallel=true` is from the truth, on a kernel with planted start-up and imbalance.
 
-    python benchmarks/parallel/accuracy.py [--threads 2 16] [--toolchains gcc clang]
+    python benchmarks/parallel/accuracy.py [--threads 2 16] [--toolchains gcc clang] [--sleep]
 
 Exits with 1 if any share is more than 5 points off. Where threads outnumber cores, their work is a sleep.
+The true shares hold only on idle cores: on a loaded machine, use --sleep.
 """
 
 import argparse
@@ -37,8 +38,8 @@ def true_shares(threads, late, inner, ramp):
     return {name: part / (duration * threads) for name, part in parts}
 
 
-def cases(threads, unit):
-    if threads <= len(os.sched_getaffinity(0)):
+def cases(threads, unit, sleep):
+    if threads <= len(os.sched_getaffinity(0)) and not sleep:
         return [{"threads": threads, "size": unit, **case} for case in CASES.values()]
     sleeping = {"threads": threads, "size": 5 * unit, "SLEEPS": 1, "OMP_WAIT_POLICY": "passive"}
     return [sleeping | case for case in CASES.values()]
@@ -46,7 +47,7 @@ def cases(threads, unit):
 
 def measure(folder, args):
     sweep = {"kernel": str(KERNEL), "toolchain": args.toolchains, "flags": "-O2"}
-    sweep["cases"] = [case for threads in args.threads for case in cases(threads, args.unit)]
+    sweep["cases"] = [case for threads in args.threads for case in cases(threads, args.unit, args.sleep)]
     (folder / "sweep").mkdir()
     (folder / "sweep/planted.yaml").write_text(yaml.safe_dump(sweep))
     command = [sys.executable, "-m", "orchestrator", "--config-dir", folder, "+sweep=planted"]
@@ -79,6 +80,7 @@ def main():
     parser.add_argument("--threads", type=int, nargs="+", default=[2, 16])
     parser.add_argument("--toolchains", nargs="+", default=["gcc", "clang"])
     parser.add_argument("--unit", type=int, default=1000, help="microseconds in one unit of planted work")
+    parser.add_argument("--sleep", action="store_true", help="make all work a sleep")
     with tempfile.TemporaryDirectory() as folder:
         worst = report(measure(Path(folder), parser.parse_args()))
     print(f"Largest error: {worst:.1f} points; the target is {TARGET_POINTS}")

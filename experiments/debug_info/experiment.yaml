@@ -16,7 +16,7 @@ sweep:
     - variant: sycl
       size: 64
       flags:
-        icpx: ["-O2", "-g"]
+        icpx: ["-O2", "-O2 -Xarch_host -g", "-O2 -Xarch_device -g", "-O2 -g", "-g"]
     - variant: cuda
       size: 2560
       flags:

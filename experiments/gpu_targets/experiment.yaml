@@ -3,8 +3,6 @@ sweep:
   # A target that the GPU cannot run still gives compiler evidence. Every GPU since Ampere runs compute_80.
   target: [compute_80, sm_80, sm_90]
   variant: cuda
-  # A register cap does not reach the driver, which compiles PTX.
-  where: ["'compute' not in target or 'maxrregcount' not in flags"]
   cases:
     - kernel: stencil3d
       size: [200, 650]
