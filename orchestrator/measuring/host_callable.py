@@ -1,6 +1,7 @@
 """One round of a Python callable on NumPy arrays. It runs in a child that lasts for that round."""
 
 import gc
+import os
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -28,6 +29,7 @@ class CallableJob:
 class HostCallable:
     def load(self, job: CallableJob) -> None:
         self._job = job
+        os.chdir(job.source.parent)
         self._originals = {name: stored.bytes() for name, stored in job.inputs.items()}
         writable = [argument for argument in job.arguments if argument.intent != "in"]
         self._writable = {a: np.full(a.nbytes, a.poison, np.uint8) for a in writable}

@@ -1,7 +1,7 @@
 """Gives each point its baseline, and groups the points into batches."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -35,9 +35,14 @@ def read_baseline(sweep: Sweep) -> dict[str, Any]:
 
 
 def make_batches(
-    points: Sequence[Point], slices: Sequence[Slice], baseline: Mapping[str, Any]
+    points: Sequence[Point], slices: Sequence[Slice], baseline: Mapping[str, Any], problem_axes: Set[str]
 ) -> list[Batch]:
-    groups = _along_axes(points, slices, baseline) if baseline else _along_flags(points)
+    """A point and its baseline never differ on one of `problem_axes`, unless that axis is compared."""
+    groups = (
+        _along_axes(points, slices, baseline, problem_axes - baseline.keys())
+        if baseline
+        else _along_flags(points)
+    )
     batches = []
     for (base, _), members in groups.items():
         members.sort(key=lambda point: point != base)
@@ -56,14 +61,16 @@ def _along_flags(points: Sequence[Point]) -> Groups:
     return {(members[0], members[0].device): members for members in groups.values()}
 
 
-def _along_axes(points: Sequence[Point], slices: Sequence[Slice], baseline: Mapping[str, Any]) -> Groups:
+def _along_axes(
+    points: Sequence[Point], slices: Sequence[Slice], baseline: Mapping[str, Any], kept: Set[str]
+) -> Groups:
     families = _merge_cases(slices)
     for axis, value in baseline.items():
         present = {v for f in families.values() for v in f.axes.get(axis, [getattr(f, axis, None)])} - {None}
         hint = suggest(str(value), map(str, present))
         require(value in present, f"sweep.baseline.{axis}", f"'{value}' is not in the sweep. {hint}")
     finders: dict[object, Callable[[Point], Point]] = {
-        key: _baseline_finder(_partner(family, list(families.values()), baseline), baseline)
+        key: _baseline_finder(_partner(family, list(families.values()), baseline), baseline, kept)
         for key, family in families.items()
     }
     planned, groups = set(points), defaultdict(list)
@@ -73,7 +80,7 @@ def _along_axes(points: Sequence[Point], slices: Sequence[Slice], baseline: Mapp
     return groups
 
 
-def _baseline_finder(partner: Slice, baseline: Mapping[str, Any]) -> Callable[[Point], Point]:
+def _baseline_finder(partner: Slice, baseline: Mapping[str, Any], kept: Set[str]) -> Callable[[Point], Point]:
     """Each field of a baseline follows from the same field of its point, so each is worked out once."""
     allowed = {axis: set(values) for axis, values in partner.axes.items()}
     first = partner.point({})
@@ -81,7 +88,7 @@ def _baseline_finder(partner: Slice, baseline: Mapping[str, Any]) -> Callable[[P
     @cache
     def field_of(index: int, value: Any) -> Any:
         wanted = first._replace(**{Point._fields[index]: value}).coordinates() | dict(baseline)
-        return partner.point({a: v for a, v in wanted.items() if v in allowed.get(a, ())})[index]
+        return partner.point({a: v for a, v in wanted.items() if a in kept or v in allowed.get(a, ())})[index]
 
     indices = range(_FAMILY_FIELDS, len(first))
     return lambda point: Point._make(

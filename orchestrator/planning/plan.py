@@ -16,7 +16,7 @@ from orchestrator.planning.rules import Rules
 from orchestrator.planning.slicing import Slicer
 from orchestrator.planning.space import Slice
 from orchestrator.planning.sweep import MAX_POINTS, Axes
-from orchestrator.planning.usage import names_used
+from orchestrator.planning.usage import names_used, problem_axes
 from orchestrator.planning.validation import require
 from orchestrator.store.schema import Kind
 
@@ -84,7 +84,7 @@ def make_plan(config: Config) -> Plan:
         baseline["kernel"] = Path(baseline["kernel"]).name
     points = [] if config.search else _expand(slices, rules)
     _check_calls(workload, points)
-    batches = tuple(make_batches(points, slices, baseline)) if points else ()
+    batches = tuple(make_batches(points, slices, baseline, problem_axes(by_name.values()))) if points else ()
     return Plan(config, workload, tuple(slices), rules, baseline, batches, tuple(dict.fromkeys(notes)))
 
 

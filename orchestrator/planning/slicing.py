@@ -115,6 +115,14 @@ class Slicer:
                 listed(for_toolchain(sets, toolchain, settings)) if is_compiled and not is_for_others else ()
             )
 
+        if (
+            axes.flags
+            and not own(axes.flags)
+            and settings.kind == "host"
+            and not variant.run
+            and "-O" not in str(variant.flags)
+        ):
+            self._notes.append(f"sweep.flags has none for {toolchain}, so it builds without optimisation.")
         takes_target = "cuda" in settings.languages or "target" in used
         values: dict[str, tuple[Any, ...]] = {
             "size": listed(axes.size),

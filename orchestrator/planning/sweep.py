@@ -83,6 +83,13 @@ class Axes:
             "env.OMP_NUM_THREADS",
             "use `threads`, which reserves cores too",
         )
+        for name, values in self.params.items():
+            is_distinct = isinstance(values, Range) or len(set(map(repr, values))) == len(set(values))
+            require(
+                is_distinct,
+                f"params.{name}",
+                'values such as 1 and 1.0 would be one coordinate; write "1.0f" or "(1.0)"',
+            )
         for axis in ("flags", "toggles"):
             sets = getattr(self, axis)
             for texts in sets.values() if isinstance(sets, Mapping) else [sets]:

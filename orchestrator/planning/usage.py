@@ -28,5 +28,18 @@ def names_used(kernel: Kernel, variant_name: str) -> set[str]:
     return used
 
 
+def problem_axes(kernels: Iterable[Kernel]) -> set[str]:
+    """The axes that say what is computed, rather than how: the size, and the params of the kernel's args."""
+    names: set[str] = set()
+    for kernel in kernels:
+        for arg in kernel.manifest.args.values():
+            texts = filter(None, (*arg.shape, arg.value, arg.fill))
+            names |= {name for text in texts for name in expression(text).names} | placeholder_names(
+                arg.dtype
+            )
+            names |= set(kernel.function_parameters[arg.init] or ()) if arg.init else set()
+    return {"size", *(f"param_{name}" for name in names)}
+
+
 def _flat(sets: Iterable[str] | dict[str, tuple[str, ...]]) -> list[str]:
     return [text for texts in sets.values() for text in texts] if isinstance(sets, dict) else list(sets)

@@ -45,7 +45,7 @@ def _totals(results: Sequence[Result]) -> str:
     outcome = ", ".join(
         f"{statuses[name]:,} {name}" for name in STATUSES if statuses[name] and name != "skipped"
     )
-    return f"{outcome or 'No point could run'}; {measured:,} measured, {reused:,} reused."
+    return f"{outcome or 'No point has a result'}; {measured:,} measured, {reused:,} reused."
 
 
 def _next_command(results: Sequence[Result], store: str, run: str) -> str:

@@ -56,7 +56,7 @@ def table(plan: Plan, results: Sequence[Result], colour: bool) -> list[str]:
 def _varying_axes(
     results: Sequence[Result], shown: Sequence[Mapping[str, object]], compared: list[str]
 ) -> list[str]:
-    """Those that tell the rows shown from each other, or from a measured row or baseline that is not shown."""
+    """Those that tell the rows shown from each other, or from a row or baseline that is not shown."""
     step = 1 + len(results) // _ROWS_SAMPLED
     measured = [result.point.coordinates() for result in results[::step] if result.status != "skipped"]
     baselines = [

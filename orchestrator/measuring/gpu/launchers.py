@@ -1,6 +1,7 @@
 """Turns a job into a function that queues one call of it."""
 
 import ctypes
+import os
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 from pathlib import Path
@@ -27,6 +28,7 @@ _CANNOT_LOAD = (
 
 def launcher(job: GpuJob, values: Mapping[str, Any]) -> Callable[[], object]:
     if job.kind == "python":
+        os.chdir(job.image.parent)
         return partial(
             load_function(job.image, job.call.entry), **{name: values[name] for name in job.call.passed}
         )

@@ -132,3 +132,14 @@ def test_a_tag_stays_as_typed_and_the_users_sweep_wins_over_a_bundled_one(projec
     assert plan("tag=12.10").config.tag == "12.10"
     project.write("conf/sweep/flags.yaml", "kernel: ./k\nsize: 5")
     assert values(project.plan("+sweep=flags"), "size") == [5]
+
+
+def test_a_point_is_never_paired_with_a_baseline_of_another_size(plan):
+    cases = [{"variant": "plain", "size": 8}, {"variant": "omp", "size": [8, 64]}]
+    pairs = baselines(plan(cases=cases, baseline={"variant": "plain"}))
+    assert {point.size: base and base.size for point, base in pairs.items()} == {8: 8, 64: None}
+
+
+def test_a_toolchain_without_flags_among_others_is_noted(plan):
+    made = plan(variant="plain", toolchain=["gcc", "clang"], flags={"gcc": ["-O2"]})
+    assert made.notes == ("sweep.flags has none for clang, so it builds without optimisation.",)
