@@ -48,7 +48,7 @@ def timed(folder: Path, workers: int, batches: int) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workers", type=int, default=12)
-    parser.add_argument("--batches", type=int, default=12, help="for each worker; one takes about a second")
+    parser.add_argument("--batches", type=int, default=16, help="for each worker")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         write_project(Path(name), range(8, 9), FLAGS, passes=PASSES)

@@ -2,6 +2,7 @@
 
 import ipaddress
 import logging
+import resource
 import shutil
 import socket
 import sys
@@ -19,11 +20,16 @@ from orchestrator.cluster.security import temporary_security, write_credentials
 from orchestrator.errors import ClusterError, ConfigError, suggest
 from orchestrator.planning.config import Config
 
+_OPEN_FILES = 16384
+
 
 class Hub:
     def __init__(self, config: Config) -> None:
         self._settings = settings = config.cluster
         host = _own_address(settings.host, settings.interface)
+        # Each worker takes several connections, and the usual limit is 1,024 files.
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
         dask.config.set(QUIET_DASK)
         security = temporary_security()
         try:

@@ -129,8 +129,7 @@ class Roster:
             )
         else:
             kinds = {self._workload.device_kinds[device] for device in self._cluster.plan.devices}
-            keep_off_cores = self._cluster.owns_workers and not self._workload.measure.share_node
-            arguments = (self.run_id, self._pickled_workload, "gpu" in kinds, keep_off_cores)
+            arguments = (self.run_id, self._pickled_workload, "gpu" in kinds, self._cluster.owns_workers)
             self._opening[address] = self._courier.call(
                 address, "open_bench", partial(self._admit, address), *arguments
             )

@@ -22,7 +22,8 @@ class Kind(Cluster):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self._address, self._patience = plan.config.cluster.address, plan.config.cluster.connect_timeout
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for handler in logging.getLogger("distributed").handlers:
+            handler.setLevel(logging.CRITICAL)  # Dask logs tracebacks for what we report in a line.
         try:
             with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
                 timeout = min(self._patience, _CONNECT_SECONDS)

@@ -21,6 +21,7 @@ def test_worker_processes_share_a_sweep_and_one_can_be_killed(project, gate):
     driver = project.start("cluster.workers=2", "measure=quick", "measure.share_node=true")
     kernel, _ = gate.visit()
     worker = next(parent for parent in psutil.Process(kernel).parents() if parent.ppid() == driver.pid)
+    assert os.getpgid(worker.pid) != os.getpgid(driver.pid)  # out of reach of Ctrl-C
     os.kill(worker.pid, signal.SIGKILL)
     gate.open()
     status, output = finish(driver)
