@@ -90,6 +90,7 @@ class Timeline:
         # A thread with no group came too late for one, unless there were too few to go round.
         groups = len(events) // 2
         for thread in range(self.threads):
+            self._extend(thread, events[0].time, "startup")
             self._extend(thread, release, "startup" if thread < groups else "imbalance")
             self._extend(thread, join, "startup")
 

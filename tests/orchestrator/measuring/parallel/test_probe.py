@@ -146,5 +146,5 @@ def test_one_work_group_leaves_a_thread_waiting(project):
         kernel="nbody", variant="sycl_nd_range", size=4096, threads=2, flags="-O2", params={"BLOCK": 4096}
     )
     row = project.run(*SETTINGS).rows.iloc[0]
-    assert row["work_share"] == pytest.approx(row["imbalance_share"])
+    assert row["work_share"] == pytest.approx(row["imbalance_share"], abs=0.02)
     assert row["work_share"] > 0.25

@@ -59,6 +59,7 @@ def test_a_team_may_differ_from_the_threads_asked_for():
 def test_a_thread_without_a_work_group(more, idle):
     found = timeline([{20: "GROUP_BEGINS", 60: "GROUP_ENDS", **more}])
     assert next(span.kind for span in found.spans if span.thread == 1 and span.end > 50) == idle
+    assert next(span.kind for span in found.spans if span.thread == 1 and span.end > 15) == "startup"
 
 
 @pytest.mark.parametrize(
