@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from orchestrator.errors import PointError
-from orchestrator.planning.arguments import DTYPES
+from orchestrator.planning.arguments import DTYPES, INTEGER_POISON
 
 _CHUNK = 1 << 16
 
@@ -26,12 +26,21 @@ def check_outputs(
             raise WrongOutputError(
                 f"{count:,} of the {actual.size:,} values of '{name}' are NaN: {cause}", error
             )
+        if expected is None and _is_integer_poison(actual):
+            raise WrongOutputError(f"'{name}' was never written", error)
         allowed = allowed_error(actual.dtype.name, tolerance)
         if expected is not None and not error <= allowed:
             summary = f"'{name}' has a relative error of {error:.3g}, above the tolerance of {allowed:g}"
             raise WrongOutputError(f"{summary}; {_worst_value(actual, expected[name])}", error)
         errors.append(error)
     return max(errors, default=math.nan)
+
+
+def _is_integer_poison(values: Any) -> bool:
+    """A single byte can be the poison by right."""
+    if values.dtype.kind not in "iu" or values.nbytes < 4:
+        return False
+    return bool((values == np.full(values.itemsize, INTEGER_POISON, np.uint8).view(values.dtype)[0]).all())
 
 
 def allowed_error(dtype: str, tolerance: float | None) -> float:

@@ -43,7 +43,17 @@ class Oracle:
         for name, stored in expected.items():
             if name not in results:
                 raise PointError("crashed", f"it returned {list(results)} but not the output '{name}'")
-            as_array(stored.layout, stored.bytes(writable=True))[...] = _shaped(results[name], stored.layout)
+            _store_exactly(_shaped(results[name], stored.layout), stored)
+
+
+def _store_exactly(values: np.ndarray, stored: StoredArray) -> None:
+    """A cast would wrap or truncate the right answer just as a wrong kernel does."""
+    kept = as_array(stored.layout, stored.bytes(writable=True))
+    with np.errstate(invalid="ignore"):
+        kept[...] = values if kept.dtype.kind == "c" else values.real
+    may_lose = kept.dtype.kind in "iub" or (values.dtype.kind == "c" and kept.dtype.kind != "c")
+    if may_lose and (lost := values[kept != values]).size:
+        raise PointError("crashed", f"it gave '{stored.layout.name}' {lost[0]}, which its dtype cannot hold")
 
 
 def _function(text: str) -> Callable[..., Any]:

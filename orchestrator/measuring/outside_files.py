@@ -3,6 +3,7 @@
 import ast
 import os
 import re
+import shlex
 import shutil
 import sys
 import sysconfig
@@ -18,6 +19,7 @@ from orchestrator.digest import digest
 from orchestrator.errors import PointError
 from orchestrator.node.locks import NodeLocks
 from orchestrator.planning.kernel import Kernel
+from orchestrator.planning.sources import SourceFile
 from orchestrator.processes.supervisor import Command, Supervisor
 
 _FILES_PER_FOLDER = 20_000
@@ -39,6 +41,11 @@ class OutsideFiles:
     def _named_by_flags(self, kernel: str, words: tuple[str, ...]) -> str:
         """Such as `@flags.txt`, a profile, a linker script or a plug-in."""
         own = self._kernels[kernel].sources.files
+        pending, words = list(words), ()
+        while pending:  # A flags file can name more files.
+            if (word := pending.pop()) not in words:
+                words += (word,)
+                pending += _flags_in_file(word[1:], own) if word.startswith("@") else []
         names = {os.path.normpath(piece) for word in words for piece in re.split("[@=,]", word) if piece}
         folders = [
             os.path.normpath(word.partition("=")[2]) for word in words if word.startswith(_FOLDER_FLAGS)
@@ -81,6 +88,13 @@ class OutsideFiles:
             path for place in places for path in _files_under(place) if path.suffix in (".py", ".so")
         )
         return digest(stamps) if stamps else ""
+
+
+def _flags_in_file(name: str, own: Mapping[str, SourceFile]) -> list[str]:
+    with suppress(OSError, KeyError, ValueError):
+        content = Path(name).read_bytes() if name.startswith("/") else own[os.path.normpath(name)].content
+        return shlex.split(os.fsdecode(content))
+    return []
 
 
 def _stamps(paths: Iterable[Path]) -> list[tuple[str, int, int]]:

@@ -145,7 +145,8 @@ def _was_interrupted(measurement: Measurement) -> bool:
     """A call that outlasts a time slice on a busy core is steadily slow, so no interval would show it."""
 
     def is_hit(taken: Round) -> bool:
-        switches, seconds = taken.context_switches or 0, median(next(iter(taken.times.values())))
+        switches = (taken.context_switches or 0) / measurement.runner.job.point.threads
+        seconds = median(next(iter(taken.times.values())))
         return switches * taken.calls >= 1 and switches / seconds > _SWITCHES_PER_SECOND_WHEN_BUSY
 
     return 2 * sum(map(is_hit, measurement.rounds)) > len(measurement.rounds)

@@ -32,6 +32,7 @@ DTYPES: Mapping[str, DType] = {
     **{f"uint{8 << i}": DType(f"uint{8 << i}_t", code) for i, code in enumerate("BHIQ")},
     "bool": DType("_Bool", "?"),
 }
+INTEGER_POISON = 0xA5
 _C_NAMES = {"float": "float32", "double": "float64", "int": "int32", "long": "int64", "size_t": "uint64"}
 
 
@@ -61,7 +62,7 @@ class Argument:
     @property
     def poison(self) -> int:
         """A byte that makes NaNs of floats, and unlikely values of integers."""
-        return 0xFF if DTYPES[self.dtype].tolerance else 0xA5
+        return 0xFF if DTYPES[self.dtype].tolerance else INTEGER_POISON
 
     @property
     def allocated_shape(self) -> tuple[int, ...]:

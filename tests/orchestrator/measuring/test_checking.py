@@ -44,3 +44,8 @@ def test_the_default_tolerance_follows_the_dtype():
     assert check_outputs({"a": np.full(4, 1 + 1e-6, np.float32)}, expected, None) > 0
     with pytest.raises(WrongOutputError):
         check_outputs({"a": np.full(4, 1 + 1e-6)}, expected, None)
+
+
+def test_an_integer_output_that_was_never_written_fails_without_a_reference():
+    with pytest.raises(WrongOutputError, match="never written"):
+        check_outputs({"a": np.full(8, 0xA5, np.uint8).view(np.int32)}, None, None)

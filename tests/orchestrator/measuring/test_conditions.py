@@ -157,3 +157,12 @@ def test_a_long_batch_is_cut_and_each_part_keeps_its_baseline(project):
     )
     assert sorted(rows.index) == sorted(flags)
     assert list(rows.paired_count[flags]) == [0, 7, 7, 7]
+
+
+def test_an_integer_that_overflows_does_not_pass_by_wrapping_the_reference_too(project):
+    args = {"y": {"dtype": "int32", "shape": [1], "intent": "out"}, "n": {"dtype": "int32", "value": "size"}}
+    source = "void f(int *y, unsigned n) { *y = n * n; }"
+    kernel = small_kernel(project, args, source, "def f(n): return {'y': [n * n]}")
+    rows = project.sweep(kernel=kernel, size=[100, 100_000]).run().by("size")
+    assert rows.status[100] == "ok"
+    assert rows.status[100_000] != "ok" and "10000000000" in rows.message[100_000]

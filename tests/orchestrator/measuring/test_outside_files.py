@@ -15,7 +15,8 @@ def by_data(a, b, c, n): a[:] = b + int(Path(__file__).with_name(f"{n}.dat").rea
 
 def set_factor(project, factor):
     folder = project.folder
-    project.write("k/flags.rsp", f"-DFACTOR={factor}")
+    project.write("k/flags.rsp", "@inner.rsp")
+    project.write("k/inner.rsp", f"-DFACTOR={factor}")
     project.write("ext/ours.py", f"FACTOR = {factor}")
     project.write("ext/app", f"#!/bin/sh\necho {factor}").chmod(0o755)
     inner = project.write("ext/inner.c", f"int inner(void) {{ return {factor}; }}")
