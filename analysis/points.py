@@ -13,7 +13,11 @@ from orchestrator.store.schema import axes_among
 
 # Rows that were loaded from several runs also differ along these.
 RUN_AXES = ("sweep", "run")
+# Two points that differ along these solve different problems.
+PROBLEM_AXES = ("kernel", "size", "region")
 _PREFIXES = ("param_", "env_")
+
+Row = Mapping[Any, Any]
 
 
 def point_columns(dataset: xr.Dataset) -> list[str]:
@@ -40,6 +44,12 @@ def to_frame(dataset: xr.Dataset, columns: Iterable[str] | None = None) -> pd.Da
     return pd.DataFrame({name: read_column(dataset, name) for name in dict.fromkeys(names)})
 
 
+def rows_of(frame: pd.DataFrame, limit: int | None = None) -> list[dict[Any, Any]]:
+    """Several times as fast as `to_dict`, which boxes each value in Python."""
+    names, columns = list(frame.columns), (column.tolist() for _, column in frame.iloc[:limit].items())
+    return [dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True)]
+
+
 def resolve_column(name: str, columns: Iterable[object]) -> str:
     """`BLOCK` stands for `param_BLOCK`, as it does in a sweep."""
     names = [str(column) for column in columns]
@@ -52,6 +62,11 @@ def resolve_column(name: str, columns: Iterable[object]) -> str:
 def varying_axes(frame: pd.DataFrame) -> list[str]:
     """The axes along which these rows differ."""
     return [axis for axis in axes_of(frame.columns) if frame[axis].nunique(dropna=False) > 1]
+
+
+def what_varies(frame: pd.DataFrame) -> str:
+    """The end of an error message about an axis that does not."""
+    return f"These vary: {', '.join(map(short_name, varying_axes(frame))) or 'none'}."
 
 
 def resolve_axes(names: Iterable[str], columns: Iterable[object]) -> list[str]:
@@ -88,7 +103,7 @@ def in_sweep_order(
     return frame.iloc[np.lexsort([rank(frame[axis]) for axis in reversed(axes)])] if axes else frame
 
 
-def coordinates(row: Mapping[Any, Any]) -> dict[str, Any]:
+def coordinates(row: Row) -> dict[str, Any]:
     """The axes that apply to this row."""
     return {axis: row[axis] for axis in axes_of(row) if axis == "flags" or axis_text(row[axis])}
 
@@ -104,7 +119,7 @@ def axis_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def label(row: Mapping[Any, Any], axes: Sequence[str]) -> str:
+def label(row: Row, axes: Sequence[str]) -> str:
     """`conv2d size=512 -O2 BLOCK=16`: a value has its axis's name unless it speaks for itself."""
     parts = []
     for axis in axes:
@@ -120,4 +135,4 @@ def label(row: Mapping[Any, Any], axes: Sequence[str]) -> str:
 def labels(frame: pd.DataFrame, axes: Sequence[str] | None = None) -> list[str]:
     """One for each row; by default from the axes that vary, or else the kernel."""
     chosen = list((varying_axes(frame) or ["kernel"]) if axes is None else axes)
-    return [label(row, chosen) for row in frame[chosen].to_dict("records")] if chosen else [""] * len(frame)
+    return [label(row, chosen) for row in rows_of(frame[chosen])] if chosen else [""] * len(frame)

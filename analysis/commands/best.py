@@ -4,22 +4,15 @@ import argparse
 
 import pandas as pd
 
-from analysis.commands.common import add_run_arguments, names, read_selection
-from analysis.commands.listing import (
-    Cells,
-    Row,
-    add_limit_argument,
-    print_points,
-    ratio_cell,
-    records,
-    time_cell,
-)
+from analysis.commands.arguments import names
+from analysis.commands.common import add_run_arguments, read_selection
+from analysis.commands.listing import Cells, add_limit_argument, print_points, ratio_cell, time_cell
 from analysis.comparing.finals import with_finals
 from analysis.comparing.ranking import winners
 from analysis.comparing.ratios import COLUMNS, DRIFT, threshold_of
 from analysis.finding import full_name
 from analysis.output import counted, print_json, say
-from analysis.points import coordinates, in_sweep_order, resolve_axes, to_frame
+from analysis.points import PROBLEM_AXES, Row, coordinates, in_sweep_order, resolve_axes, rows_of, to_frame
 from orchestrator.errors import OrchestratorError
 
 _FIELDS = ("time", "time_lo", "time_hi", "checked_against")
@@ -39,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
     frame = with_finals(to_frame(selection.dataset, COLUMNS), attributes)
     if not (frame["status"] == "ok").any():
         raise OrchestratorError("No point is `ok`, so none is best. `show` gives the causes.")
-    per = resolve_axes(["kernel", "size", "region", *args.per], frame.columns)
+    per = resolve_axes([*PROBLEM_AXES, *args.per], frame.columns)
     others = [axis for axis in frame.columns if axis not in per]
     table = winners(in_sweep_order(frame, attributes, last=others), per, threshold_of(attributes))
     if args.json:
@@ -62,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _group(rows: pd.DataFrame) -> dict[str, object]:
-    best, *tied = records(rows)
+    best, *tied = rows_of(rows)
     ties = [coordinates(row) | {name: row[name] for name in _TIE_FIELDS} for row in tied]
     return coordinates(best) | {name: best[name] for name in _FIELDS} | {"tied": ties}
 

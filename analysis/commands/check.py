@@ -5,7 +5,8 @@ from collections import Counter
 from itertools import islice
 from pathlib import Path
 
-from analysis.commands.common import add_run_arguments, announce_run, fraction, passed_over, tell
+from analysis.commands.arguments import fraction
+from analysis.commands.common import add_run_arguments, announce_run, passed_over, tell
 from analysis.comparing.ratios import threshold_of
 from analysis.finding import describe, earlier_runs, find_other_run, full_name
 from analysis.gate import reports

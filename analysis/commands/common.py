@@ -1,11 +1,11 @@
-"""The arguments that commands share, and the run that they select."""
+"""The run and the points that a command's arguments select."""
 
 import argparse
-import math
 from dataclasses import dataclass
 
 import xarray as xr
 
+from analysis.commands.arguments import add_json_argument, add_owner_arguments, add_store_argument
 from analysis.finding import Owner, describe, find_run, newer_unfinished_run
 from analysis.loading import open_points
 from analysis.output import say, warn
@@ -21,10 +21,9 @@ class Selection:
 
 def add_run_arguments(parser: argparse.ArgumentParser, *, json: bool = True) -> None:
     """STORE SWEEP --user --tag --where, and --json unless the command only writes a file."""
-    parser.add_argument("store", metavar="STORE", help="a folder or an s3:// URL")
+    add_store_argument(parser)
     parser.add_argument("sweep", metavar="SWEEP", help="name/run, or a name: its newest finished run")
-    parser.add_argument("--user", help="only this user's runs")
-    parser.add_argument("--tag", help="only runs with this tag")
+    add_owner_arguments(parser)
     parser.add_argument(
         "--where",
         metavar="EXPR",
@@ -34,25 +33,7 @@ def add_run_arguments(parser: argparse.ArgumentParser, *, json: bool = True) -> 
     )
     parser.set_defaults(json=False)
     if json:
-        parser.add_argument("--json", action="store_true", help="print JSON")
-
-
-def names(text: str) -> list[str]:
-    """The type of an option such as `--by variant,device`."""
-    return [name.strip() for name in text.split(",")]
-
-
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
-    return int(text)
-
-
-def fraction(text: str) -> float:
-    value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    if not 0 <= value < (math.inf if text.endswith("%") else 1):
-        raise argparse.ArgumentTypeError(f"'{text}' is neither a percentage (5%) nor a fraction (0.05)")
-    return value
+        add_json_argument(parser)
 
 
 def tell(args: argparse.Namespace, text: str) -> None:

@@ -9,13 +9,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from analysis.commands.common import Selection, add_run_arguments, names, read_selection, tell
-from analysis.commands.listing import (
-    add_listing_arguments,
-    print_points,
-    records,
-    sorted_as_asked,
-)
+from analysis.commands.arguments import add_baseline_argument, names
+from analysis.commands.common import Selection, add_run_arguments, read_selection, tell
+from analysis.commands.listing import add_listing_arguments, print_points, sorted_as_asked
 from analysis.commands.ratio_tables import POINT_CELLS, SUMMARY_CELLS, print_caveats
 from analysis.comparing.partners import choose_baseline, partners_along, partners_among
 from analysis.comparing.ratios import COLUMNS, VERDICTS, ratios, threshold_of
@@ -23,14 +19,16 @@ from analysis.finding import describe, find_other_run, full_name
 from analysis.loading import open_points
 from analysis.output import counted, print_json, say
 from analysis.points import (
+    PROBLEM_AXES,
     axes_of,
     axis_text,
     in_sweep_order,
     label,
     resolve_axes,
-    short_name,
+    rows_of,
     to_frame,
     varying_axes,
+    what_varies,
 )
 from orchestrator.errors import ConfigError
 
@@ -53,8 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     along = parser.add_mutually_exclusive_group()
     along.add_argument("--by", metavar="AXES", type=names, help="default: the axes that the sweep compared")
     along.add_argument("--against", metavar="RUN", help="`previous`, or a run, tag or sweep")
-    text = "once for each axis of --by, as in --baseline=-O2 (default: its first value)"
-    parser.add_argument("--baseline", metavar="VALUE", action="append", default=[], help=text)
+    add_baseline_argument(parser)
     parser.add_argument("--group", metavar="AXES", type=names, help="only a summary for each value of these")
     add_listing_arguments(parser)
 
@@ -72,12 +69,13 @@ def run(args: argparse.Namespace) -> int:
     summary = _summary(
         rows, resolve_axes([*(args.group or ()), *comparison.axes] or ["kernel"], rows.columns)
     )
-    summary, rows = (
-        (sorted_as_asked(summary, args), rows) if args.group else (summary, sorted_as_asked(rows, args))
-    )
+    if args.group:
+        summary = sorted_as_asked(summary, args)
+    else:
+        rows = sorted_as_asked(rows, args)
     if args.json:
         header = {"run": full_name(selection.run), "by": comparison.axes, "baseline": comparison.baseline}
-        tables = {"comparisons": records(rows, args.limit), "summary": records(summary)}
+        tables = {"comparisons": rows_of(rows, args.limit), "summary": rows_of(summary)}
         print_json({**header, **tables, "unmatched": comparison.unmatched})
         return 0
     say(f"Time over that of {comparison.baseline}")
@@ -133,13 +131,13 @@ def _differences(points: pd.DataFrame, others: pd.DataFrame, axes: list[str]) ->
     """For each of the others, its coordinates where they are not its point's."""
     return [
         label(other, [axis for axis in axes if axis_text(point[axis]) != axis_text(other[axis])])
-        for point, other in zip(records(points[axes]), records(others[axes]), strict=True)
+        for point, other in zip(rows_of(points[axes]), rows_of(others[axes]), strict=True)
     ]
 
 
 def _axes(frame: pd.DataFrame, asked: Sequence[str] | None, attributes: Mapping[Any, Any]) -> list[str]:
     varying = varying_axes(frame)
-    settings = [axis for axis in varying if axis not in ("kernel", "size", "region")]
+    settings = [axis for axis in varying if axis not in PROBLEM_AXES]
     compared = [axis for axis in attributes.get("compared", ()) if axis in varying]
     axes = (
         resolve_axes(asked, frame.columns) if asked else compared or (settings if len(settings) == 1 else [])
@@ -148,7 +146,7 @@ def _axes(frame: pd.DataFrame, asked: Sequence[str] | None, attributes: Mapping[
         problem = (
             f"Every point that ran has the same {' and '.join(axes)}" if axes else "Choose an axis with --by"
         )
-        raise ConfigError(f"{problem}. These vary: {', '.join(map(short_name, varying)) or 'none'}.")
+        raise ConfigError(f"{problem}. {what_varies(frame)}")
     return axes
 
 

@@ -3,7 +3,8 @@
 import argparse
 from dataclasses import asdict
 
-from analysis.commands.common import add_run_arguments, names, read_selection
+from analysis.commands.arguments import add_baseline_argument, names
+from analysis.commands.common import add_run_arguments, read_selection
 from analysis.explaining import cuda_table, explain, loop_tables
 from analysis.explaining.printing import print_explanation, print_loops
 from analysis.finding import full_name
@@ -16,8 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run_arguments(parser)
     text = "such as variant, toolchain or target (default: what the sweep compared)"
     parser.add_argument("--by", metavar="AXES", type=names, default=[], help=text)
-    text = "once for each axis of --by, as in --baseline=-O2 (default: its first value)"
-    parser.add_argument("--baseline", metavar="VALUE", action="append", default=[], help=text)
+    add_baseline_argument(parser)
     parser.add_argument(
         "--loops", action="store_true", help="add a table of every source loop in every build"
     )

@@ -4,24 +4,21 @@ import argparse
 import math
 from collections.abc import Sequence
 from itertools import islice
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from analysis.commands.common import add_run_arguments, fraction, positive, read_selection
-from analysis.commands.listing import Cells, Row, add_limit_argument, print_points, records, time_cell
+from analysis.commands.arguments import fraction, positive
+from analysis.commands.common import add_run_arguments, read_selection
+from analysis.commands.listing import Cells, add_limit_argument, print_points, time_cell
 from analysis.comparing.ratios import threshold_of
 from analysis.finding import earlier_runs, full_name
-from analysis.gate.tracks import Tracks, read_measurements
+from analysis.gate.history import histories
+from analysis.gate.tracks import read_measurements
 from analysis.output import counted, print_json, print_table, say
-from analysis.points import axes_of, coordinates
+from analysis.points import Row, axes_of, coordinates, rows_of
 from orchestrator.errors import ConfigError
 from orchestrator.statistics.formatting import format_seconds
-from orchestrator.store.reader import open_run
-from orchestrator.store.runs import RunInfo
 
-_FIELDS = ["run", "tag", "status", "time", "time_lo", "time_hi", "device_name", "copied", "mark", "ratio"]
 _BARS = "▁▂▃▄▅▆▇█"
 _LEAST_RANGE = math.log(1.3)  # A steady point is drawn flat, rather than as magnified noise.
 
@@ -38,13 +35,13 @@ def run(args: argparse.Namespace) -> int:
     runs = [selection.run, *islice(earlier_runs(selection.run, args.user), args.runs - 1)][::-1]
     threshold = threshold_of(selection.dataset.attrs) if args.threshold is None else args.threshold
     points = read_measurements(selection.dataset)
-    entries = _entries(runs, points.index, threshold)
+    entries = histories(runs, points.index, threshold)
     points = points[axes_of(points.columns)].assign(runs=pd.Series(list(entries.values()), points.index))
     points = points[[any(entry["status"] != "skipped" for entry in each) for each in points["runs"]]]
     if points.empty:
         raise ConfigError("These points were skipped in every run.")
     if args.json:
-        followed = [coordinates(row) | {"runs": row["runs"]} for row in records(points, args.limit)]
+        followed = [coordinates(row) | {"runs": row["runs"]} for row in rows_of(points, args.limit)]
         print_json({"run": full_name(selection.run), "points": followed})
         return 0
     say(f"{counted(len(runs), 'run')}, from {_name(runs[0].name, runs[0].attributes['tag'])}")
@@ -61,37 +58,6 @@ def run(args: argparse.Namespace) -> int:
     else:
         say("\nA bar for each run: · is a copied row and x has no time. Select one point to list its runs.")
     return 0
-
-
-def _entries(
-    runs: Sequence[RunInfo], wanted: "pd.Index[int]", threshold: float
-) -> dict[int, list[dict[Any, Any]]]:
-    """By point, a record for each run that has it. The other points still tell how noisy the runs are."""
-    tracks = Tracks(threshold)
-    entries: dict[int, list[dict[Any, Any]]] = {point: [] for point in wanted}
-    for each in runs:
-        frame = read_measurements(open_run(each))
-        judged = tracks.add(frame)
-        frame = frame.assign(
-            run=each.name,
-            tag=each.attributes["tag"],
-            copied=(frame["status"] == "ok") & ~frame.index.isin(judged.index),
-            mark=judged["step"].map({1: "slower", -1: "faster"}).reindex(frame.index).fillna(""),
-            ratio=np.exp(judged["change"]),
-        )
-        returned = set(judged.index[judged["returned"]])
-        for point, entry in frame.loc[frame.index.isin(wanted), _FIELDS].to_dict("index").items():
-            _append(entries[point], entry, returned=point in returned)  # type: ignore[index]
-    return entries
-
-
-def _append(entries: list[dict[Any, Any]], entry: dict[Any, Any], *, returned: bool) -> None:
-    measured = [earlier for earlier in entries if earlier["status"] == "ok" and not earlier["copied"]]
-    if returned:
-        next(e for e in reversed(measured) if e["device_name"] == entry["device_name"])["mark"] = "spike"
-    if measured and entry["status"] == "ok" and measured[-1]["device_name"] != entry["device_name"]:
-        entry["mark"] = entry["mark"] or "different hardware"
-    entries.append(entry)
 
 
 def _name(run_name: str, tag: str) -> str:

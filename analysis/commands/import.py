@@ -6,13 +6,14 @@ from pathlib import Path
 
 import msgspec
 
+from analysis.commands.arguments import add_json_argument, add_store_argument
 from analysis.commands.common import tell
 from analysis.exchange.cells import SECONDS_PER
 from analysis.exchange.csv_import import CsvOptions, read_csv
 from analysis.exchange.google_benchmark import read_report
 from analysis.exchange.kernel_tuner import read_cache
 from analysis.exchange.records import Imported, extra_axes, store_records
-from analysis.output import counted, print_json, say
+from analysis.output import counted, print_json, say, tally
 from orchestrator.errors import ConfigError
 from orchestrator.store.location import locate
 from orchestrator.store.writer import RunWriter
@@ -22,11 +23,11 @@ _SWEEP_NAME = re.compile(r"\w[\w.+=,@ -]{0,99}")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("store", metavar="STORE", help="a folder or an s3:// URL")
+    add_store_argument(parser)
     parser.add_argument("sweep", metavar="SWEEP", help="the sweep that gets the new run")
     parser.add_argument("file", metavar="FILE", type=Path)
     parser.add_argument("--tag", default="", help="the new run's tag")
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    add_json_argument(parser)
     table = parser.add_argument_group("CSV")
     text = "read this column as the store's NAME, such as size=N"
     table.add_argument(
@@ -56,9 +57,8 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json({"run": name, "counts": counts, "notes": imported.notes})
     else:
-        statuses = ", ".join(f"{count:,} {status}" for status, count in counts.items())
         rows, points = counted(len(imported.records), "row"), counted(sum(counts.values()), "point")
-        say(f"Imported {rows} as {points} ({statuses}): run {name}")
+        say(f"Imported {rows} as {points} ({tally(counts)}): run {name}")
     return 0
 
 

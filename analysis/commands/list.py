@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import Any
 
+from analysis.commands.arguments import add_json_argument, add_owner_arguments, add_store_argument
 from analysis.finding import Owner, StorePath, full_name, is_readable, require_sweep, sweep_names
 from analysis.output import counted, print_json, print_table, say
 from orchestrator.errors import StoreError
@@ -17,11 +18,10 @@ _HEADERS = ("run", "started (UTC)", "user", "tag", "state", "points", "ok", "fai
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("store", metavar="STORE", help="a folder or an s3:// URL")
+    add_store_argument(parser)
     parser.add_argument("sweep", metavar="SWEEP", nargs="?", help="only this sweep's runs")
-    parser.add_argument("--user", help="only this user's runs")
-    parser.add_argument("--tag", help="only runs with this tag")
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    add_owner_arguments(parser)
+    add_json_argument(parser)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -2,16 +2,14 @@
 
 import argparse
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 import pandas as pd
 
-from analysis.commands.common import names, positive
+from analysis.commands.arguments import names, positive
 from analysis.output import print_table, say
-from analysis.points import axes_of, axis_text, resolve_column, short_name, varying_axes
+from analysis.points import Row, axes_of, axis_text, resolve_column, rows_of, short_name, varying_axes
 from orchestrator.statistics.formatting import format_ratio, format_time
 
-Row = Mapping[Any, Any]
 Cells = Mapping[str, Callable[[Row], str]]
 
 _DEFAULT_LIMIT = 500
@@ -34,10 +32,6 @@ def sorted_as_asked(frame: pd.DataFrame, args: argparse.Namespace) -> pd.DataFra
     return frame.sort_values(columns, ascending=not args.descending, kind="stable") if columns else frame
 
 
-def records(frame: pd.DataFrame, limit: int | None = None) -> Sequence[Row]:
-    return frame.iloc[:limit].to_dict("records")
-
-
 def time_cell(row: Row) -> str:
     return format_time(row["time"], row["time_lo"], row["time_hi"])
 
@@ -49,7 +43,7 @@ def ratio_cell(row: Row) -> str:
 def print_points(frame: pd.DataFrame, cells: Cells, limit: int | None, axes: Sequence[str] = ()) -> None:
     """`axes` are columns; by default, those that vary. The others are said once, above the table."""
     varying = axes or varying_axes(frame)
-    rows = records(frame, limit or _DEFAULT_LIMIT)
+    rows = rows_of(frame, limit or _DEFAULT_LIMIT)
     if rows and (shared := _shared_coordinates(rows[0], varying)):
         say(shared)
     say()

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from analysis.commands.listing import Cells, Row, ratio_cell, time_cell
+from analysis.commands.listing import Cells, ratio_cell, time_cell
 from analysis.comparing.ratios import DRIFT, VERDICTS
 from analysis.output import counted, say
+from analysis.points import Row
 from orchestrator.statistics.formatting import format_ratio, format_seconds
 
 

@@ -9,21 +9,29 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from analysis.commands.common import add_run_arguments, announce_run, names, positive, require_points, tell
+from analysis.commands.arguments import names, positive
+from analysis.commands.common import add_run_arguments, announce_run, require_points, tell
 from analysis.commands.listing import (
     Cells,
-    Row,
     add_listing_arguments,
     print_points,
     ratio_cell,
-    records,
     sorted_as_asked,
     time_cell,
 )
 from analysis.finding import describe, earlier_runs, full_name
 from analysis.loading import filtered, open_points, open_runs
-from analysis.output import counted, print_json, say
-from analysis.points import axis_text, in_sweep_order, point_columns, resolve_axes, resolve_column, to_frame
+from analysis.output import counted, print_json, say, tally
+from analysis.points import (
+    Row,
+    axis_text,
+    in_sweep_order,
+    point_columns,
+    resolve_axes,
+    resolve_column,
+    rows_of,
+    to_frame,
+)
 from orchestrator.statistics.formatting import format_rate, format_seconds, three_digits
 
 _SHOWN = (
@@ -65,7 +73,7 @@ def run(args: argparse.Namespace) -> int:
     table = sorted_as_asked(_grouped(points, args.group) if args.group else points, args)
     if args.json:
         print_json(
-            {"run": full_name(newest), "groups" if args.group else "points": records(table, args.limit)}
+            {"run": full_name(newest), "groups" if args.group else "points": rows_of(table, args.limit)}
         )
     else:
         cells = _GROUP_CELLS if args.group else _point_cells(newest.name, extra)
@@ -121,7 +129,7 @@ def _note(run_name: str, row: Row) -> str:
 
 
 def _summary(points: pd.DataFrame) -> str:
-    statuses = ", ".join(f"{count:,} {status}" for status, count in points["status"].value_counts().items())
+    statuses = tally(points["status"].value_counts().to_dict())
     measured = points[points["status"] == "ok"]
     sentences = [f"{counted(len(points), 'point')}: {statuses}."]
     if devices := [name for name in measured["device_name"].unique() if name]:

@@ -5,11 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.points import axes_of, axis_text, identities, label, ordered_values, short_name
+from analysis.points import PROBLEM_AXES, axes_of, axis_text, identities, label, ordered_values, short_name
 from orchestrator.errors import ConfigError, suggest
-
-# Two points that differ here solve different problems.
-_PROBLEM = ("kernel", "size", "region")
 
 
 def choose_baseline(
@@ -42,7 +39,9 @@ def partners_along(
     found: list[pd.Series[int]] = [pd.Series(dtype=int)]
     for _, side in frame[~is_baseline].groupby(list({"kernel", "variant", *axes}), dropna=False):
         baselines = frame[is_baseline & ("kernel" in axes or frame["kernel"] == side["kernel"].iloc[0])]
-        equal = [axis for axis in others if axis in _PROBLEM or _can_be_equal(side[axis], baselines[axis])]
+        equal = [
+            axis for axis in others if axis in PROBLEM_AXES or _can_be_equal(side[axis], baselines[axis])
+        ]
         if "toolchain" in others and "toolchain" not in equal:  # Flags belong to their toolchain.
             equal = [axis for axis in equal if axis != "flags"]
         found.append(partners_among(side, baselines.sort_values("time"), equal))

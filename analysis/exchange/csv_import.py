@@ -4,16 +4,15 @@ import math
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import Any
 
 from analysis.exchange import cells
 from analysis.exchange.csv_layout import Header, Layout, read_layout
+from analysis.exchange.csv_values import TIMES, cell_value, column_kind
 from analysis.exchange.records import Imported, Record
 from orchestrator.errors import ConfigError, suggest
-from orchestrator.store.schema import AXES, RESULTS, STATUSES, is_axis
+from orchestrator.store.schema import STATUSES, is_axis
 
-_TIMES = ("time", "time_lo", "time_hi")
 # A later sweep must never reuse an imported row as if it had measured it.
 _NOT_KEPT = ("point_key", "build_key", "measured_in")
 _REPEAT_COUNTERS = (
@@ -29,7 +28,6 @@ _REPEAT_COUNTERS = (
     "id",
 )
 _REMARKS = ("note", "notes", "comment", "comments", "date", "timestamp")
-_LARGEST_COUNT = 2**63
 
 
 @dataclass(frozen=True)
@@ -48,15 +46,15 @@ def read_csv(text: str, options: CsvOptions) -> Imported:
     for position, name in names.items():
         header = layout.headers[position]
         column = {line: row[position] for line, row in layout.rows.items()}
-        kind = _kind(name, list(column.values()), decimal)
-        unit = _unit(header, layout, options) if name in _TIMES else ""
+        kind = column_kind(name, list(column.values()), decimal)
+        unit = _unit(header, layout, options) if name in TIMES else ""
         for line, cell in column.items():
             try:
-                if (value := _value(cell, name, kind, decimal, unit)) is not None:
+                if (value := cell_value(cell, name, kind, decimal, unit)) is not None:
                     rows[line][name] = value
             except ValueError as error:
                 raise ConfigError(f"Line {line}: {header.text} is '{cell}', which {error}.") from error
-    if not (options.unit or _time_header(layout).unit or any(_time_cells(layout, units=True))):
+    if not (options.unit or _time_header(layout).unit or _has_units_in_cells(layout)):
         notes.append("Times are taken as seconds; --unit says otherwise.")
     records = [_record(line, values) for line, values in rows.items()]
     return Imported(records, [*layout.notes, *notes, *_near_duplicates(records)])
@@ -102,13 +100,18 @@ def _time_header(layout: Layout) -> Header:
     return next(header for header in layout.headers if header.name == "time")
 
 
-def _time_cells(layout: Layout, *, units: bool = False) -> list[str]:
+def _time_cells(layout: Layout) -> list[tuple[str, str | None]]:
+    """Each one's number and unit."""
     position = layout.headers.index(_time_header(layout))
-    return [cells.split_unit(row[position])[units] or "" for row in layout.rows.values()]
+    return [cells.split_unit(row[position]) for row in layout.rows.values()]
+
+
+def _has_units_in_cells(layout: Layout) -> bool:
+    return any(unit for _, unit in _time_cells(layout))
 
 
 def _decimal_mark(layout: Layout) -> str:
-    times = _time_cells(layout)
+    times = [number for number, _ in _time_cells(layout)]
     marks = cells.possible_decimal_marks(times)
     if len(marks) == 1:
         return marks.pop()
@@ -137,51 +140,7 @@ def _unit(header: Header, layout: Layout, options: CsvOptions) -> str:
         raise ConfigError(
             f"The unit of '{header.text}' is unknown. Give --unit: {', '.join(cells.SECONDS_PER)}."
         )
-    return unit or options.unit or ("" if any(_time_cells(layout, units=True)) else "s")
-
-
-def _kind(name: str, column: Sequence[str], decimal: str) -> str:
-    if name.startswith("param_"):
-        numeric = all(cells.parse_number(cell, decimal) is not None for cell in column if cell.strip())
-        return "float" if numeric else "text"
-    return AXES.get(name) or RESULTS.get(name, "text")
-
-
-def _value(cell: str, name: str, kind: str, decimal: str, unit: str) -> Any:
-    if kind == "text":
-        return cells.unguarded(cell)
-    if kind == "int" and (name in AXES or cell.strip()):
-        return _count(cell, decimal)
-    if cells.is_missing(cell):
-        return None
-    if name == "measured_at":
-        return _timestamp(cell)
-    text, own_unit = cells.split_unit(cell) if name in _TIMES else (cell, None)
-    number = math.inf if text == "inf" and name == "error" else cells.parse_number(text, decimal)
-    if number is None:
-        raise ValueError("is not a number")
-    if name not in _TIMES:
-        return float(number)
-    if not (unit := own_unit or unit):
-        raise ValueError("has no unit, although other times have")
-    return cells.to_seconds(number, unit)
-
-
-def _count(cell: str, decimal: str) -> int:
-    """A count is whole, so 1,024 and 1.024 can only be 1024. 1.000 is read by the file's decimal mark."""
-    for mark in (decimal, "," if decimal == "." else "."):
-        number = cells.parse_number(cell, mark)
-        if number is not None and 0 <= number < _LARGEST_COUNT and number == int(number):
-            return int(number)
-    raise ValueError("is not a whole number")
-
-
-def _timestamp(cell: str) -> float:
-    try:
-        moment = datetime.fromisoformat(cell.strip())
-    except ValueError as error:
-        raise ValueError("is not an ISO date; --ignore leaves the column out") from error
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return unit or options.unit or ("" if _has_units_in_cells(layout) else "s")
 
 
 def _record(line: int, values: dict[str, Any]) -> Record:

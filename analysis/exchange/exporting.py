@@ -17,6 +17,7 @@ from analysis.points import (
     coordinates,
     label,
     point_columns,
+    rows_of,
     short_name,
     to_frame,
     varying_axes,
@@ -43,7 +44,7 @@ def _table(dataset: xr.Dataset) -> pd.DataFrame:
 
 def _with_samples(dataset: xr.Dataset, frame: pd.DataFrame) -> Iterator[tuple[dict[Any, Any], list[float]]]:
     samples, offsets = dataset["sample_time"].values, series_offsets(dataset, "sample")
-    for position, row in enumerate(frame.to_dict("records")):
+    for position, row in enumerate(rows_of(frame)):
         yield row, samples[offsets[position] : offsets[position + 1]].tolist()
 
 

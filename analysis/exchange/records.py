@@ -13,7 +13,8 @@ from orchestrator.store import schema
 from orchestrator.store.writer import RunWriter
 
 _DEFAULTS = {"size": 0, "threads": 1, "ranks": 1, "status": "ok", "checked_against": "unchecked"}
-_TIMINGS = ("time", "time_lo", "time_hi", "ratio", "ratio_lo", "ratio_hi", "gbps", "gflops", "item_rate")
+_RATES = ("gbps", "gflops", "item_rate")
+_TIMINGS = ("time", "time_lo", "time_hi", "ratio", "ratio_lo", "ratio_hi", *_RATES)
 _ORDERED_AXES = ("kernel", "variant", "device", "toolchain", "flags", "target")
 
 
@@ -71,7 +72,7 @@ def _row(rounds: Sequence[Record], point_id: str, run_name: str) -> schema.Row:
         return schema.Row({**values, **dict.fromkeys(_TIMINGS)})
     if len(timed) > 1:
         time = median_interval(record.values["time"] for record in timed)
-        rates = {n: values[n] * values["time"] / time.estimate for n in _TIMINGS[-3:] if n in values}
+        rates = {n: values[n] * values["time"] / time.estimate for n in _RATES if n in values}
         values |= dict.fromkeys((*_TIMINGS, "verdict")) | rates | {"rounds": len(timed)}
         values |= {"time": time.estimate, "time_lo": time.lo, "time_hi": time.hi}
     elif not values.get("time_lo", math.nan) <= values["time"] <= values.get("time_hi", math.nan):

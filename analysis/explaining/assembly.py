@@ -1,13 +1,11 @@
 """A diff of two builds' stored instructions."""
 
-import base64
 import difflib
 import importlib.metadata
 import re
 import shutil
 import subprocess
 import tempfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -48,7 +46,7 @@ def _shown(mark: str, line: str) -> str:
 
 def _listing(evidence: Evidence) -> list[str]:
     if evidence.cubin:
-        return _sass(zlib.decompress(base64.b64decode(evidence.cubin)), evidence)
+        return _sass(evidence)
     if evidence.ptx:
         return evidence.ptx_text.expandtabs(2).splitlines()
     functions = sorted(evidence.functions.items())
@@ -63,11 +61,11 @@ def find_nvdisasm() -> str | None:
     return shutil.which("nvdisasm")
 
 
-def _sass(cubin: bytes, evidence: Evidence) -> list[str]:
+def _sass(evidence: Evidence) -> list[str]:
     if (tool := find_nvdisasm()) is None:
         raise OrchestratorError("A diff of GPU code needs nvdisasm: pip install nvidia-cuda-nvdisasm")
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "code.cubin")).write_bytes(cubin)
+        (path := Path(folder, "code.cubin")).write_bytes(evidence.cubin_bytes)
         done = subprocess.run([tool, "--print-code", path], capture_output=True, text=True, check=False)
     if done.returncode:
         raise OrchestratorError(f"nvdisasm cannot read the stored code: {done.stderr.strip()}")

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
 
 import msgspec
 import xarray as xr
 from msgspec.structs import replace
 
 from analysis.explaining.evidence import Evidence, Function
+from analysis.points import Row
 
 _CALL_LEVELS = 4
 
@@ -77,10 +77,10 @@ class Builds:
             for name in ("build_command", "build_evidence")
         }
 
-    def command(self, row: Mapping[Any, Any]) -> str:
+    def command(self, row: Row) -> str:
         return self._columns["build_command"].get(row["build_key"], "")
 
-    def evidence(self, row: Mapping[Any, Any]) -> Evidence:
+    def evidence(self, row: Row) -> Evidence:
         key = row["build_key"], row.get("entry", "")
         if key not in self._decoded:
             try:

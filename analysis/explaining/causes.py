@@ -2,17 +2,19 @@
 
 import math
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from analysis.explaining.evidence import Evidence
+from analysis.points import Row
+
+_LEVEL = re.compile(r"(?<![\w-])-O(?:\d|[sgz]|fast)?\b")
 
 
 @dataclass(frozen=True)
 class Side:
     name: str  # Its values of the compared axes, in backquotes.
-    row: Mapping[Any, Any]
+    row: Row
     command: str
     evidence: Evidence
 
@@ -22,9 +24,8 @@ class Side:
     @property
     def level(self) -> str:
         """The last -O flag of its command, or empty."""
-        return str(
-            ["", *re.findall(r"(?<![\w-])-O(?:\d|[sgz]|fast)?\b", self.command or self.row["flags"])][-1]
-        )
+        levels = _LEVEL.findall(self.command or self.row["flags"])
+        return str(levels[-1]) if levels else ""
 
     @property
     def flags(self) -> list[str]:

@@ -3,8 +3,12 @@
 import base64
 import re
 import zlib
+from collections.abc import Iterable
 
 import msgspec
+
+# Calls that a correct run never reaches, or that only hand out the work.
+_RARE_CALL = re.compile(r"__assert|abort|_gfortran_(runtime|os)_error|__stack_chk|std::__throw|GOMP_|__kmpc_")
 
 
 class Code(msgspec.Struct, frozen=True):
@@ -43,6 +47,10 @@ class Code(msgspec.Struct, frozen=True):
         """Floating-point operations in one turn."""
         arithmetic = self.vector + self.scalar
         return (self.vector * self.width + self.scalar) * (arithmetic + self.fused) // max(arithmetic, 1)
+
+    @property
+    def hot_calls(self) -> list[str]:
+        return [short_function(callee) for callee in self.calls if not _RARE_CALL.match(callee)]
 
 
 class Loop(msgspec.Struct, frozen=True):
@@ -83,6 +91,12 @@ class Loop(msgspec.Struct, frozen=True):
         if main.vector or main.scalar or main.vector_integer or not self.reported_vectorised:
             return main.lanes
         return self.width or max(self.vector_bytes // 8, 2)
+
+    @property
+    def weight(self) -> tuple[bool, int, int]:
+        """No profile is taken: the deepest loop with the most arithmetic is taken to matter most."""
+        main = self.main
+        return bool(main.operations or main.vector_integer), main.depth, main.operations
 
     @property
     def runs_in_parallel(self) -> bool:
@@ -152,13 +166,35 @@ class Evidence(msgspec.Struct, frozen=True):
     ptx: str = ""
 
     @property
+    def source_loops(self) -> dict[tuple[str, int], Loop]:
+        """By file and line, without the loops whose source is unknown."""
+        return {(loop.file, loop.line): loop for loop in self.loops if loop.file}
+
+    @property
+    def parallel_loops(self) -> list[Loop]:
+        return [loop for loop in self.loops if loop.runs_in_parallel]
+
+    @property
+    def cubin_bytes(self) -> bytes:
+        return _unpacked(self.cubin)
+
+    @property
     def ptx_text(self) -> str:
-        return zlib.decompress(base64.b64decode(self.ptx)).decode() if self.ptx else ""
+        return _unpacked(self.ptx).decode()
 
     @property
     def device(self) -> "Evidence":
         """The CUDA part, which a host library may hold."""
         return self.cuda or self
+
+
+def _unpacked(text: str) -> bytes:
+    return zlib.decompress(base64.b64decode(text)) if text else b""
+
+
+def main_loop(loops: Iterable[Loop]) -> Loop | None:
+    """The weightiest innermost one."""
+    return max((loop for loop in loops if loop.main.innermost), key=lambda loop: loop.weight, default=None)
 
 
 def short_function(name: str) -> str:

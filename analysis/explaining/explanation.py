@@ -12,12 +12,12 @@ from analysis.comparing.ratios import threshold_of
 from analysis.explaining.advice import vectorising_advice
 from analysis.explaining.builds import Builds
 from analysis.explaining.causes import Cause
+from analysis.explaining.evidence import main_loop
 from analysis.explaining.findings import DIFFERENCES, Explainer, Finding, grouped_differences
-from analysis.explaining.loop_causes import weight
 from analysis.explaining.pairs import Pair, find_pairs, without_fixed_params
 from analysis.explaining.threads import LOSSES, ThreadLoss, thread_loss
 from analysis.explaining.toggles import ToggleEffect, toggle_effects
-from analysis.points import identities, in_sweep_order, label, to_frame, varying_axes
+from analysis.points import identities, in_sweep_order, label, rows_of, to_frame, varying_axes
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def _thread_losses(frame: pd.DataFrame, explainer: Explainer) -> list[ThreadLoss
         frame["work_share"].notna() & frame[list(LOSSES)].notna().all(axis=1) & (frame["threads"] > 1)
     ]
     axes = list(dict.fromkeys(["kernel", *varying_axes(split), "threads"]))
-    rows = split.sort_values("work_share").to_dict("records")
+    rows = rows_of(split.sort_values("work_share"))
     return [loss for row in rows if (loss := thread_loss(label(row, axes), row, explainer.governor(row)))]
 
 
@@ -107,10 +107,9 @@ def _missed(frame: pd.DataFrame, explainer: Explainer) -> Iterator[Cause]:
     fastest = timed.sort_values(["size", "time"], ascending=[False, True]).drop_duplicates(
         ["kernel", "variant"]
     )
-    for row in fastest.sort_index().to_dict("records"):
+    for row in rows_of(fastest.sort_index()):
         side = explainer.side(label(row, ["kernel", "variant", "toolchain", "flags"]), row)
-        inner = [loop for loop in side.evidence.loops if loop.file and loop.main.innermost]
-        loop = max(inner, key=weight, default=None)
+        loop = main_loop(loop for loop in side.evidence.loops if loop.file)
         if loop and loop.lanes == 1 and loop.main.scalar and (loop.missed or loop.reported_vectorised):
             reasons = loop.missed[:2] or ("it keeps the order of a floating-point sum",)
             yield Cause(

@@ -12,11 +12,12 @@ from analysis.explaining.builds import Builds
 from analysis.explaining.causes import Cause, Side
 from analysis.explaining.cuda_causes import cuda_causes
 from analysis.explaining.host_causes import host_causes
-from analysis.explaining.loop_causes import loop_pairs
-from analysis.explaining.pairs import Pair, Row
+from analysis.explaining.loop_pairs import loop_pairs
+from analysis.explaining.pairs import Pair
 from analysis.explaining.threads import thread_causes
-from analysis.explaining.timing_causes import counter_causes, hardware_causes, settings_cause, timing_causes
+from analysis.explaining.timing_causes import counter_causes, hardware_causes, settings_causes, timing_causes
 from analysis.explaining.wrong_causes import wrong_causes
+from analysis.points import Row
 from orchestrator.statistics.formatting import three_digits
 
 DIFFERENCES = ("wrong", "slower", "faster")
@@ -109,7 +110,7 @@ class Explainer:
         slow, fast = (point, baseline) if pair.verdict == "slower" else (baseline, point)
         if elsewhere := list(hardware_causes(slow, fast)):
             return elsewhere
-        causes = list(settings_cause(slow, fast, pair.differing_axes))
+        causes = list(settings_causes(slow, fast, pair.differing_axes))
         if slow.evidence.device.kernels and fast.evidence.device.kernels:
             causes += cuda_causes(slow, fast)
         elif slow.evidence.kind == fast.evidence.kind == "host" and not causes:

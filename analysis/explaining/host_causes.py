@@ -4,16 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from analysis.explaining.causes import Cause, Side, against
-from analysis.explaining.evidence import Code
-from analysis.explaining.loop_causes import (
-    MAJOR_RULES,
-    MINOR_RULES,
-    LoopPair,
-    Rule,
-    hot_calls,
-    loop_pairs,
-    weight,
-)
+from analysis.explaining.evidence import Code, main_loop
+from analysis.explaining.loop_causes import MAJOR_RULES, MINOR_RULES, Rule
+from analysis.explaining.loop_pairs import LoopPair, loop_pairs
 from analysis.explaining.sycl_causes import sycl_causes
 from orchestrator.statistics.formatting import format_seconds
 
@@ -45,11 +38,11 @@ def host_causes(slow: Side, fast: Side, ratio: float) -> list[Cause]:
 
 def _apply(rules: Sequence[Rule], pairs: Sequence[LoopPair]) -> list[Cause]:
     """A program's set-up loops are not blamed while its deepest loops give a reason."""
-    top = max((weight(pair.slow_loop)[:2] for pair in pairs), default=None)
+    top = max((pair.slow_loop.weight[:2] for pair in pairs), default=None)
     main = [
         p
         for p in pairs
-        if weight(p.slow_loop)[:2] == top or not p.slow_loop.main.innermost or p.slow_loop.directive
+        if p.slow_loop.weight[:2] == top or not p.slow_loop.main.innermost or p.slow_loop.directive
     ]
     doubt = "this is not among the deepest loops that compute, so it may take little of the time"
     return list(_once_each(rules, main)) or [
@@ -67,22 +60,17 @@ def _once_each(rules: Sequence[Rule], pairs: Sequence[LoopPair]) -> Iterator[Cau
         yield replace(first, evidence=(*first.evidence, f"likewise at {places}")) if others else first
 
 
-def _main_code(side: Side) -> Code:
-    inner = [loop for loop in side.evidence.loops if loop.main.innermost]
-    return max(inner, key=weight).main if inner else Code()
-
-
 def _unoptimised(slow: Side, fast: Side) -> Iterator[Cause]:
-    inner = [loop for loop in slow.evidence.loops if loop.main.innermost]
-    if slow.level not in ("", "-O0") or not inner or (fast.level == slow.level != ""):
+    loop, counterpart = main_loop(slow.evidence.loops), main_loop(fast.evidence.loops)
+    if slow.level not in ("", "-O0") or loop is None or (fast.level == slow.level != ""):
         return
-    loop, other = max(inner, key=weight), _main_code(fast)
+    other = counterpart.main if counterpart else Code()
     # The command alone does not settle it: a Makefile may add a level, and compilers' defaults differ.
     if loop.main.stack / loop.main.instructions < max(0.2, 1.5 * other.stack / max(other.instructions, 1)):
         return
     shares = [f"{code.stack} of {code.instructions} instructions" for code in (loop.main, other)]
     evidence = [against("stack accesses in the main loop", slow, shares[0], fast, shares[1])]
-    if calls := hot_calls(loop.main):
+    if calls := loop.main.hot_calls:
         evidence.append(f"it calls {', '.join(calls[:4])} in every turn")
     debugging = not slow.level and any(flag.startswith("-g") for flag in slow.flags)
     yield Cause(
@@ -98,9 +86,9 @@ def _unoptimised(slow: Side, fast: Side) -> Iterator[Cause]:
 
 def _threaded(slow: Side, fast: Side) -> Iterator[Cause]:
     """For different sources; the same loop on both sides has a rule of its own."""
-    parallel = [loop for loop in fast.evidence.loops if loop.runs_in_parallel]
+    parallel = fast.evidence.parallel_loops
     places = {loop.place for loop in slow.evidence.loops}
-    serial = not any(loop.runs_in_parallel for loop in slow.evidence.loops)
+    serial = not slow.evidence.parallel_loops
     if parallel and serial and parallel[0].place not in places and fast.number("threads") > 1:
         yield Cause(
             f"{fast.name} shares this loop among {fast.row['threads']} threads; "

@@ -3,63 +3,12 @@
 A rule speaks only of a change that would slow the slower side down.
 """
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 
 from analysis.explaining.advice import vectorising_advice
-from analysis.explaining.causes import Cause, Side, against
-from analysis.explaining.evidence import Code, Loop, short_function
-
-# Calls that a correct run never reaches, or that only hand out the work.
-_RARE_CALL = re.compile(r"__assert|abort|_gfortran_(runtime|os)_error|__stack_chk|std::__throw|GOMP_|__kmpc_")
-
-
-@dataclass(frozen=True)
-class LoopPair:
-    slow: Side
-    slow_loop: Loop
-    fast: Side
-    fast_loop: Loop
-
-    def cause(self, kind: str, summary: str, evidence: Sequence[str], advice: str = "") -> Cause:
-        lines = list(evidence)
-        if self.fast_loop.place != self.slow_loop.place:
-            lines.append(f"compared with {self.fast_loop.place}, the main loop of {self.fast.name}")
-        return Cause(summary, tuple(lines), advice, self.slow_loop.place, self.slow_loop.source, kind=kind)
-
-    def contrast(self, what: str, show: Callable[[Code], object]) -> str:
-        return against(what, self.slow, show(self.slow_loop.main), self.fast, show(self.fast_loop.main))
-
-    def rates(self, count: Callable[[Code], int]) -> tuple[float, float]:
-        """For the same work on each side: one turn may be unrolled or vectorised."""
-        slow, fast = self.slow_loop.main, self.fast_loop.main
-        if slow.operations and fast.operations:
-            return count(slow) / slow.operations, count(fast) / fast.operations
-        return count(slow) / max(slow.memory * slow.lanes, 1), count(fast) / max(fast.memory * fast.lanes, 1)
-
-
-def weight(loop: Loop) -> tuple[bool, int, int]:
-    """No profile is taken: the deepest loop with the most arithmetic is taken to matter most."""
-    main = loop.main
-    return bool(main.operations or main.vector_integer), main.depth, main.operations
-
-
-def loop_pairs(slow: Side, fast: Side) -> list[LoopPair]:
-    """The same source loops, weightiest first, and the main loop of what each side has alone."""
-    slow_loops, fast_loops = (
-        {(lp.file, lp.line): lp for lp in s.evidence.loops if lp.file} for s in (slow, fast)
-    )
-    pairs = [(loop, fast_loops[key]) for key, loop in slow_loops.items() if key in fast_loops]
-    shared = slow_loops.keys() & fast_loops.keys()
-    own = [
-        [loop for loop in side.evidence.loops if (loop.file, loop.line) not in shared and loop.main.innermost]
-        for side in (slow, fast)
-    ]
-    if all(own):
-        pairs.append((max(own[0], key=weight), max(own[1], key=weight)))
-    pairs.sort(key=lambda pair: max(map(weight, pair)), reverse=True)
-    return [LoopPair(slow, one, fast, other) for one, other in pairs]
+from analysis.explaining.causes import Cause, against
+from analysis.explaining.evidence import Code, short_function
+from analysis.explaining.loop_pairs import LoopPair
 
 
 def _arithmetic(code: Code) -> str:
@@ -112,15 +61,11 @@ def _vectors(pair: LoopPair) -> Iterator[Cause]:
     )
 
 
-def hot_calls(code: Code) -> list[str]:
-    return [short_function(callee) for callee in code.calls if not _RARE_CALL.match(callee)]
-
-
 def _calls(pair: LoopPair) -> Iterator[Cause]:
     slow, fast = pair.slow_loop.main, pair.fast_loop.main
-    extra = [callee for callee in hot_calls(slow) if callee not in hot_calls(fast)]
+    extra = [callee for callee in slow.hot_calls if callee not in fast.hot_calls]
     own = any(short_function(name) in extra for name in pair.slow.evidence.functions)
-    if extra and slow.innermost and (own or len(hot_calls(slow)) > len(hot_calls(fast))):
+    if extra and slow.innermost and (own or len(slow.hot_calls) > len(fast.hot_calls)):
         forbidden = [flag for flag in pair.slow.flags if flag.startswith("-fno-inline")]
         advice = "Let it be inlined: make it `static inline`, or add -flto." if own else ""
         yield pair.cause(
@@ -187,7 +132,7 @@ def _costly(pair: LoopPair) -> Iterator[Cause]:
 
 def _stack(pair: LoopPair) -> Iterator[Cause]:
     slow, fast = pair.slow_loop.main, pair.fast_loop.main
-    if not (slow.innermost and fast.innermost) or slow.stack < 2 or hot_calls(slow):
+    if not (slow.innermost and fast.innermost) or slow.stack < 2 or slow.hot_calls:
         return
     if slow.stack / slow.instructions > max(0.15, 2 * fast.stack / fast.instructions):
         yield pair.cause(

@@ -10,10 +10,18 @@ import pandas as pd
 
 from analysis.comparing.partners import choose_baseline, partners_along
 from analysis.comparing.ratios import ratios, threshold_of
-from analysis.points import axes_of, axis_text, label, resolve_axes, short_name, varying_axes
+from analysis.points import (
+    Row,
+    axes_of,
+    axis_text,
+    label,
+    resolve_axes,
+    rows_of,
+    varying_axes,
+    what_varies,
+)
 from orchestrator.errors import ConfigError
 
-Row = Mapping[Any, Any]
 _axes_among = cache(axes_of)
 
 
@@ -64,7 +72,11 @@ def without_fixed_params(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def find_pairs(
-    frame: pd.DataFrame, whole: pd.DataFrame, by: Sequence[str], baseline: Sequence[str], attributes: Row
+    frame: pd.DataFrame,
+    whole: pd.DataFrame,
+    by: Sequence[str],
+    baseline: Sequence[str],
+    attributes: Mapping[Any, Any],
 ) -> list[Pair]:
     """The sweep's own comparisons, unless others are asked for or it made none."""
     if not by and not baseline and (pairs := _stored_pairs(frame, whole)):
@@ -73,15 +85,12 @@ def find_pairs(
     usual = [axis for axis in ("flags", "variant", "toolchain", "target") if axis in varying]
     axes = resolve_axes(by, frame.columns) if by else usual[:1]
     if (by or baseline) and not set(axes) & set(varying):
-        raise ConfigError(
-            f"Every point has the same {' and '.join(axes) or 'flags'}. "
-            f"These vary: {', '.join(map(short_name, varying)) or 'none'}."
-        )
+        raise ConfigError(f"Every point has the same {' and '.join(axes) or 'flags'}. {what_varies(frame)}")
     return _pairs_along(frame, axes, baseline, attributes) if axes else []
 
 
 def _pairs_along(
-    frame: pd.DataFrame, axes: Sequence[str], baseline: Sequence[str], attributes: Row
+    frame: pd.DataFrame, axes: Sequence[str], baseline: Sequence[str], attributes: Mapping[Any, Any]
 ) -> list[Pair]:
     frame = frame[frame["status"].isin(["ok", "wrong"])]  # A target that was only built is no baseline.
     if "target" in axes:
@@ -93,7 +102,7 @@ def _pairs_along(
     compared = ratios(points, others, threshold_of(attributes), same_run=True)
     return [
         _pair(row, other, paired=row["pairing"] != "unpaired")
-        for row, other in zip(_rows(compared), _rows(others), strict=True)
+        for row, other in zip(rows_of(compared), rows_of(others), strict=True)
         if row["status"] in ("ok", "wrong") and other["status"] == "ok"
     ]
 
@@ -111,19 +120,10 @@ def _pair(row: Row, baseline: Row, paired: bool = True) -> Pair:
 def _stored_pairs(frame: pd.DataFrame, whole: pd.DataFrame) -> list[Pair]:
     """The points of `frame` with the baselines that the sweep gave them, which are rows of `whole`."""
     baselines = whole[whole["point_id"].isin(frame["baseline_id"]) & (whole["status"] == "ok")]
-    by_id = {(row["point_id"], row["region"]): row for row in _rows(baselines)}
+    by_id = {(row["point_id"], row["region"]): row for row in rows_of(baselines)}
     compared = frame[frame["status"].isin(["ok", "wrong"]) & (frame["point_id"] != frame["baseline_id"])]
     return [
         _pair(row, baseline)
-        for row in _rows(compared)
+        for row in rows_of(compared)
         if (baseline := by_id.get((row["baseline_id"], row["region"])))
-    ]
-
-
-def _rows(frame: pd.DataFrame) -> list[Row]:
-    """Several times as fast as `to_dict`, which boxes each value in Python."""
-    names = list(frame.columns)
-    return [
-        dict(zip(names, values, strict=True))
-        for values in zip(*(frame[name].tolist() for name in names), strict=True)
     ]

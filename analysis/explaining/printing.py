@@ -13,7 +13,7 @@ from analysis.explaining.findings import Finding, Measurement
 from analysis.explaining.tables import CudaRow, LoopTable
 from analysis.explaining.threads import ThreadLoss
 from analysis.explaining.toggles import ToggleEffect
-from analysis.output import counted, print_table, say
+from analysis.output import counted, print_table, say, tally
 from orchestrator.statistics.formatting import format_ratio, format_seconds, three_digits
 
 T = TypeVar("T")
@@ -63,9 +63,8 @@ def _measured(one: Measurement) -> str:
 
 def _print_finding(number: int, finding: Finding) -> None:
     say(f"\n{number}. {finding.context}: {finding.headline}")
-    more = [
-        f"and {counted(len(rest), 'more size')}" for rest in [finding.measurements[_SIZES_SHOWN:]] if rest
-    ]
+    hidden = len(finding.measurements) - _SIZES_SHOWN
+    more = [f"and {counted(hidden, 'more size')}"] if hidden > 0 else []
     _fields("Measured", [*map(_measured, finding.measurements[:_SIZES_SHOWN]), *more])
     if finding.same_code:
         _field("Likewise", f"{_quoted(finding.same_code)}: the same machine code")
@@ -115,7 +114,7 @@ def _print_missed(causes: Sequence[Cause]) -> None:
         _print_cause(cause, "Seen")
 
 
-def print_cuda(rows: Sequence[CudaRow]) -> None:
+def _print_cuda(rows: Sequence[CudaRow]) -> None:
     numbers = ["registers", "spilled", "shared", "constant", "local", "occupancy"]
     cells = [
         (
@@ -155,9 +154,9 @@ def print_explanation(explanation: Explanation, cuda: Sequence[CudaRow], limit: 
     _section("Toggles, each averaged over the others' settings", explanation.toggles, _print_toggles, rows)
     _section("Where threads lose time", explanation.threads, _print_threads, limit)
     _section("Left to gain", explanation.missed, _print_missed, limit)
-    _section("CUDA resources (memory in bytes)", cuda, print_cuda, rows)
+    _section("CUDA resources (memory in bytes)", cuda, _print_cuda, rows)
     if explanation.untimed:
-        counts = ", ".join(f"{count} {status}" for status, count in explanation.untimed.items())
+        counts = tally(explanation.untimed)
         say(f"\nPoints with no time: {counts}. `python -m analysis show` gives their messages.")
 
 

@@ -10,7 +10,7 @@ import xarray as xr
 from analysis.explaining.builds import Builds
 from analysis.explaining.evidence import Loop
 from analysis.explaining.pairs import without_fixed_params
-from analysis.points import in_sweep_order, label, labels, to_frame, varying_axes
+from analysis.points import in_sweep_order, label, labels, rows_of, to_frame, varying_axes
 
 _SOURCE = ["kernel", "variant"]
 
@@ -65,9 +65,9 @@ def loop_tables(dataset: xr.Dataset) -> list[LoopTable]:
 
 def _loop_tables(frame: pd.DataFrame, builds: Builds) -> Iterator[LoopTable]:
     for _, group in frame.groupby(_SOURCE, sort=False):
-        rows = group.to_dict("records")
+        rows = rows_of(group)
         evidence = [builds.evidence(row) for row in rows]
-        columns = [{(loop.file, loop.line): loop for loop in one.loops if loop.file} for one in evidence]
+        columns = [one.source_loops for one in evidence]
         known = {key: loop for column in columns for key, loop in column.items()}
         if known:
             yield LoopTable(
@@ -92,7 +92,7 @@ def cuda_table(dataset: xr.Dataset) -> list[CudaRow]:
     """One row for each CUDA kernel of each build, timed or not. PTX has no figures."""
     builds = Builds(dataset)
     frame = _one_row_a_build(dataset, "occupancy", "occupancy_limit")
-    frame = frame.loc[[bool(builds.evidence(row).device.kernels) for row in frame.to_dict("records")]]
+    frame = frame.loc[[bool(builds.evidence(row).device.kernels) for row in rows_of(frame)]]
     return [
         CudaRow(
             name,
@@ -106,7 +106,7 @@ def cuda_table(dataset: xr.Dataset) -> list[CudaRow]:
             row.get("occupancy", math.nan),
             row["occupancy_limit"],
         )
-        for name, row in zip(_build_labels(frame), frame.to_dict("records"), strict=True)
+        for name, row in zip(_build_labels(frame), rows_of(frame), strict=True)
         for entry, kernel in builds.evidence(row).device.kernels.items()
         if kernel.registers is not None
     ]

@@ -72,7 +72,7 @@ def counter_causes(slow: Side, fast: Side) -> Iterator[Cause]:
         )
 
 
-def settings_cause(slow: Side, fast: Side, axes: Sequence[str]) -> Iterator[Cause]:
+def settings_causes(slow: Side, fast: Side, axes: Sequence[str]) -> Iterator[Cause]:
     """With equal machine code, a difference that was measured can only be the settings'."""
     if not slow.row["code_hash"] or slow.row["code_hash"] != fast.row["code_hash"]:
         return

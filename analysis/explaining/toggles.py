@@ -9,12 +9,11 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.points import axes_of, label, varying_axes
+from analysis.points import Row, axes_of, label, rows_of, varying_axes
 from orchestrator.statistics.intervals import Interval
 from orchestrator.statistics.verdicts import judge
 
 _Z95, _Z99 = 1.960, 2.576
-Row = Mapping[Any, Any]
 Cells = Mapping[frozenset[str], Row]
 
 
@@ -42,7 +41,7 @@ def toggle_effects(frame: pd.DataFrame, configured: Any, threshold: float) -> li
     others = [axis for axis in axes_of(frame.columns) if axis != "flags"]
     groups: dict[tuple[str, ...], dict[frozenset[str], Row]] = defaultdict(dict)
     shown = [axis for axis in varying_axes(frame) if axis != "flags"]
-    for row in frame.to_dict("records"):
+    for row in rows_of(frame):
         base, toggles = _split(row["flags"], names)
         context = label({**row, "flags": base}, [*shown, "flags"])
         groups[context, label(row, others)][toggles] = row

@@ -72,8 +72,8 @@ def _fused(wrong: Side, right: Side) -> Iterator[Cause]:
 
 
 def _raced(wrong: Side, right: Side) -> Iterator[Cause]:
-    parallel = [loop for loop in wrong.evidence.loops if loop.runs_in_parallel]
-    alone = right.number("threads") == 1 or not any(loop.runs_in_parallel for loop in right.evidence.loops)
+    parallel = wrong.evidence.parallel_loops
+    alone = right.number("threads") == 1 or not right.evidence.parallel_loops
     if parallel and alone and wrong.number("threads") > 1:
         yield Cause(
             "The output is right on one thread and wrong on several, "

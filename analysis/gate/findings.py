@@ -11,7 +11,7 @@ import pandas as pd
 from analysis.expressions import matching
 from analysis.gate.tracks import Tracks, read_measurements
 from analysis.output import counted
-from analysis.points import axes_of, coordinates, identities, labels, to_frame
+from analysis.points import Row, axes_of, coordinates, identities, labels, rows_of, to_frame
 from orchestrator.errors import ConfigError
 from orchestrator.store.reader import open_run
 from orchestrator.store.runs import RunInfo
@@ -20,8 +20,6 @@ ALARMS = ("regressed", "failed", "missing")
 UNJUDGED = ("unclear", "copied")
 OUTCOMES = (*ALARMS, "improved", *UNJUDGED, "still failing", "fixed", "new", "skipped", "passed")
 _ENOUGH_HISTORY = 3
-
-_Row = Mapping[Any, Any]
 
 
 @dataclass(frozen=True)
@@ -57,9 +55,7 @@ def check(
     named = pd.concat([now, before[~before.index.isin(now.index)]]).loc[points]
     findings = [
         Finding(text, coordinates(row), **_outcome(run.name, threshold, *(side.get(point) for side in rows)))
-        for point, text, row in zip(
-            points, labels(named), named[axes_of(named)].to_dict("records"), strict=True
-        )
+        for point, text, row in zip(points, labels(named), rows_of(named[axes_of(named)]), strict=True)
     ]
     return sorted(findings, key=lambda finding: OUTCOMES.index(finding.outcome))
 
@@ -88,7 +84,7 @@ def _chosen(run: RunInfo, reference: RunInfo, where: Sequence[str]) -> np.ndarra
 
 
 def _outcome(
-    run_name: str, threshold: float, now: _Row | None, before: _Row | None, judged: _Row | None
+    run_name: str, threshold: float, now: Row | None, before: Row | None, judged: Row | None
 ) -> dict[str, Any]:
     was_ok = before is not None and before["status"] == "ok"
     if now is None:
@@ -102,7 +98,9 @@ def _outcome(
             return _timing(judged, threshold)
         return {"outcome": "fixed" if before else "new", "time": now["time"]}
     times = {"time": now["time"], "usual_time": before["time"]}
-    if judged is None or run_name != now["measured_in"] <= before["measured_in"]:
+    # Run names sort by time. A row from this run's interrupted first attempt is still new.
+    is_old = now["measured_in"] != run_name and now["measured_in"] <= before["measured_in"]
+    if judged is None or is_old:
         return {"outcome": "copied", "reason": f"not remeasured: copied from {now['measured_in']}", **times}
     if now["setup"] != before["setup"]:
         what = "hardware" if now["device_name"] != before["device_name"] else "cache setting"
@@ -115,13 +113,13 @@ def _outcome(
     return _timing(judged, threshold)
 
 
-def _without_time(now: _Row, before: _Row | None) -> str:
+def _without_time(now: Row, before: Row | None) -> str:
     if now["status"] == "skipped":
         return "skipped"
     return "still failing" if before else "new"
 
 
-def _timing(judged: _Row, threshold: float) -> dict[str, Any]:
+def _timing(judged: Row, threshold: float) -> dict[str, Any]:
     outcome, reason = _timing_outcome(judged, threshold)
     return {
         "outcome": outcome,
@@ -133,7 +131,7 @@ def _timing(judged: _Row, threshold: float) -> dict[str, Any]:
     }
 
 
-def _timing_outcome(judged: _Row, threshold: float) -> tuple[str, str]:
+def _timing_outcome(judged: Row, threshold: float) -> tuple[str, str]:
     same_code = judged["code_change"] == "same"
     if judged["by_fastest"]:
         return "regressed", "in its fastest samples, which these times are"

@@ -50,7 +50,7 @@ def row_medians(values: np.ndarray) -> np.ndarray:
     return np.asarray((ordered[rows, np.maximum(count - 1, 0) // 2] + ordered[rows, count // 2]) / 2)
 
 
-def _spread(changes: np.ndarray, devices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _spread(changes: np.ndarray, setups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each point's standard deviation between runs and its degrees of freedom, from rows of past changes.
 
     A few runs say little about one point, so it borrows from the typical point on its device.
@@ -60,12 +60,12 @@ def _spread(changes: np.ndarray, devices: np.ndarray) -> tuple[np.ndarray, np.nd
     clipped = np.minimum(np.abs(changes), _CLIP * typical[:, None])
     own = np.nansum(clipped**2, axis=1) / (2 * np.maximum(count, 1))
     pooled, peers = np.zeros(len(own)), np.zeros(len(own))
-    for device in np.unique(devices[count > 0]):
-        known = (devices == device) & (count > 0)
+    for setup in np.unique(setups[count > 0]):
+        known = (setups == setup) & (count > 0)
         # Across many points, the median of variances from few runs falls short by that of chi-squared.
         median_of_chi2 = (1 - 2 / (9 * count[known])) ** 3 if known.sum() > _PEER_WEIGHT else 1
-        pooled[devices == device] = np.median(own[known] / median_of_chi2)
-        peers[devices == device] = min(known.sum(), _PEER_WEIGHT)
+        pooled[setups == setup] = np.median(own[known] / median_of_chi2)
+        peers[setups == setup] = min(known.sum(), _PEER_WEIGHT)
     variance = np.maximum(pooled, (count * own + _PEER_WEIGHT * pooled) / (count + _PEER_WEIGHT))
     return np.sqrt(variance), _PRIOR_FREEDOM + count * peers
 

@@ -8,7 +8,7 @@ from statistics import median
 from xml.etree import ElementTree
 
 from analysis.gate.findings import ALARMS, Finding
-from analysis.output import printable
+from analysis.output import printable, tally
 from orchestrator.statistics.formatting import format_ratio, format_seconds
 
 HEADERS = ("outcome", "point", "usual", "now", "ratio", "limit", "reason")
@@ -26,12 +26,12 @@ def headline(findings: Sequence[Finding]) -> str:
         verdict = "No regression found"
     else:
         verdict = "Unclear"
-    tally = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items())
-    if not limits:
-        return f"{verdict}: {tally}. No time could be compared."
-    return (
-        f"{verdict}: {tally}. A typical point raises the alarm beyond {median(limits):.2f}× its usual time."
+    reach = (
+        f"A typical point raises the alarm beyond {median(limits):.2f}× its usual time."
+        if limits
+        else "No time could be compared."
     )
+    return f"{verdict}: {tally(counts)}. {reach}"
 
 
 def noteworthy(findings: Sequence[Finding]) -> list[Finding]:

@@ -1,0 +1,44 @@
+"""Each point's entries across runs, marked where the gate sees a step."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.gate.tracks import Tracks, read_measurements
+from orchestrator.store.reader import open_run
+from orchestrator.store.runs import RunInfo
+
+_FIELDS = ["run", "tag", "status", "time", "time_lo", "time_hi", "device_name", "copied", "mark", "ratio"]
+
+
+def histories(
+    runs: Sequence[RunInfo], wanted: "pd.Index[int]", threshold: float
+) -> dict[int, list[dict[Any, Any]]]:
+    """By point, a record for each run that has it. The other points still tell how noisy the runs are."""
+    tracks = Tracks(threshold)
+    entries: dict[int, list[dict[Any, Any]]] = {point: [] for point in wanted}
+    for each in runs:
+        frame = read_measurements(open_run(each))
+        judged = tracks.add(frame)
+        frame = frame.assign(
+            run=each.name,
+            tag=each.attributes["tag"],
+            copied=(frame["status"] == "ok") & ~frame.index.isin(judged.index),
+            mark=judged["step"].map({1: "slower", -1: "faster"}).reindex(frame.index).fillna(""),
+            ratio=np.exp(judged["change"]),
+        )
+        returned = set(judged.index[judged["returned"]])
+        for point, entry in frame.loc[frame.index.isin(wanted), _FIELDS].to_dict("index").items():
+            _append(entries[point], entry, returned=point in returned)  # type: ignore[index]
+    return entries
+
+
+def _append(entries: list[dict[Any, Any]], entry: dict[Any, Any], *, returned: bool) -> None:
+    measured = [earlier for earlier in entries if earlier["status"] == "ok" and not earlier["copied"]]
+    if returned:
+        next(e for e in reversed(measured) if e["device_name"] == entry["device_name"])["mark"] = "spike"
+    if measured and entry["status"] == "ok" and measured[-1]["device_name"] != entry["device_name"]:
+        entry["mark"] = entry["mark"] or "different hardware"
+    entries.append(entry)
