@@ -6,6 +6,8 @@ import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from orchestrator.planning.flags import split_flags
+
 _TAKES_ARGUMENT = re.compile(
     r"-[DUILlx]|-X\w+|-mllvm|--param|-include|-isystem|-arch|-gencode|--?maxrregcount|--?ptxas-options"
     r"|--compiler-options|--gpu-architecture|-fp-model|-target|--?(ftz|fmad|prec-div|prec-sqrt|dopt)"
@@ -25,9 +27,9 @@ class Change:
         return self.new or f"without {self.old}"
 
 
-def split_flags(text: str) -> list[str]:
+def _whole_flags(text: str) -> list[str]:
     """A flag and its separate argument stay together."""
-    words = iter(shlex.split(text))
+    words = iter(split_flags(text))
     flags = []
     for word in words:
         argument = next(words, None) if _TAKES_ARGUMENT.fullmatch(word) else None
@@ -45,11 +47,10 @@ class FlagDifference:
     """No change gives the first flag set, and all of them the second, each in its own order."""
 
     def __init__(self, old: str, new: str) -> None:
-        olds, news = split_flags(old), split_flags(new)
+        olds, news = _whole_flags(old), _whole_flags(new)
         self._slots: list[tuple[str, str]] = []  # In order: a flag, and whether it is old, new or in both.
-        for tag, old_from, old_to, new_from, new_to in difflib.SequenceMatcher(
-            None, olds, news, False
-        ).get_opcodes():
+        matcher = difflib.SequenceMatcher(None, olds, news, autojunk=False)
+        for tag, old_from, old_to, new_from, new_to in matcher.get_opcodes():
             self._slots += [(flag, "both" if tag == "equal" else "old") for flag in olds[old_from:old_to]]
             self._slots += [(flag, "new") for flag in news[new_from:new_to] if tag != "equal"]
         removed, added = ([flag for flag, side in self._slots if side == wanted] for wanted in ("old", "new"))

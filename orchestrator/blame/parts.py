@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from orchestrator.blame.changes import Change
 
-LIST_OPTIONS = "-Q --help=optimizers --help=params"
+_LIST_OPTIONS = "-Q --help=optimizers --help=params"
 
 _UMBRELLA = re.compile(r"-O\w*|-ffast-math|-funsafe-math-optimizations|--?use_fast_math")
 _LISTED = re.compile(r"^ +(-f[\w-]+=?|--param=[\w-]+=)\S*\s+(\S+)\s*$", re.MULTILINE)
@@ -32,7 +32,7 @@ def parts_of(change: Change, without: str, with_it: str, ask_compiler: Callable[
 
     `ask_compiler` gives what the compiler prints for these flags, or nothing if it refuses them.
     """
-    before, after = (_settings(ask_compiler(f"{flags} {LIST_OPTIONS}")) for flags in (without, with_it))
+    before, after = (_settings(ask_compiler(f"{flags} {_LIST_OPTIONS}")) for flags in (without, with_it))
     if before and after:
         return [flag for option, flag in after.items() if before.get(option) != flag]
     return list(_DOCUMENTED.get(change.new, ()))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from orchestrator.blame.cluster_bench import ClusterBench, outcome_of, with_intervals
+from orchestrator.blame.cluster_tester import ClusterTester, outcome_of, with_intervals
 from orchestrator.blame.search import Blame, find_blame, worth_searching
 from orchestrator.blame.trials import TIMING_EFFECTS, Outcome
 from orchestrator.driver.results import Result
@@ -20,12 +20,12 @@ def run_blame(session: Session) -> list[str]:
     measure = session.plan.workload.measure
     records, lines = [], []
     for result, baseline in _suspects(session.recorder.results, undecided=with_intervals(measure) != measure):
-        bench, whole = ClusterBench(session, baseline, result.region), outcome_of(result)
+        tester, whole = ClusterTester(session, baseline, result.region), outcome_of(result)
         if whole.effect == "unclear":
-            whole = bench.compare(result.point.flags)
+            whole = tester.compare(result.point.flags)
         if whole.effect in (*TIMING_EFFECTS, *_FAULTS):
             session.progress.tell(f"Looking for the guilty flag in {result.point.label()}")
-            blame = find_blame(bench, baseline.flags, result.point.flags, whole)
+            blame = find_blame(tester, baseline.flags, result.point.flags, whole)
             records.append(_record(result, baseline, whole, blame))
             session.recorder.set_finding("blame", list(records))
             lines += _lines(result, baseline, whole, blame)

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from orchestrator.blame.changes import Change, FlagDifference
 from orchestrator.blame.parts import is_umbrella, parts_of
-from orchestrator.blame.trials import TIMING_EFFECTS, Bench, Outcome, SearchEnded, Trials
+from orchestrator.blame.trials import TIMING_EFFECTS, Outcome, SearchEnded, Tester, Trials
 
 T = TypeVar("T")
 
@@ -34,9 +34,9 @@ def worth_searching(baseline: str, flags: str) -> bool:
     return len(changes) > 1 or any(map(is_umbrella, changes))
 
 
-def find_blame(bench: Bench, baseline: str, flags: str, whole: Outcome) -> Blame:
+def find_blame(tester: Tester, baseline: str, flags: str, whole: Outcome) -> Blame:
     """`whole` is what the sweep measured for `flags` against `baseline`."""
-    trials = Trials(bench, baseline, flags, whole)
+    trials = Trials(tester, baseline, flags, whole)
     difference = FlagDifference(baseline, flags)
     blame = Blame()
     try:
@@ -46,7 +46,7 @@ def find_blame(bench: Bench, baseline: str, flags: str, whole: Outcome) -> Blame
         blame = Blame(tuple(map(str, culprits)), difference.flags(culprits), outcome)
         if outcome.effect in TIMING_EFFECTS and _falls_short(outcome, trials):
             blame = _noted(blame, "The rest of the difference is spread over the other flags.")
-        blame = _opened(blame, culprits, difference, trials, bench)
+        blame = _opened(blame, culprits, difference, trials, tester)
     except SearchEnded as reason:
         blame = _noted(blame, str(reason))
     return replace(blame, timed=trials.timed, builds=trials.builds)
@@ -103,13 +103,13 @@ def _noted(blame: Blame, note: str) -> Blame:
 
 
 def _opened(
-    blame: Blame, culprits: list[Change], difference: FlagDifference, trials: Trials, bench: Bench
+    blame: Blame, culprits: list[Change], difference: FlagDifference, trials: Trials, tester: Tester
 ) -> Blame:
     """Looks inside each umbrella flag, with the other culprits in place."""
     for change in filter(is_umbrella, culprits):
         name = change.new or change.old
         without = difference.flags([other for other in culprits if other != change])
-        parts = parts_of(change, without, blame.flags, bench.ask_compiler)
+        parts = parts_of(change, without, blame.flags, tester.ask_compiler)
         if not parts:
             blame = _noted(blame, f"The compiler does not list the parts of {name}.")
             continue

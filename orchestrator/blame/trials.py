@@ -22,7 +22,7 @@ class Outcome:
     ratio: Interval
 
 
-class Bench(Protocol):
+class Tester(Protocol):
     """One point and its baseline, on the cluster, with the flags left open."""
 
     def code_hash(self, flags: str) -> str | None:
@@ -39,8 +39,8 @@ _UNTIMED = Interval(math.nan, math.nan, math.nan)
 
 
 class Trials:
-    def __init__(self, bench: Bench, baseline: str, flags: str, whole: Outcome) -> None:
-        self._bench, self._flags, self.whole = bench, flags, whole
+    def __init__(self, tester: Tester, baseline: str, flags: str, whole: Outcome) -> None:
+        self._tester, self._flags, self.whole = tester, flags, whole
         self._codes: dict[str, str | None] = {}
         self.timed = 0
         self._known: dict[str | None, list[Outcome]] = {
@@ -56,7 +56,7 @@ class Trials:
 
     def _code(self, flags: str) -> str | None:
         if flags not in self._codes:
-            code = self._bench.code_hash(flags)
+            code = self._tester.code_hash(flags)
             self._codes[flags] = f"flags {flags}" if code == "" else code
         return self._codes[flags]
 
@@ -77,7 +77,7 @@ class Trials:
                 f"The search stopped after {MAX_TIMED} comparisons: many flags share the effect."
             )
         self.timed += 1
-        return self._bench.compare(flags)
+        return self._tester.compare(flags)
 
     def confirms(self, outcome: Outcome) -> bool:
         """Whether it shows the whole's kind of effect, of whatever size."""

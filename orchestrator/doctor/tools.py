@@ -1,6 +1,5 @@
 """Compilers, GPUs and the batch system, looked for as a worker would."""
 
-import importlib
 import importlib.util
 import os
 import shutil
@@ -11,7 +10,7 @@ from orchestrator.errors import PointError
 from orchestrator.node.description import Node
 from orchestrator.planning.settings import MeasureSettings, ToolchainSettings
 from orchestrator.processes.supervisor import Supervisor
-from orchestrator.toolchains.base import Toolchain
+from orchestrator.toolchains.base import MissingToolError, make_toolchain
 
 _PATIENCE = MeasureSettings(build_timeout=60)
 _LANGUAGE_NAMES = {"c": "C", "cpp": "C++", "fortran": "Fortran", "cuda": "CUDA", "python": "Python"}
@@ -19,16 +18,16 @@ _SUBMIT_COMMANDS = {"sbatch": "Slurm", "qsub": "PBS or SGE", "bsub": "LSF"}
 
 
 def toolchain_findings(name: str, settings: ToolchainSettings, supervisor: Supervisor) -> list[Finding]:
-    kind = importlib.import_module(f"orchestrator.toolchains.kinds.{settings.kind}").Kind
-    toolchain: Toolchain = kind(name, settings, _PATIENCE, supervisor)
+    toolchain = make_toolchain(name, settings, _PATIENCE, supervisor)
     findings = []
     for language in settings.languages:
         label = f"{name} ({_LANGUAGE_NAMES[language]})"
         try:
             findings.append(Finding(label, "ok", toolchain.version(language)))
+        except MissingToolError as error:
+            findings.append(Finding(label, "missing", error.problem, error.remedy))
         except PointError as error:
-            problem, _, remedy = error.message.partition(". To get it: ")
-            findings.append(Finding(label, "missing", problem, remedy or f"correct toolchain.{name}"))
+            findings.append(Finding(label, "missing", error.message, f"correct toolchain.{name}"))
     return findings
 
 

@@ -4,13 +4,13 @@ Equal hashes make a verdict `same` whatever the timings say. So everything is ha
 known to be harmless, and an image that is not understood is hashed whole.
 """
 
-import hashlib
-import io
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from orchestrator.digest import digest_bytes
 from orchestrator.evidence import cubin
+from orchestrator.evidence.elf import is_elf, open_elf
 
 _LOADED = 0x2  # SHF_ALLOC
 _CUBIN_TARGET_BITS = 0xFFFFFF  # The top byte of e_flags is a section number.
@@ -28,12 +28,11 @@ _PTX_DEBUG = re.compile(
 
 def code_hash(image: bytes) -> str:
     """For a shared library, an executable, a cubin or PTX text."""
-    if image.startswith(b"\x7fELF"):
+    if is_elf(image):
         from elftools.common.exceptions import ELFError
-        from elftools.elf.elffile import ELFFile
 
         try:
-            elf = ELFFile(io.BytesIO(image))
+            elf = open_elf(image)
             if elf["e_shnum"] and (cubin.is_cubin(elf) or elf["e_type"] != "ET_REL"):
                 return _digest(_cubin_parts(elf) if cubin.is_cubin(elf) else _host_parts(elf))
         except (ELFError, AttributeError, IndexError, OverflowError, ValueError):
@@ -44,12 +43,8 @@ def code_hash(image: bytes) -> str:
 
 
 def _digest(parts: Iterable[object]) -> str:
-    digest = hashlib.sha256()
-    for part in parts:
-        data = part if isinstance(part, bytes) else repr(part).encode()
-        digest.update(len(data).to_bytes(8, "little"))
-        digest.update(data)
-    return digest.hexdigest()[:20]
+    encoded = (part if isinstance(part, bytes) else repr(part).encode() for part in parts)
+    return digest_bytes(b"".join(len(data).to_bytes(8, "little") + data for data in encoded))
 
 
 def _contents(section: Any) -> object:

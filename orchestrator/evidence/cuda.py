@@ -1,7 +1,6 @@
 """Evidence about CUDA device code, from the cubin and the assembler's log. It needs no GPU."""
 
 import base64
-import io
 import math
 import re
 import struct
@@ -10,7 +9,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from orchestrator.evidence import cubin
-from orchestrator.evidence.host import noting
+from orchestrator.evidence.elf import is_elf, open_elf
+from orchestrator.evidence.notes import noting
 from orchestrator.evidence.sass import count_instructions
 
 MAX_IMAGE_BYTES = 150_000  # Compressed.
@@ -34,10 +34,10 @@ def cuda_evidence(image: bytes, log: str, arch: str, symbols: Mapping[str, str])
         for entry, symbol in (symbols or {symbol: symbol for symbol in logged}).items():
             evidence["kernels"][entry] = {"symbol": symbol, **logged.get(symbol, {})}
     with noting(notes, "Facts from the binary"):
-        if image.startswith(b"\x7fELF"):
+        if is_elf(image):
             _add_binary_facts(evidence, image)
         else:
-            evidence["debug_info"] = b".loc" in image
+            evidence["debug_info"] = bool(re.search(rb"\.loc\s", image))
             _keep_image(evidence, "ptx", image.rstrip(b"\0"))
             notes.append("The driver compiles PTX as it loads, and only then chooses the registers.")
     return evidence
@@ -62,9 +62,8 @@ def _logged_kernels(log: str, arch: str) -> dict[str, dict[str, int]]:
 
 
 def _add_binary_facts(evidence: dict[str, Any], image: bytes) -> None:
-    from elftools.elf.elffile import ELFFile
 
-    elf = ELFFile(io.BytesIO(image))
+    elf = open_elf(image)
     if not cubin.is_cubin(elf):
         return
     sections = {section.name: section for section in elf.iter_sections()}

@@ -1,39 +1,36 @@
 """Evidence about a host library or program. The timed binary is only read; remarks come from a rebuild."""
 
-import io
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from orchestrator.evidence import spirv
 from orchestrator.evidence.code_hash import code_hash
+from orchestrator.evidence.counts import counts_of
 from orchestrator.evidence.disassembly import Function, disassemble
+from orchestrator.evidence.elf import is_elf, open_elf
 from orchestrator.evidence.line_table import LineTable
-from orchestrator.evidence.loop_table import MAX_LOOPS, LoopTable, facts
+from orchestrator.evidence.loop_table import MAX_LOOPS, LoopTable
+from orchestrator.evidence.notes import noting
 from orchestrator.evidence.remarks import REPORTERS, Remark, Reporter, read_remarks
 
 MAX_ASSEMBLY_CHARACTERS = 100_000
 _OPENMP_CALL = re.compile(r"GOMP_|__kmpc_|omp_get_")
 
+_REBUILD_NOTES = {
+    "failed": ["The rebuild with loop remarks failed, so there are none."],
+    "different": ["The rebuild with loop remarks gave other code than was timed: its remarks may not apply."],
+}
+
 Rebuild = Callable[[Sequence[str]], bytes | None]
-
-
-@contextmanager
-def noting(notes: list[str], what: str) -> Iterator[None]:
-    """Evidence is a by-product: no binary, however odd, may cost its point the measurement."""
-    try:
-        yield
-    except Exception as error:
-        notes.append(f"{what} could not be collected: {type(error).__name__}: {error}"[:300])
 
 
 def host_evidence(image: bytes, family: str, folder: Path, rebuild: Rebuild) -> dict[str, Any]:
     """The JSON of docs/evidence.md. Never raises: what is missing is named under `notes`."""
     notes: list[str] = []
     evidence: dict[str, Any] = {"kind": "host", "notes": notes, "rebuild": "none"}
-    if not image.startswith(b"\x7fELF"):
+    if not is_elf(image):
         notes.append("The program is not an ELF binary, so its instructions are not analysed.")
         return evidence
     with noting(notes, "Evidence"):
@@ -41,16 +38,10 @@ def host_evidence(image: bytes, family: str, folder: Path, rebuild: Rebuild) -> 
     return evidence
 
 
-def _open(image: bytes) -> Any:
-    from elftools.elf.elffile import ELFFile
-
-    return ELFFile(io.BytesIO(image))
-
-
 def _collect(
     evidence: dict[str, Any], image: bytes, reporter: Reporter | None, folder: Path, rebuild: Rebuild
 ) -> None:
-    notes, elf = evidence["notes"], _open(image)
+    notes, elf = evidence["notes"], open_elf(image)
     functions = disassemble(elf, notes)
     evidence |= _linking(elf, functions)
     remarks: list[Remark] = []
@@ -79,12 +70,6 @@ def _collect(
     evidence["functions"] = _described(functions, loops, lines, notes)
 
 
-_REBUILD_NOTES = {
-    "failed": ["The rebuild with loop remarks failed, so there are none."],
-    "different": ["The rebuild with loop remarks gave other code than was timed: its remarks may not apply."],
-}
-
-
 def _rebuilt(reporter: Reporter, folder: Path, rebuild: Rebuild) -> tuple[bytes | None, list[Remark]]:
     earlier = {report: report.stat().st_mtime_ns for report in folder.rglob(reporter.files)}
     image = rebuild(reporter.flags)
@@ -102,9 +87,9 @@ def _checked(
     if rebuilt is None:
         return "failed", elf, functions
     if code_hash(rebuilt) == code_hash(image):
-        return "identical", _open(rebuilt), functions
+        return "identical", open_elf(rebuilt), functions
     # With line tables, clang's OpenMP names its source lines in constants, which moves data but no code.
-    again = _open(rebuilt)
+    again = open_elf(rebuilt)
     others = disassemble(again, [])
     if list(map(_listing, others)) == list(map(_listing, functions)):
         return "same instructions", again, others
@@ -153,7 +138,7 @@ def _described(
         described[function.name] = {
             "exported": function.exported,
             "uses": sorted({step.refers_to for step in function.instructions} & known),
-            "totals": facts(function.instructions),
+            "totals": counts_of(function.instructions),
             "assembly": assembly[: max(room, 0)],
         }
         room -= len(assembly)

@@ -5,12 +5,12 @@ from bisect import bisect_right
 from pathlib import Path
 from typing import Any
 
-from orchestrator.evidence.sources import Place
+from orchestrator.evidence.source_loops import SourceLine
 
 
 class LineTable:
     def __init__(self, elf: Any, folder: Path) -> None:
-        rows: dict[int, Place | None] = {}
+        rows: dict[int, SourceLine | None] = {}
         if elf.get_section_by_name(".debug_line"):
             dwarf = elf.get_dwarf_info(follow_links=False)
             for unit in dwarf.iter_CUs():
@@ -19,7 +19,7 @@ class LineTable:
         self._addresses = sorted(rows)
         self._places = [rows[address] for address in self._addresses]
 
-    def place(self, address: int) -> Place | None:
+    def place(self, address: int) -> SourceLine | None:
         index = bisect_right(self._addresses, address)
         return self._places[index - 1] if index else None
 
@@ -35,7 +35,7 @@ def _files(unit: Any, program: Any, folder: Path) -> dict[int, Path]:
     }
 
 
-def _add_rows(rows: dict[int, Place | None], program: Any, files: dict[int, Path]) -> None:
+def _add_rows(rows: dict[int, SourceLine | None], program: Any, files: dict[int, Path]) -> None:
     for entry in program.get_entries():
         if (state := entry.state) is None:
             continue
@@ -43,4 +43,4 @@ def _add_rows(rows: dict[int, Place | None], program: Any, files: dict[int, Path
             rows.setdefault(state.address, None)
         else:
             known = state.line and state.file in files
-            rows[state.address] = Place(files[state.file], state.line) if known else None
+            rows[state.address] = SourceLine(files[state.file], state.line) if known else None

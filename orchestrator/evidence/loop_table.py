@@ -7,47 +7,22 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.evidence.control_flow import MachineLoop, find_loops
+from orchestrator.evidence.counts import loop_counts
 from orchestrator.evidence.disassembly import Function, Instruction
 from orchestrator.evidence.line_table import LineTable
 from orchestrator.evidence.remarks import Remark
-from orchestrator.evidence.sources import Place, Sources
-from orchestrator.evidence.strides import strided_accesses
+from orchestrator.evidence.source_loops import SourceLine, SourceLoops
 
 MAX_LOOPS = 1000
 _MAX_TEXT = 200
-_ROOTS = ("sqrt", "sqrtf")
 _OUTLINED = re.compile(r"\._omp_fn\.|omp_outlined|\.extracted|\.DIR\.OMP|__omp_offloading")
 _SHARES_WORK = re.compile(r"omp\b.*\b(for|do|loop|taskloop|distribute)\b", re.IGNORECASE)
-
-
-def facts(instructions: Sequence[Instruction]) -> dict[str, Any]:
-    """Counts of instructions as they stand in the code, not as they are executed. Zeros are left out."""
-    counts: dict[str, Any] = dict(Counter(fact for step in instructions for fact in step.effect.counts))
-    counts["instructions"] = sum(step.effect.flow != "padding" for step in instructions)
-    counts["calls"] = dict(Counter(step.refers_to for step in instructions if step.effect.flow == "call"))
-    packed = [step.effect for step in instructions if step.effect.vector_bytes]
-    if packed:
-        widest = max(packed, key=lambda effect: ("vector" in effect.counts, effect.vector_bytes))
-        counts |= {"vector_bytes": widest.vector_bytes, "width": widest.vector_bytes // widest.element_bytes}
-    return {name: value for name, value in counts.items() if value}
-
-
-def loop_facts(function: Function, loop: MachineLoop) -> dict[str, Any]:
-    found = {"function": function.name, "depth": loop.depth, "innermost": loop.innermost}
-    # Beside a square-root instruction, the call to sqrt and its saving of registers run only for bad input.
-    has_root = any(re.match(r"[vf]?sqrt", step.text) for step in loop.body)
-    usual = [block for block in loop.blocks if not (has_root and any(s.refers_to in _ROOTS for s in block))]
-    found |= facts([step for block in usual for step in block])
-    if len(usual) < len(loop.blocks):
-        found["sets_errno"] = True
-    strided = loop.innermost and strided_accesses(loop.body)
-    return found | {"strided": strided} if strided else found
 
 
 class LoopTable:
     def __init__(self, folder: Path, lines: LineTable) -> None:
         self._folder, self._lines = folder, lines
-        self._sources = Sources()
+        self._sources = SourceLoops()
         self._rows: dict[object, dict[str, Any]] = {}
 
     def add_code(self, function: Function) -> None:
@@ -58,7 +33,7 @@ class LoopTable:
                 row = self._row(place)
             else:
                 row = self._rows.setdefault((function.name, number), {"file": "", "line": 0, "code": []})
-            row["code"].append(loop_facts(function, loop))
+            row["code"].append(loop_counts(function, loop))
 
     def add_remarks(self, remarks: Iterable[Remark]) -> None:
         for remark in remarks:
@@ -78,24 +53,24 @@ class LoopTable:
         rows = [_settled(row, uses_openmp) for row in self._rows.values()]
         return sorted(rows, key=lambda row: (not row["file"], row["file"], row["line"]))
 
-    def _header(self, place: Place) -> Place | None:
+    def _header(self, place: SourceLine) -> SourceLine | None:
         loop = self._sources.loop_around(place)
-        return Place(place.path, loop.line) if loop else None
+        return SourceLine(place.path, loop.line) if loop else None
 
-    def _places(self, steps: Iterable[Instruction]) -> list[Place]:
+    def _places(self, steps: Iterable[Instruction]) -> list[SourceLine]:
         return [place for step in steps if (place := self._lines.place(step.address))]
 
-    def _first_place(self, loop: MachineLoop) -> Place | None:
+    def _first_place(self, loop: MachineLoop) -> SourceLine | None:
         return next(iter(self._places([*loop.exits, *loop.body])), None)
 
-    def _header_of(self, loop: MachineLoop) -> Place | None:
+    def _header_of(self, loop: MachineLoop) -> SourceLine | None:
         """The test that leaves a loop is its header's. Failing that, most of its instructions decide."""
         for steps in (loop.exits[::-1], loop.body):
             if headers := Counter(filter(None, map(self._header, self._places(steps)))):
                 return headers.most_common(1)[0][0]
         return None
 
-    def _row(self, place: Place) -> dict[str, Any]:
+    def _row(self, place: SourceLine) -> dict[str, Any]:
         if place not in self._rows:
             inside = place.path.is_relative_to(self._folder)
             loop = self._sources.loop_around(place)
@@ -110,8 +85,8 @@ class LoopTable:
 
 
 def _like_its_siblings(
-    number: int, loops: Sequence[MachineLoop], headers: Sequence[Place | None]
-) -> Place | None:
+    number: int, loops: Sequence[MachineLoop], headers: Sequence[SourceLine | None]
+) -> SourceLine | None:
     """gcc's vector loops have only their statements' lines, which inlining can put outside any loop."""
     parent = loops[number].parent
     unknown = {None, None if parent is None else headers[parent]}

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from orchestrator.evidence.sources import Place
+from orchestrator.evidence.source_loops import SourceLine
 
 
 @dataclass(frozen=True)
 class Remark:
-    place: Place
+    place: SourceLine
     field: str  # A key of the loop's row.
     value: Any
 
@@ -147,4 +147,4 @@ def read_remarks(reporter: Reporter, report: Path, folder: Path) -> Iterator[Rem
             paths[file] = next(
                 (base / file for base in bases if (base / file).is_file()), folder / file
             ).resolve()
-        yield Remark(Place(paths[file], line), field, value)
+        yield Remark(SourceLine(paths[file], line), field, value)

@@ -5,22 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from orchestrator.evidence.control_flow import find_loops
+from orchestrator.evidence.counts import counts_of, loop_counts
 from orchestrator.evidence.disassembly import Function, Instruction, demangle
 from orchestrator.evidence.instruction_sets import Effect
-from orchestrator.evidence.loop_table import facts, loop_facts
 
 _MAGIC = struct.pack("<I", 0x07230203)
 _NAME, _LINE, _IMPORT, _EXTENDED, _ENTRY_POINT, _FUNCTION, _FUNCTION_END, _CALL = 5, 8, 11, 12, 15, 54, 56, 57
-_VARIABLE, _LOAD, _STORE, _LABEL, _BRANCH, _CONDITIONAL, _SWITCH, _NO_LINE = (
-    59,
-    61,
-    62,
-    248,
-    249,
-    250,
-    251,
-    317,
-)
+_VARIABLE, _LOAD, _STORE = 59, 61, 62
+_LABEL, _BRANCH, _CONDITIONAL, _SWITCH, _NO_LINE = 248, 249, 250, 251, 317
 _RETURNS = (253, 254, 255)
 _FLOAT_ARITHMETIC = (129, 131, 133, 136)
 _UNOPTIMISED = 0x10000  # The OptNone bit of a function's control mask.
@@ -42,8 +34,8 @@ def device_evidence(sections: list[Any]) -> dict[str, Any] | None:
     return {
         "debug_info": any(code == _LINE or _imports_debug(code, words) for code, words in everything),
         "unoptimised": any(code == _FUNCTION and words[2] & _UNOPTIMISED for code, words in everything),
-        "totals": facts([step for function in functions for step in function.instructions]),
-        "loops": [loop_facts(f, loop) for f in functions for loop in find_loops(f.instructions)],
+        "totals": counts_of([step for function in functions for step in function.instructions]),
+        "loops": [loop_counts(f, loop) for f in functions for loop in find_loops(f.instructions)],
     }
 
 
@@ -65,9 +57,8 @@ def _imports_debug(code: int, words: tuple[int, ...]) -> bool:
 
 def _functions(module: list[Operation]) -> Iterator[Function]:
     names = {words[0]: _text(words[1:]) for code, words in module if code == _NAME}
-    called = {words[2] for code, words in module if code == _CALL} | {
-        w[1] for c, w in module if c == _FUNCTION
-    }
+    called = {words[2] for code, words in module if code == _CALL}
+    called |= {words[1] for code, words in module if code == _FUNCTION}
     readable = demangle(names.get(number, "(unnamed)") for number in called)
     names = {
         number: readable[names.get(number, "(unnamed)")].removeprefix("typeinfo name for ")[:120]

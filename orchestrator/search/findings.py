@@ -1,4 +1,4 @@
-"""What a search found, as the run's `search` attribute holds it and as the terminal shows it."""
+"""What a search found, as the run's `search` attribute holds it."""
 
 import math
 from collections import Counter
@@ -9,13 +9,11 @@ from orchestrator.digest import digest
 from orchestrator.planning.points import Point
 from orchestrator.search.finals import Final
 from orchestrator.search.standings import Outcome, Standings
-from orchestrator.statistics.formatting import format_ratio, format_time
 from orchestrator.statistics.intervals import Interval
-from orchestrator.terminal.columns import aligned, counted
 
 Finding = Mapping[str, Any]
 
-_BOUNDS = ("", "_lo", "_hi")
+BOUNDS = ("", "_lo", "_hi")
 
 
 def mark_of(final: Final) -> str:
@@ -48,41 +46,6 @@ def result_of_final(final: Final) -> Finding:
     }
 
 
-def describe(finding: Finding) -> list[str]:
-    tried = finding["tried"]
-    if not tried:
-        return []
-    statuses = ", ".join(f"{count:,} {status}" for status, count in tried.items())
-    extent = "all that could be found" if finding["exhausted"] else f"of {finding['space']:,} before `where`"
-    lines = [f"{finding['label']}: tried {counted(sum(tried.values()), 'point')}, {extent} ({statuses})."]
-    lines += _podium(finding) if finding["winner"] else ["No winner: no point is known to be correct."]
-    lines += [f"Rejected, {p['status']} when measured again: {p['label']}" for p in finding["rejected"]]
-    if finding["unchecked"]:
-        lines.append(
-            f"{counted(finding['unchecked'], 'point')} cannot win, for lack of a check. Give the kernel a "
-            "`reference`, or a program `expect` or `output`, or choose a `sweep.baseline` that runs."
-        )
-    return [lines[0], *(f"  {line}" for line in lines[1:])]
-
-
-def _podium(finding: Finding) -> list[str]:
-    winner, baseline = finding["winner"], finding["baseline"]
-    ranked = [("winner", winner), *(("tied", point) for point in finding["tied"])]
-    ranked += [("slower", baseline)] if baseline in finding["slower"] else []
-    return aligned(
-        [
-            (
-                rank,
-                format_time(*_interval(point, "time")),
-                "" if point is winner else format_ratio(*_interval(point, "ratio")),
-                point["label"] + (" (the baseline)" if point == baseline else ""),
-            )
-            for rank, point in ranked
-        ],
-        right=[1],
-    )
-
-
 def _named(point: Point) -> dict[str, Any]:
     return {"point_id": point.id, "label": point.label(), "coordinates": point.coordinates()}
 
@@ -94,8 +57,4 @@ def _timed(outcome: Outcome) -> dict[str, Any]:
 def _fields(name: str, interval: Interval) -> dict[str, float | None]:
     """JSON has no NaN."""
     values = (interval.estimate, interval.lo, interval.hi)
-    return {name + bound: None if math.isnan(v) else v for bound, v in zip(_BOUNDS, values, strict=True)}
-
-
-def _interval(point: Finding, name: str) -> list[float]:
-    return [point[name + bound] or math.nan for bound in _BOUNDS]
+    return {name + bound: None if math.isnan(v) else v for bound, v in zip(BOUNDS, values, strict=True)}

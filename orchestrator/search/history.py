@@ -7,6 +7,7 @@ from typing import Any
 from orchestrator.driver.earlier import EarlierRuns
 from orchestrator.planning.plan import Plan
 from orchestrator.planning.search_settings import SearchSettings
+from orchestrator.store.schema import AXES
 
 
 class History:
@@ -24,7 +25,7 @@ class History:
 
     def rows(self, plan: Plan) -> Iterator[dict[str, Any]]:
         """Each one's axes, `point_id` and `status`: the newest run's first, in the order of measuring."""
-        axes = ["kernel", "device", "size", "threads", "ranks", "variant", "toolchain", "target", "flags"]
+        axes = [axis for axis in AXES if axis != "region"]
         names = [*axes, *plan.named_axes(), "point_id", "status"]
         for run, _ in self._own:
             with suppress(KeyError):  # It lacks an axis that the sweep has gained.

@@ -7,10 +7,11 @@ from threadpoolctl import threadpool_limits
 from orchestrator.driver.session import Session
 from orchestrator.search.exploring import Explorer
 from orchestrator.search.finals import Final
-from orchestrator.search.findings import describe, exploration_of, mark_of, result_of_final
+from orchestrator.search.findings import exploration_of, mark_of, result_of_final
 from orchestrator.search.history import History
 from orchestrator.search.problems import find_problems
 from orchestrator.search.standings import outcomes_of
+from orchestrator.search.wording import describe
 
 
 def run_search(session: Session) -> list[str]:

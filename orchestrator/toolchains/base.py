@@ -1,5 +1,6 @@
 """What every toolchain provides."""
 
+import importlib
 import os
 import re
 import shlex
@@ -64,6 +65,12 @@ class Identity:
     fingerprint: Any
 
 
+class MissingToolError(PointError):
+    def __init__(self, problem: str, remedy: str) -> None:
+        super().__init__("skipped", f"{problem}. To get it: {remedy}")
+        self.args, self.problem, self.remedy = (problem, remedy), problem, remedy
+
+
 class Toolchain(ABC):
     """Methods are called from many threads. They raise PointError: `skipped` or `build_failed`."""
 
@@ -85,8 +92,9 @@ class Toolchain(ABC):
         return toolchain_environment(self.settings, self.supervisor)
 
     def missing(self, what: str) -> PointError:
-        remedy = self.settings.install or f"correct toolchain.{self.name}"
-        return PointError("skipped", f"{what} was not found. To get it: {remedy}")
+        return MissingToolError(
+            f"{what} was not found", self.settings.install or f"correct toolchain.{self.name}"
+        )
 
     def compiler(self, language: str) -> list[str]:
         """The command that starts the compiler, which may have arguments of its own."""
@@ -141,6 +149,13 @@ class Toolchain(ABC):
         if finished.returncode:
             raise build_failure(shlex.join(argv), finished.output or finished.ending)
         return finished.output
+
+
+def make_toolchain(
+    name: str, settings: ToolchainSettings, measure: MeasureSettings, supervisor: Supervisor
+) -> Toolchain:
+    kind: type[Toolchain] = importlib.import_module(f"orchestrator.toolchains.kinds.{settings.kind}").Kind
+    return kind(name, settings, measure, supervisor)
 
 
 def build_failure(command: str, log: str) -> PointError:

@@ -1,6 +1,5 @@
 """Makes each build once: from memory, from the cache, or with its toolchain."""
 
-import importlib
 import os
 import tempfile
 import threading
@@ -15,7 +14,7 @@ from orchestrator.node.cpus import cpu_identity
 from orchestrator.planning.calls import BuildSpec, Workload
 from orchestrator.planning.kernel import Kernel
 from orchestrator.processes.supervisor import Supervisor
-from orchestrator.toolchains.base import BuildJob, Toolchain
+from orchestrator.toolchains.base import BuildJob, Toolchain, make_toolchain
 from orchestrator.toolchains.cache import Build, BuildCache, cache_folder
 
 _COMPILER_VARIABLES = (
@@ -41,8 +40,9 @@ class Builder:
         with self._lock:
             if name not in self._toolchains:
                 settings = self._workload.toolchains[name]
-                kind = importlib.import_module(f"orchestrator.toolchains.kinds.{settings.kind}").Kind
-                self._toolchains[name] = kind(name, settings, self._workload.measure, self._supervisor)
+                self._toolchains[name] = make_toolchain(
+                    name, settings, self._workload.measure, self._supervisor
+                )
             return self._toolchains[name]
 
     def has(self, specs: Iterable[BuildSpec]) -> bool:

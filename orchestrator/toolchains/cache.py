@@ -94,12 +94,16 @@ class BuildCache:
         except OSError:
             if not entry.is_dir():  # Otherwise another worker was first with the same build.
                 raise
-        return Build(**json.loads((entry / _RECORD).read_text()) | {"folder": str(entry)})
+        return _read(entry / _RECORD)
+
+
+def _read(record: Path) -> Build:
+    return Build(**json.loads(record.read_text()) | {"folder": str(record.parent)})
 
 
 def _read_intact(record: Path) -> Build | None:
     try:
-        build = Build(**json.loads(record.read_text()) | {"folder": str(record.parent)})
+        build = _read(record)
         return build if digest_bytes(build.image_path.read_bytes()) == build.image_digest else None
     except (OSError, ValueError, TypeError):
         return None

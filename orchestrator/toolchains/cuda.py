@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from orchestrator.errors import PointError
 from orchestrator.evidence.code_hash import code_hash
+from orchestrator.evidence.elf import is_elf
 from orchestrator.node.gpus import Gpu
 from orchestrator.toolchains.base import BuildJob, Compiled
 
@@ -53,7 +54,7 @@ def device_code(
     from orchestrator.evidence.cuda import cuda_evidence
 
     target = target_in_flags(job.spec.flags) or job.spec.target
-    name = "kernel.cubin" if image.startswith(b"\x7fELF") else "kernel.ptx"
+    name = "kernel.cubin" if is_elf(image) else "kernel.ptx"
     for flag in filter(_ASSEMBLER_FLAG.match, job.spec.flags if name.endswith(".ptx") else ()):
         raise PointError("skipped", f"{flag} has no effect on {target}: the driver assembles PTX without it")
     (job.output / name).write_bytes(image)

@@ -19,9 +19,8 @@ def read_depfile(path: Path) -> list[str]:
 def split_link_trace(output: str) -> tuple[list[str], str]:
     """What `ld -t` listed, and the rest of the output."""
     matches = [(line, _TRACED_FILE.fullmatch(line)) for line in output.splitlines()]
-    return [match[1] for _, match in matches if match], "\n".join(
-        line for line, match in matches if not match
-    )
+    rest = "\n".join(line for line, match in matches if not match)
+    return [match[1] for _, match in matches if match], rest
 
 
 def runtime_folders(linked: Iterable[str]) -> list[str]:

@@ -1,15 +1,12 @@
 """Explains why a library lacks the entry that its manifest names."""
 
-import io
-
-from elftools.elf.elffile import ELFFile
-
 from orchestrator.errors import PointError, suggest
+from orchestrator.evidence.elf import open_elf
 
 
 def require_entry(image: bytes, entry: str) -> None:
-    table = ELFFile(io.BytesIO(image)).get_section_by_name(".dynsym")
-    symbols = table.iter_symbols() if table else ()  # type: ignore[attr-defined]
+    table = open_elf(image).get_section_by_name(".dynsym")
+    symbols = table.iter_symbols() if table else ()
     exported = [
         s.name for s in symbols if s["st_shndx"] != "SHN_UNDEF" and s["st_info"]["type"] != "STT_OBJECT"
     ]

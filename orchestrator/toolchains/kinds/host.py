@@ -8,6 +8,7 @@ from pathlib import Path
 
 from orchestrator.errors import PointError
 from orchestrator.evidence.code_hash import code_hash
+from orchestrator.evidence.elf import is_elf
 from orchestrator.planning.calls import BuildSpec
 from orchestrator.planning.kernel import Kernel
 from orchestrator.planning.manifest import language_of
@@ -32,7 +33,7 @@ class Kind(Toolchain):
         built.parent.mkdir()
         linked, log = split_link_trace("".join(self.execute(step, job.folder) for step in steps))
         image = built.read_bytes() if built.is_file() else b""
-        if not image.startswith(b"\x7fELF"):
+        if not is_elf(image):
             raise PointError("build_failed", f"these flags make no library: {shlex.join(steps[-1])}")
         shutil.move(built, job.output)
         require_entry(image, job.spec.entries[0])

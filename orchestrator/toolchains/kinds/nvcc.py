@@ -53,7 +53,7 @@ class Kind(host.Kind):
     def _compile_kernels(self, job: BuildJob) -> Compiled:
         flags, entries = job.spec.flags, job.spec.entries
         # Taking a template's address on the host instantiates it, and adds nothing to the device code.
-        self._write_unit(job, "")
+        self._write_unit(job, qualifier="")
         named = target_in_flags(flags)
         is_ptx = (named or job.spec.target).startswith("compute") and "code=sm" not in " ".join(flags)
         start = [*self.compiler("cuda"), *([] if named else [f"-arch={job.spec.target}"]), *flags, _UNIT]
@@ -71,10 +71,13 @@ class Kind(host.Kind):
         read = [*job.variant.source, *read_depfile(job.folder / ".d")]
         return device_code(job, image, symbols, shlex.join(argv), log, read, self.measure.evidence)
 
-    def _write_unit(self, job: BuildJob, place: str) -> None:
+    def _write_unit(self, job: BuildJob, qualifier: str) -> None:
         lines = [f'#include "{source}"' for source in job.variant.source]
         for index, entry in enumerate(job.spec.entries):
-            lines += [f'#line 1 "entry {index}"', f"{place} void *kernel_entry_{index} = (void *){entry};"]
+            lines += [
+                f'#line 1 "entry {index}"',
+                f"{qualifier} void *kernel_entry_{index} = (void *){entry};",
+            ]
         (job.folder / _UNIT).write_text("\n".join([*lines, ""]))
 
     def _symbol(self, job: BuildJob, start: Sequence[str], entry: str, kernels: set[str]) -> str:

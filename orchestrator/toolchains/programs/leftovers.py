@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from orchestrator.evidence.elf import is_elf
 from orchestrator.planning.manifest import language_of
 from orchestrator.planning.sources import Sources
-
-ELF = b"\x7fELF"
 
 _ARCHIVES = (b"!<arch>\n", b"!<thin>\n")
 _LLVM_BITCODE = b"BC\xc0\xde"
@@ -27,7 +26,7 @@ def find_leftovers(sources: Sources) -> Leftovers:
     maybe_needed: set[str] = set()
     for name, file in sources.files.items():
         path = Path(name)
-        is_code = file.content.startswith((ELF, _LLVM_BITCODE))
+        is_code = is_elf(file.content) or file.content.startswith(_LLVM_BITCODE)
         if path.name == "CMakeCache.txt" or "CMakeFiles" in path.parts or path.suffix == ".gch":
             stale.add(name)
         elif path.suffix in _MADE_FROM_A_SOURCE and (is_code or path.suffix != ".obj"):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from orchestrator.digest import digest, digest_bytes
 from orchestrator.evidence.code_hash import code_hash
+from orchestrator.evidence.elf import is_elf
 from orchestrator.planning.sources import Sources
-from orchestrator.toolchains.programs.leftovers import ELF
 
 MADE = "made"  # the folder of a build that holds them
 
@@ -48,12 +48,12 @@ def main_binary(products: Collection[Path], named: Collection[Path]) -> Path | N
     def rank(path: Path) -> tuple[bool, bool, int]:
         return path in named, ".so" not in path.suffixes, path.stat().st_size
 
-    return max((path for path in products if path.read_bytes().startswith(ELF)), key=rank, default=None)
+    return max((path for path in products if is_elf(path.read_bytes())), key=rank, default=None)
 
 
 def program_hash(products: Collection[Path], named: Collection[Path], top: Path) -> str:
     """Covers all that the build made, since `run` may start only a script or a launcher."""
     contents = {str(path.relative_to(top)): path.read_bytes() for path in (*products, *named)}
     return digest(
-        {name: (code_hash if data.startswith(ELF) else digest_bytes)(data) for name, data in contents.items()}
+        {name: (code_hash if is_elf(data) else digest_bytes)(data) for name, data in contents.items()}
     )

@@ -54,7 +54,7 @@ int main(void) {
 }"""
 
 
-class LocalBench:
+class LocalTester:
     """Builds a program that prints its CPU time and whether its result is right."""
 
     def __init__(self, folder, compiler, source, baseline):
@@ -86,29 +86,29 @@ class LocalBench:
         return "" if done.returncode else done.stdout
 
 
-def search(bench, flags):
-    blame = find_blame(bench, bench.baseline, flags, bench.compare(flags))
-    assert blame.timed == bench.comparisons - 1
+def search(tester, flags):
+    blame = find_blame(tester, tester.baseline, flags, tester.compare(flags))
+    assert blame.timed == tester.comparisons - 1
     return blame
 
 
 @pytest.mark.parametrize(("guilty", "culprits"), [("F21", ("-DF21",)), ("F3 && F26", ("-DF3", "-DF26"))])
 def test_culprits_among_32_flags_take_at_most_20_comparisons(tmp_path, guilty, culprits):
-    bench = LocalBench(tmp_path, "gcc", PLANTED.replace("GUILTY", guilty), "-O1")
-    blame = search(bench, " ".join(["-O1", *MANY]))
+    tester = LocalTester(tmp_path, "gcc", PLANTED.replace("GUILTY", guilty), "-O1")
+    blame = search(tester, " ".join(["-O1", *MANY]))
     assert (blame.culprits, blame.flags) == (culprits, " ".join(["-O1", *culprits]))
     assert blame.outcome.effect == "slower"
     assert blame.timed <= 20
 
 
 def test_builds_with_equal_code_are_not_timed(tmp_path):
-    bench = LocalBench(tmp_path, "gcc", PLANTED.replace("GUILTY", "SLOW"), "-O1")
-    blame = search(bench, "-O1 -g -Wall -DSLOW -pipe -DUNUSED")
+    tester = LocalTester(tmp_path, "gcc", PLANTED.replace("GUILTY", "SLOW"), "-O1")
+    blame = search(tester, "-O1 -g -Wall -DSLOW -pipe -DUNUSED")
     assert (blame.culprits, blame.timed) == (("-DSLOW",), 0)
 
 
 def test_a_level_is_opened_into_its_parts(tmp_path):
-    blame = search(LocalBench(tmp_path, "gcc", BYTES, "-O2"), "-O3 -g")
+    blame = search(LocalTester(tmp_path, "gcc", BYTES, "-O2"), "-O3 -g")
     assert blame.culprits == ("-O3 for -O2",)
     assert "-fvect-cost-model=dynamic" in blame.parts
     assert len(blame.parts) <= 2
@@ -116,17 +116,17 @@ def test_a_level_is_opened_into_its_parts(tmp_path):
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_the_part_of_fast_math_that_makes_a_result_wrong(tmp_path, compiler):
-    blame = search(LocalBench(tmp_path, compiler, NOT_A_NUMBER, "-O2"), "-O2 -funroll-loops -ffast-math")
+    blame = search(LocalTester(tmp_path, compiler, NOT_A_NUMBER, "-O2"), "-O2 -funroll-loops -ffast-math")
     assert (blame.culprits, blame.parts) == (("-ffast-math",), ("-ffinite-math-only",))
 
 
 def test_parts_that_do_not_add_up_are_called_so(tmp_path):
-    blame = search(LocalBench(tmp_path, "clang", DENORMAL, "-O2"), "-O2 -ffast-math")
+    blame = search(LocalTester(tmp_path, "clang", DENORMAL, "-O2"), "-O2 -ffast-math")
     assert (blame.culprits, blame.parts) == (("-ffast-math",), ())
     assert "do not add up" in blame.notes[0]
 
 
-class NoisyBench:
+class NoisyTester:
     """A fake clock: `cost` gives the true ratio of a set of flags, or None for a failed build."""
 
     baseline = ""
@@ -151,24 +151,24 @@ class NoisyBench:
 @pytest.mark.parametrize("effect", [1.25, 0.5])
 def test_any_one_of_32_is_found_through_noise(effect):
     for seed, culprit in enumerate(MANY):
-        bench = NoisyBench(lambda flags, culprit=culprit: effect if culprit in flags else 1.0, 0.15, seed)
-        blame = search(bench, " ".join(MANY))
+        tester = NoisyTester(lambda flags, culprit=culprit: effect if culprit in flags else 1.0, 0.15, seed)
+        blame = search(tester, " ".join(MANY))
         assert blame.culprits == (culprit,)
         assert blame.timed <= 20
 
 
 def test_two_flags_that_each_carry_a_part_are_both_named():
-    bench = NoisyBench(lambda flags: (1.5 if "-DF4" in flags else 1) * (1.35 if "-DF20" in flags else 1))
-    assert search(bench, " ".join(MANY)).culprits == ("-DF4", "-DF20")
+    tester = NoisyTester(lambda flags: (1.5 if "-DF4" in flags else 1) * (1.35 if "-DF20" in flags else 1))
+    assert search(tester, " ".join(MANY)).culprits == ("-DF4", "-DF20")
 
 
 def test_a_flag_that_the_culprit_needs_in_order_to_build_is_named_with_it():
-    bench = NoisyBench(lambda flags: 1.0 if "-DF9" not in flags else 2.0 if "-DF12" in flags else None)
-    assert search(bench, " ".join(MANY)).culprits == ("-DF9", "-DF12")
+    tester = NoisyTester(lambda flags: 1.0 if "-DF9" not in flags else 2.0 if "-DF12" in flags else None)
+    assert search(tester, " ".join(MANY)).culprits == ("-DF9", "-DF12")
 
 
 def test_a_difference_that_does_not_recur_blames_nothing():
-    bench = NoisyBench(lambda flags: 1.0)
-    blame = find_blame(bench, "", " ".join(MANY), Outcome("slower", Interval(1.3, 1.2, 1.4)))
+    tester = NoisyTester(lambda flags: 1.0)
+    blame = find_blame(tester, "", " ".join(MANY), Outcome("slower", Interval(1.3, 1.2, 1.4)))
     assert blame.culprits == ()
     assert "noise" in blame.notes[0]

@@ -55,6 +55,13 @@ def test_ptx_has_no_registers_and_says_why(nvrtc):
     assert "driver" in evidence["notes"][0]
 
 
+@pytest.mark.parametrize("flags", [(), ("-lineinfo",)])
+def test_local_memory_in_ptx_is_not_line_information(nvrtc, flags):
+    image, log = nvrtc(SOURCE, "compute_80", *flags)
+    assert b".local" in image
+    assert cuda_evidence(image, log, "compute_80", ENTRIES)["debug_info"] == bool(flags)
+
+
 def test_a_damaged_cubin_leaves_the_figures_of_the_log(nvrtc):
     image, log = nvrtc(SOURCE)
     evidence = cuda_evidence(image[:500], log, "sm_90", {})

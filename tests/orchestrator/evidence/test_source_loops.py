@@ -1,6 +1,6 @@
 import pytest
 
-from orchestrator.evidence.sources import Place, Sources
+from orchestrator.evidence.source_loops import SourceLine, SourceLoops
 
 C = """\
 void f(int n) { // for (;;)
@@ -34,7 +34,7 @@ FORTRAN = """\
 
 def headers(path, text):
     path.write_bytes(text.encode())
-    loops = [Sources().loop_around(Place(path, line)) for line in range(1, text.count("\n") + 1)]
+    loops = [SourceLoops().loop_around(SourceLine(path, line)) for line in range(1, text.count("\n") + 1)]
     return [loop.line if loop else 0 for loop in loops]
 
 
@@ -42,10 +42,10 @@ def headers(path, text):
 def test_each_line_belongs_to_its_innermost_loop(tmp_path, saved):
     assert headers(tmp_path / "a.c", saved(C)) == [0, 4, 4, 4, 5, 5, 5, 0, 9, 9, 9, 12, 12, 0]
     assert headers(tmp_path / "a.F", saved(FORTRAN)) == [1, 3, 3, 3, 3, 0, 7, 8, 7, 7]
-    directive = Sources().loop_around(Place(tmp_path / "a.c", 4)).directive
+    directive = SourceLoops().loop_around(SourceLine(tmp_path / "a.c", 4)).directive
     assert directive == "#pragma omp parallel for schedule(static)"
 
 
 def test_a_missing_or_unbalanced_source_is_no_error(tmp_path):
-    assert Sources().text(Place(tmp_path / "gone.c", 3)) == ""
+    assert SourceLoops().text(SourceLine(tmp_path / "gone.c", 3)) == ""
     assert headers(tmp_path / "a.c", "} for (;;\n") == [1]

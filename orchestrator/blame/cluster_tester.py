@@ -29,7 +29,7 @@ def with_intervals(settings: MeasureSettings) -> MeasureSettings:
 
 
 @dataclass(frozen=True)
-class ClusterBench:
+class ClusterTester:
     session: Session
     baseline: Point
     region: str
@@ -53,9 +53,7 @@ class ClusterBench:
         asked = self.session.client.submit(_ask, *arguments, workers=workers, pure=False)
         try:
             return str(asked.result(_ASK_SECONDS))
-        except (
-            Exception
-        ):  # The worker's job can end at any time; the search then says that no parts are known.
+        except Exception:  # The worker's job can end at any time. The parts are then unknown.
             return ""
 
     def _try(self, batch: Batch) -> Result:

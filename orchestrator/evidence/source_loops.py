@@ -21,7 +21,7 @@ _FORTRAN_DO = re.compile(r"\s*(?:\d+\s+)?(?:\w+\s*:\s*)?do(?:\s+(\d+)\b|\s+[a-z]
 _FORTRAN_END = re.compile(r"\s*(?:(\d+)\s+)?(end\s*do\b)?", re.IGNORECASE)
 
 
-class Place(NamedTuple):
+class SourceLine(NamedTuple):
     path: Path
     line: int
 
@@ -34,17 +34,17 @@ class SourceLoop:
     directive: str
 
 
-class Sources:
+class SourceLoops:
     """Reads each file once."""
 
     def __init__(self) -> None:
         self._files: dict[Path, tuple[list[str], list[SourceLoop]]] = {}
 
-    def text(self, place: Place) -> str:
+    def text(self, place: SourceLine) -> str:
         lines = self._read(place.path)[0]
         return lines[place.line - 1].strip() if 0 < place.line <= len(lines) else ""
 
-    def loop_around(self, place: Place) -> SourceLoop | None:
+    def loop_around(self, place: SourceLine) -> SourceLoop | None:
         """The innermost one; the outermost of those that begin on one line."""
         around = [loop for loop in self._read(place.path)[1] if loop.first <= place.line <= loop.last]
         return max(around, key=lambda loop: loop.line, default=None)

@@ -1,0 +1,14 @@
+"""Telling and opening an ELF image."""
+
+import io
+from typing import Any
+
+
+def is_elf(image: bytes) -> bool:
+    return image.startswith(b"\x7fELF")
+
+
+def open_elf(image: bytes) -> Any:
+    from elftools.elf.elffile import ELFFile  # Slow to import, and a cached build needs none.
+
+    return ELFFile(io.BytesIO(image))
