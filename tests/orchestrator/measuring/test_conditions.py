@@ -125,7 +125,8 @@ def test_scalars_of_every_type_arrive_by_value(project):
         "int32": 4.0,
     }
     args = {f"v{i}": {"dtype": dtype, "value": value} for i, (dtype, value) in enumerate(values.items())}
-    source = """void f(signed char a, unsigned short b, float c, long d, double e, _Bool g, int h, double *out) {
+    source = """void f(signed char a, unsigned short b, float c, long d, double e, _Bool g, int h,
+        double *out) {
         double all[] = {a, b, c, d * 1e-12, e, g, h}; for (int i = 0; i < 7; i++) out[i] = all[i]; }"""
     args["out"] = {"dtype": "double", "shape": [7], "intent": "out"}
     kernel = small_kernel(
