@@ -7,7 +7,8 @@ import numpy as np
 import xarray as xr
 
 from analysis.expressions import matching
-from analysis.finding import (
+from analysis.points import axis_text, in_sweep_order, to_frame
+from analysis.runs import (
     Owner,
     StorePath,
     current_run,
@@ -17,7 +18,6 @@ from analysis.finding import (
     runs_of,
     sweep_names,
 )
-from analysis.points import axis_text, in_sweep_order, to_frame
 from orchestrator.errors import ConfigError
 from orchestrator.store.reader import open_run, select_points
 from orchestrator.store.runs import RunInfo

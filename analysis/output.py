@@ -30,10 +30,6 @@ def warn(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def tally(counts: Mapping[Any, int]) -> str:
     """`12 ok, 1 wrong`."""
     return ", ".join(f"{count:,} {name}" for name, count in counts.items())

@@ -9,13 +9,12 @@ import pyarrow as pa
 import xarray as xr
 
 from orchestrator.errors import ConfigError, suggest
-from orchestrator.store.schema import axes_among
+from orchestrator.store.schema import NAMED_PREFIXES, axes_among, short_name
 
 # Rows that were loaded from several runs also differ along these.
 RUN_AXES = ("sweep", "run")
 # Two points that differ along these solve different problems.
 PROBLEM_AXES = ("kernel", "size", "region")
-_PREFIXES = ("param_", "env_")
 
 Row = Mapping[Any, Any]
 
@@ -53,7 +52,7 @@ def rows_of(frame: pd.DataFrame, limit: int | None = None) -> list[dict[Any, Any
 def resolve_column(name: str, columns: Iterable[object]) -> str:
     """`BLOCK` stands for `param_BLOCK`, as it does in a sweep."""
     names = [str(column) for column in columns]
-    for candidate in (name, *(prefix + name for prefix in _PREFIXES)):
+    for candidate in (name, *(prefix + name for prefix in NAMED_PREFIXES)):
         if candidate in names:
             return candidate
     raise ConfigError(f"There is no column '{name}'. {suggest(name, names)}")
@@ -108,10 +107,6 @@ def coordinates(row: Row) -> dict[str, Any]:
     return {axis: row[axis] for axis in axes_of(row) if axis == "flags" or axis_text(row[axis])}
 
 
-def short_name(axis: str) -> str:
-    return axis.partition("_")[2] if axis.startswith(_PREFIXES) else axis
-
-
 def axis_text(value: Any) -> str:
     """A coordinate as the user wrote it: 16, not 16.0. Empty if it is missing."""
     if isinstance(value, float | np.floating):
@@ -125,7 +120,7 @@ def label(row: Row, axes: Sequence[str]) -> str:
     for axis in axes:
         text = axis_text(row[axis])
         if text:
-            named = axis in ("size", "threads", "ranks") or axis.startswith(_PREFIXES)
+            named = axis in ("size", "threads", "ranks") or axis.startswith(NAMED_PREFIXES)
             parts.append(f"{short_name(axis)}={text}" if named else text)
         elif axis == "flags":
             parts.append("(no flags)")

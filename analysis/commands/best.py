@@ -10,10 +10,11 @@ from analysis.commands.listing import Cells, add_limit_argument, print_points, r
 from analysis.comparing.finals import with_finals
 from analysis.comparing.ranking import winners
 from analysis.comparing.ratios import COLUMNS, DRIFT, threshold_of
-from analysis.finding import full_name
-from analysis.output import counted, print_json, say
+from analysis.output import print_json, say
 from analysis.points import PROBLEM_AXES, Row, coordinates, in_sweep_order, resolve_axes, rows_of, to_frame
+from analysis.runs import full_name
 from orchestrator.errors import OrchestratorError
+from orchestrator.statistics.formatting import counted
 
 _FIELDS = ("time", "time_lo", "time_hi", "checked_against")
 _TIE_FIELDS = (*_FIELDS, "ratio", "ratio_lo", "ratio_hi", "pairing", "different_hardware")

@@ -8,10 +8,10 @@ from pathlib import Path
 from analysis.commands.arguments import fraction
 from analysis.commands.common import add_run_arguments, announce_run, passed_over, tell
 from analysis.comparing.ratios import threshold_of
-from analysis.finding import describe, earlier_runs, find_other_run, full_name
 from analysis.gate import reports
 from analysis.gate.findings import ALARMS, UNJUDGED, Finding, check
 from analysis.output import print_json, print_table, say, writing
+from analysis.runs import describe, earlier_runs, find_other_run, full_name
 from orchestrator.errors import ConfigError
 from orchestrator.store.runs import RunInfo
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import xarray as xr
 
 from analysis.commands.arguments import add_json_argument, add_owner_arguments, add_store_argument
-from analysis.finding import Owner, describe, find_run, newer_unfinished_run
 from analysis.loading import open_points
 from analysis.output import say, warn
+from analysis.runs import Owner, describe, find_run, newer_unfinished_run
 from orchestrator.errors import ConfigError
 from orchestrator.store.runs import RunInfo
 

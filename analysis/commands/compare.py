@@ -15,9 +15,8 @@ from analysis.commands.listing import add_listing_arguments, print_points, sorte
 from analysis.commands.ratio_tables import POINT_CELLS, SUMMARY_CELLS, print_caveats
 from analysis.comparing.partners import choose_baseline, partners_along, partners_among
 from analysis.comparing.ratios import COLUMNS, VERDICTS, ratios, threshold_of
-from analysis.finding import describe, find_other_run, full_name
 from analysis.loading import open_points
-from analysis.output import counted, print_json, say
+from analysis.output import print_json, say
 from analysis.points import (
     PROBLEM_AXES,
     axes_of,
@@ -30,7 +29,9 @@ from analysis.points import (
     varying_axes,
     what_varies,
 )
+from analysis.runs import describe, find_other_run, full_name
 from orchestrator.errors import ConfigError
+from orchestrator.statistics.formatting import counted
 
 _FIELDS = (
     *("status", "time", "time_lo", "time_hi", "baseline_status", "baseline_time"),

@@ -7,9 +7,9 @@ from analysis.commands.arguments import add_baseline_argument, names
 from analysis.commands.common import add_run_arguments, read_selection
 from analysis.explaining import cuda_table, explain, loop_tables
 from analysis.explaining.printing import print_explanation, print_loops
-from analysis.finding import full_name
 from analysis.loading import open_points
 from analysis.output import print_json
+from analysis.runs import full_name
 from orchestrator.errors import ConfigError
 
 

@@ -4,7 +4,6 @@ import argparse
 from collections.abc import Sequence
 
 from analysis.commands.common import add_run_arguments, read_selection
-from analysis.finding import full_name
 from analysis.fitting import wording
 from analysis.fitting.crossovers import DEFAULT_AXES, find_crossovers
 from analysis.fitting.curve import positive_numbers
@@ -13,9 +12,11 @@ from analysis.fitting.roofline import find_rooflines
 from analysis.fitting.series import WORKER_AXES, timed_points
 from analysis.fitting.survey import Survey, survey
 from analysis.fitting.wording import Table, Target
-from analysis.output import counted, print_json, print_table, say
+from analysis.output import print_json, print_table, say
 from analysis.points import axes_of, resolve_column
+from analysis.runs import full_name
 from orchestrator.errors import ConfigError, OrchestratorError, suggest
+from orchestrator.statistics.formatting import counted
 
 _MOST_FITS = 500
 

@@ -11,13 +11,13 @@ from analysis.commands.arguments import fraction, positive
 from analysis.commands.common import add_run_arguments, read_selection
 from analysis.commands.listing import Cells, add_limit_argument, print_points, time_cell
 from analysis.comparing.ratios import threshold_of
-from analysis.finding import earlier_runs, full_name
 from analysis.gate.history import histories
 from analysis.gate.tracks import read_measurements
-from analysis.output import counted, print_json, print_table, say
+from analysis.output import print_json, print_table, say
 from analysis.points import Row, axes_of, coordinates, rows_of
+from analysis.runs import earlier_runs, full_name
 from orchestrator.errors import ConfigError
-from orchestrator.statistics.formatting import format_seconds
+from orchestrator.statistics.formatting import counted, format_seconds
 
 _BARS = "▁▂▃▄▅▆▇█"
 _LEAST_RANGE = math.log(1.3)  # A steady point is drawn flat, rather than as magnified noise.

@@ -1,7 +1,6 @@
 """`import`: times that were measured elsewhere become a new run."""
 
 import argparse
-import re
 from pathlib import Path
 
 import msgspec
@@ -13,13 +12,14 @@ from analysis.exchange.csv_import import CsvOptions, read_csv
 from analysis.exchange.google_benchmark import read_report
 from analysis.exchange.kernel_tuner import read_cache
 from analysis.exchange.records import Imported, extra_axes, store_records
-from analysis.output import counted, print_json, say, tally
+from analysis.output import print_json, say, tally
 from orchestrator.errors import ConfigError
+from orchestrator.statistics.formatting import counted
 from orchestrator.store.location import locate
+from orchestrator.store.schema import is_sweep_name
 from orchestrator.store.writer import RunWriter
 
 MAX_BYTES = 2**30
-_SWEEP_NAME = re.compile(r"\w[\w.+=,@ -]{0,99}")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if not _SWEEP_NAME.fullmatch(args.sweep) or args.sweep == "zarr.json":
+    if not is_sweep_name(args.sweep):
         raise ConfigError(f"'{args.sweep}' cannot name a sweep: use letters, digits, `_`, `-` and `.`")
     imported = _read(args)
     attributes = {"imported_from": args.file.name}

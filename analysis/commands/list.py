@@ -6,9 +6,10 @@ from datetime import datetime
 from typing import Any
 
 from analysis.commands.arguments import add_json_argument, add_owner_arguments, add_store_argument
-from analysis.finding import Owner, StorePath, full_name, is_readable, require_sweep, sweep_names
-from analysis.output import counted, print_json, print_table, say
+from analysis.output import print_json, print_table, say
+from analysis.runs import Owner, StorePath, full_name, is_readable, require_sweep, sweep_names
 from orchestrator.errors import StoreError
+from orchestrator.statistics.formatting import counted
 from orchestrator.store.location import locate
 from orchestrator.store.runs import RunInfo, read_run
 from orchestrator.store.schema import FAILED

@@ -7,8 +7,9 @@ import pandas as pd
 
 from analysis.commands.arguments import names, positive
 from analysis.output import print_table, say
-from analysis.points import Row, axes_of, axis_text, resolve_column, rows_of, short_name, varying_axes
+from analysis.points import Row, axes_of, axis_text, resolve_column, rows_of, varying_axes
 from orchestrator.statistics.formatting import format_ratio, format_time
+from orchestrator.store.schema import short_name
 
 Cells = Mapping[str, Callable[[Row], str]]
 

@@ -5,9 +5,9 @@ import pandas as pd
 
 from analysis.commands.listing import Cells, ratio_cell, time_cell
 from analysis.comparing.ratios import DRIFT, VERDICTS
-from analysis.output import counted, say
+from analysis.output import say
 from analysis.points import Row
-from orchestrator.statistics.formatting import format_ratio, format_seconds
+from orchestrator.statistics.formatting import counted, format_ratio, format_seconds
 
 
 def _verdict(row: Row) -> str:

@@ -19,9 +19,8 @@ from analysis.commands.listing import (
     sorted_as_asked,
     time_cell,
 )
-from analysis.finding import describe, earlier_runs, full_name
 from analysis.loading import filtered, open_points, open_runs
-from analysis.output import counted, print_json, say, tally
+from analysis.output import print_json, say, tally
 from analysis.points import (
     Row,
     axis_text,
@@ -32,7 +31,8 @@ from analysis.points import (
     rows_of,
     to_frame,
 )
-from orchestrator.statistics.formatting import format_rate, format_seconds, three_digits
+from analysis.runs import describe, earlier_runs, full_name
+from orchestrator.statistics.formatting import counted, format_rate, format_seconds, three_digits
 
 _SHOWN = (
     *("status", "message", "time", "time_lo", "time_hi", "ratio", "ratio_lo", "ratio_hi", "verdict"),

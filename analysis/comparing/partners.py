@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.points import PROBLEM_AXES, axes_of, axis_text, identities, label, ordered_values, short_name
+from analysis.points import PROBLEM_AXES, axes_of, axis_text, identities, label, ordered_values
 from orchestrator.errors import ConfigError, suggest
+from orchestrator.store.schema import short_name
 
 
 def choose_baseline(

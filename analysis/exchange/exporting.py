@@ -18,13 +18,12 @@ from analysis.points import (
     label,
     point_columns,
     rows_of,
-    short_name,
     to_frame,
     varying_axes,
 )
 from orchestrator.errors import ConfigError
 from orchestrator.store.reader import series_offsets
-from orchestrator.store.schema import RESULTS
+from orchestrator.store.schema import RESULTS, short_name
 
 _T4_INVALIDITY = {
     "ok": "correct",

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from analysis.explaining.causes import Cause
-from analysis.output import counted
-from orchestrator.statistics.formatting import format_ratio
+from orchestrator.statistics.formatting import counted, format_ratio
 
 _EFFECTS = {
     "slower": "the slowdown",

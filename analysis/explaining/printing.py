@@ -13,8 +13,8 @@ from analysis.explaining.findings import Finding, Measurement
 from analysis.explaining.tables import CudaRow, LoopTable
 from analysis.explaining.threads import ThreadLoss
 from analysis.explaining.toggles import ToggleEffect
-from analysis.output import counted, print_table, say, tally
-from orchestrator.statistics.formatting import format_ratio, format_seconds, three_digits
+from analysis.output import print_table, say, tally
+from orchestrator.statistics.formatting import counted, format_ratio, format_seconds, three_digits
 
 T = TypeVar("T")
 

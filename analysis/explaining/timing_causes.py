@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from analysis.explaining.causes import Cause, Side, against
-from analysis.points import axis_text, short_name
+from analysis.points import axis_text
 from orchestrator.statistics.formatting import three_digits
+from orchestrator.store.schema import short_name
 
 _SWITCH_SECONDS = 5e-6  # About what one context switch costs.
 _MISS_SECONDS = 1e-8  # About what one overlapped last-level cache miss costs.

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.finding import full_name, is_readable, runs_of, sweep_names
 from analysis.fitting.hardware import caches_of
 from analysis.fitting.series import timed_points
+from analysis.runs import full_name, is_readable, runs_of, sweep_names
 from orchestrator.store.reader import open_run
 from orchestrator.store.runs import RunInfo
 

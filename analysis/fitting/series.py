@@ -13,15 +13,15 @@ import xarray as xr
 from analysis.expressions import evaluate
 from analysis.fitting.curve import Curve
 from analysis.fitting.sizes import fit_curve
-from analysis.points import axes_of, in_sweep_order, label, resolve_column, short_name, to_frame, varying_axes
+from analysis.points import axes_of, in_sweep_order, label, resolve_column, to_frame, varying_axes
 from orchestrator.errors import ConfigError
+from orchestrator.store.schema import BUSY_SWITCHES_PER_SECOND, short_name
 
 WORKER_AXES = ("threads", "ranks")
 _COLUMNS = (
     *("status", "time", "time_lo", "time_hi", "gbps", "gflops", "item_rate", "node", "device_name"),
     *("oversubscribed", "throttled", "context_switches", "calls"),
 )
-_BUSY_SWITCHES_PER_SECOND = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,7 @@ def timed_points(dataset: xr.Dataset) -> pd.DataFrame:
 def interrupted(rows: pd.DataFrame) -> np.ndarray:
     """On a busy machine, calls that outlast a time slice all slow down, which looks like a cache."""
     switches = rows["context_switches"].where(rows["device"] != "gpu") / rows["threads"].clip(lower=1)
-    return np.asarray((switches * rows["calls"] >= 1) & (switches > _BUSY_SWITCHES_PER_SECOND * rows["time"]))
+    return np.asarray((switches * rows["calls"] >= 1) & (switches > BUSY_SWITCHES_PER_SECOND * rows["time"]))
 
 
 def series_over(dataset: xr.Dataset, points: pd.DataFrame, over: str) -> list[Series]:

@@ -10,9 +10,9 @@ import pandas as pd
 
 from analysis.expressions import matching
 from analysis.gate.tracks import Tracks, read_measurements
-from analysis.output import counted
 from analysis.points import Row, axes_of, coordinates, identities, labels, rows_of, to_frame
 from orchestrator.errors import ConfigError
+from orchestrator.statistics.formatting import counted
 from orchestrator.store.reader import open_run
 from orchestrator.store.runs import RunInfo
 

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from analysis import output
 from analysis.explaining import Explanation, Finding, explain
 from analysis.fitting import wording
 from analysis.fitting.crossovers import TIE, find_crossovers
 from analysis.fitting.series import Series, interrupted
 from analysis.fitting.wording import bounded, number, percent
-from analysis.output import counted
 from analysis.points import label, read_column
 from analysis.report.subject import PROBLEM, Subject, at_largest_size, groups, naming_axes
-from orchestrator.statistics.formatting import format_seconds, format_time, three_digits
+from orchestrator.statistics.formatting import counted, format_seconds, format_time, three_digits
 from orchestrator.store.reader import open_run, select_points
 from orchestrator.store.schema import FAILED
 
@@ -69,7 +69,7 @@ def _cautions(subject: Subject) -> Iterator[Statement]:
         yield Statement("caution", f"This run is {subject.run.state}, so its points may be incomplete.")
     failed = points["status"][points["status"].isin(FAILED)].value_counts()
     if len(failed):
-        kinds = ", ".join(f"{count:,} {status}" for status, count in failed.items())
+        kinds = output.tally(failed.to_dict())
         yield Statement("failed", f"{failed.sum():,} of {counted(len(points), 'point')} failed: {kinds}.")
     doubts: dict[str, Any] = {
         "with no check of the output": timed["checked_against"] == "unchecked",
@@ -114,7 +114,7 @@ def _sameness(subject: Subject, explanation: Explanation) -> Iterator[Statement]
     counts = verdicts[~verdicts.isin(["", "baseline"])].value_counts()
     if counts.empty:
         return
-    tally = ", ".join(f"{count:,} {verdict}" for verdict, count in counts.items())
+    tally = output.tally(counts.to_dict())
     equal = [item for item in explanation.no_difference if item.reason == "same code"]
     detail = " ".join(
         f"{item.context}: `{item.baseline}` and `{'`, `'.join(item.points[:3])}` give the same machine code."
@@ -126,7 +126,8 @@ def _sameness(subject: Subject, explanation: Explanation) -> Iterator[Statement]
 def _fastest(subject: Subject) -> Iterator[Statement]:
     for kernel, group in groups(subject.timed, PROBLEM):
         rows = at_largest_size(group)
-        position = rows["time"].nsmallest(1).index[0]
+        winners = rows[rows["final"] == "winner"]  # A search's final overrules a lucky first time.
+        position = (rows if winners.empty else winners)["time"].nsmallest(1).index[0]
         if rows["verdict"][position] == "same":  # Then it only won by chance.
             position = next(iter(rows.index[rows["point_id"] == rows["baseline_id"][position]]), position)
         best = rows.loc[position].to_dict()

@@ -8,6 +8,7 @@ from functools import cached_property
 import pandas as pd
 import xarray as xr
 
+from analysis.comparing.finals import with_finals
 from analysis.fitting.crossovers import fastest
 from analysis.fitting.roofline import Roofline, find_rooflines
 from analysis.fitting.series import Series, is_implied, timed_points
@@ -34,7 +35,9 @@ class Subject:
     @cached_property
     def timed(self) -> pd.DataFrame:
         rows = timed_points(self.dataset)
-        return self.points.loc[rows.index].assign(bytes=rows["bytes"])
+        timed = self.points.loc[rows.index].assign(bytes=rows["bytes"])
+        judged = with_finals(timed, self.dataset.attrs)
+        return timed.assign(final=judged["final"])[judged["status"] == "ok"]
 
     @cached_property
     def fits(self) -> Survey:

@@ -11,11 +11,12 @@ import yaml
 from analysis.explaining import LoopTable, cuda_table, loop_tables
 from analysis.fitting.hardware import format_bytes
 from analysis.fitting.wording import Table, percent
-from analysis.points import axis_text, labels, short_name, varying_axes
+from analysis.points import axis_text, labels, varying_axes
 from analysis.report.figures import showing
 from analysis.report.subject import Subject, naming_axes
 from orchestrator.statistics.formatting import format_rate, format_ratio, format_time
 from orchestrator.store.reader import select_points
+from orchestrator.store.schema import short_name
 
 MOST_LISTED_POINTS = 200_000
 _MOST_BUILDS_A_VARIANT = 8

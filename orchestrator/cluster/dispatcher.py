@@ -16,6 +16,7 @@ from orchestrator.cluster.roster import Roster, Worker
 from orchestrator.errors import PointError
 from orchestrator.measuring.batches import BatchResult, BatchTask
 from orchestrator.measuring.rows import Heading, failed_rows
+from orchestrator.planning.flags import split_flags, target_in_flags
 from orchestrator.planning.points import Batch
 from orchestrator.store.schema import FAILED
 
@@ -102,7 +103,9 @@ class Dispatcher:
     def _skip(self, device: str, queue: deque[Batch]) -> None:
         """Batches with a CUDA target stay queued: any worker can still build them for their evidence."""
         for batch in [queue.popleft() for _ in range(len(queue))]:
-            if self.roster.workers and any(point.target or "-arch" in point.flags for point in batch.points):
+            if self.roster.workers and any(
+                p.target or target_in_flags(split_flags(p.flags)) for p in batch.points
+            ):
                 queue.append(batch)
             else:
                 self._finish(batch, self._all_failed(batch, PointError("skipped", self._missing[device])))

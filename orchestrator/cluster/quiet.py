@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from orchestrator.node import cpus
+
 QUIET_DASK: dict[str, Any] = {
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "1s",
@@ -15,3 +17,10 @@ QUIET_DASK: dict[str, Any] = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
 }
+
+_GPU_THREADS = 16
+
+
+def worker_threads() -> int:
+    """Enough for a batch on each core and on each GPU, and one that waits its turn."""
+    return len(cpus.allowed_cores()) + 1 + _GPU_THREADS

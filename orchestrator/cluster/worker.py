@@ -9,7 +9,6 @@ import sys
 from pathlib import Path
 
 _CONNECT_SECONDS = 30
-_GPU_THREADS = 16
 
 
 def main() -> None:
@@ -47,16 +46,15 @@ async def _serve(arguments: argparse.Namespace, own_address: str) -> None:
     from distributed import Worker
     from distributed.comm.addressing import unparse_host_port
 
-    from orchestrator.cluster.quiet import QUIET_DASK
+    from orchestrator.cluster.quiet import QUIET_DASK, worker_threads
     from orchestrator.cluster.security import read_credentials
     from orchestrator.cluster.tasks import DEVICE_RESOURCE
-    from orchestrator.node import cpus
 
     dask.config.set(QUIET_DASK)
     worker = await Worker(
         f"tls://{unparse_host_port(arguments.host, arguments.port)}",
         name=arguments.name,
-        nthreads=len(cpus.allowed_cores()) + 1 + _GPU_THREADS,
+        nthreads=worker_threads(),
         resources={DEVICE_RESOURCE + arguments.device: 1} if arguments.device else None,
         security=read_credentials(arguments.credentials),
         protocol="tls",

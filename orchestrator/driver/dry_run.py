@@ -6,8 +6,9 @@ from collections import Counter
 from orchestrator.driver.earlier import EarlierRuns
 from orchestrator.planning.plan import Plan
 from orchestrator.planning.points import Point
+from orchestrator.statistics.formatting import counted
 from orchestrator.store.location import locate
-from orchestrator.terminal.columns import aligned, counted
+from orchestrator.terminal.columns import aligned
 
 _POINTS_LISTED = 40
 _BUILDS_RESOLVED = 50_000

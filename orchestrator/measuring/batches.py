@@ -8,10 +8,9 @@ from typing import Any
 
 from orchestrator.errors import ConfigError, PointError
 from orchestrator.measuring.bench import Bench, Claim
-from orchestrator.measuring.kinds.cuda import occupancy_facts
 from orchestrator.measuring.placement import cores_needed
 from orchestrator.measuring.rounds import Measurement, run_rounds
-from orchestrator.measuring.rows import Heading, failed_rows, measured_rows
+from orchestrator.measuring.rows import Heading, failed_rows, measured_rows, occupancy_facts
 from orchestrator.measuring.runner import Job
 from orchestrator.measuring.subjects import Subject, point_key, prepare, runner_class
 from orchestrator.node.description import Node

@@ -10,13 +10,13 @@ from typing import Any
 from orchestrator.errors import PointError
 from orchestrator.measuring.rounds import Measurement
 from orchestrator.measuring.runner import Job, Round, Runner
-from orchestrator.planning.calls import Amounts
+from orchestrator.planning.calls import Amounts, Call
 from orchestrator.planning.points import Point
 from orchestrator.statistics.intervals import median_interval
 from orchestrator.statistics.verdicts import compare_paired
-from orchestrator.store.schema import Row
+from orchestrator.store.schema import BUSY_SWITCHES_PER_SECOND, Row
+from orchestrator.toolchains.cache import Build
 
-_SWITCHES_PER_SECOND_WHEN_BUSY = 50
 _CHECK_NOTES = {
     "baseline": "checked against the baseline's output, for lack of a reference",
     "unchecked": "unchecked: there is no reference or other check for its output",
@@ -36,6 +36,16 @@ class Heading:
         ids = {"point_id": self.point.id, "baseline_id": self.baseline.id if self.baseline else ""}
         stamp = {"region": region, "measured_at": time.time(), "verdict": "unclear"}
         return {**self.point.coordinates(), **ids, **stamp, **self.facts}
+
+
+def occupancy_facts(build: Build, call: Call) -> dict[str, Any]:
+    """Those of the least occupied launch. They need no GPU."""
+    from orchestrator.evidence.occupancy import occupancy
+
+    launches = call.launches if build.evidence else ()
+    found = [occupancy(build.evidence, one.entry, math.prod(one.block), one.shared_bytes) for one in launches]
+    least = min(filter(None, found), default=None)
+    return {"occupancy": least[0], "occupancy_limit": least[1]} if least else {}
 
 
 def failed_rows(heading: Heading, failure: PointError) -> list[Row]:
@@ -147,7 +157,7 @@ def _was_interrupted(measurement: Measurement) -> bool:
     def is_hit(taken: Round) -> bool:
         switches = (taken.context_switches or 0) / measurement.runner.job.point.threads
         seconds = median(next(iter(taken.times.values())))
-        return switches * taken.calls >= 1 and switches / seconds > _SWITCHES_PER_SECOND_WHEN_BUSY
+        return switches * taken.calls >= 1 and switches / seconds > BUSY_SWITCHES_PER_SECOND
 
     return 2 * sum(map(is_hit, measurement.rounds)) > len(measurement.rounds)
 

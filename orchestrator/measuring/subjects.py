@@ -15,9 +15,10 @@ from orchestrator.measuring.runner import Runner
 from orchestrator.node.cpus import cpu_identity
 from orchestrator.planning.calls import BuildSpec, Call
 from orchestrator.planning.expressions import fill
+from orchestrator.planning.flags import target_in_flags
 from orchestrator.planning.points import Point
 from orchestrator.toolchains.cache import Build
-from orchestrator.toolchains.cuda import require_runnable, target_in_flags
+from orchestrator.toolchains.cuda import require_runnable
 
 # Raise this when a change to measuring makes stored times incomparable with new ones.
 _METHOD_VERSION = 1

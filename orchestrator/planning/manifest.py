@@ -128,7 +128,7 @@ class VariantSpec(Work, Checks, ProgramKeys):
 
     @property
     def kind(self) -> str:
-        """The module of orchestrator.measuring.kinds that runs it."""
+        """The module of orchestrator.measuring.kinds that runs it; `cuda` runs `device_entry` too."""
         if self.run:
             return "program"
         if self.grid or self.launches:

@@ -9,16 +9,17 @@ from typing import Any
 from orchestrator.planning.calls import Workload
 from orchestrator.planning.cases import case_axes
 from orchestrator.planning.config import Config
+from orchestrator.planning.flags import split_flags, target_in_flags
 from orchestrator.planning.kernel import Kernel, find_kernel, load_kernel
+from orchestrator.planning.names import names_used, problem_axes
 from orchestrator.planning.pairing import make_batches, read_baseline
 from orchestrator.planning.points import Batch, Point
 from orchestrator.planning.rules import Rules
 from orchestrator.planning.slicing import Slicer
 from orchestrator.planning.space import Slice
 from orchestrator.planning.sweep import MAX_POINTS, Axes
-from orchestrator.planning.usage import names_used, problem_axes
 from orchestrator.planning.validation import require
-from orchestrator.store.schema import Kind
+from orchestrator.store.schema import NAMED_PREFIXES, Kind
 
 # Past this, an even spread and the largest are checked. A mistake at another point fails that point.
 _CALLS_CHECKED = 10_000
@@ -49,9 +50,7 @@ class Plan:
     def named_axes(self) -> dict[str, Kind]:
         """How each `param_*` and `env_*` axis is stored. Only floats and text can be missing."""
         kinds: dict[str, Kind] = {}
-        for axis in sorted(
-            {a for part in self.slices for a in part.axes if a.startswith(("param_", "env_"))}
-        ):
+        for axis in sorted({a for part in self.slices for a in part.axes if a.startswith(NAMED_PREFIXES)}):
             types = {type(value) for part in self.slices for value in part.axes.get(axis, [0.0])}
             kinds[axis] = "text" if str in types else "float" if float in types else "int"
         return kinds
@@ -141,6 +140,6 @@ def _check_calls(workload: Workload, points: list[Point]) -> None:
     }.values():
         workload.build_spec(point)
     for point in {(point.target, point.flags): point for point in points if point.target}.values():
-        names_a_target = any(word in point.flags for word in ("-arch", "--gpu-architecture", "-gencode"))
+        names_a_target = target_in_flags(split_flags(point.flags))
         is_nvidia = "cuda" in workload.toolchains[point.toolchain].languages
         require(not (names_a_target and is_nvidia), "sweep.target", f"the flags '{point.flags}' name one too")

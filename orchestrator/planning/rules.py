@@ -10,6 +10,7 @@ from orchestrator.planning.manifest import RESERVED_NAMES
 from orchestrator.planning.points import Point
 from orchestrator.planning.space import Slice
 from orchestrator.planning.validation import BadValueError, require
+from orchestrator.store.schema import NAMED_PREFIXES, short_name
 
 
 class Rules:
@@ -19,8 +20,8 @@ class Rules:
         except ConfigError as error:
             raise BadValueError(("sweep", "where"), str(error)) from None
         self.excluded: Counter[str] = Counter()  # by the first rule that a point broke
-        named = {axis for part in slices for axis in part.axes if axis.startswith(("param_", "env_"))}
-        known = {*RESERVED_NAMES, *named, *(axis.partition("_")[2] for axis in named)}
+        named = {axis for part in slices for axis in part.axes if axis.startswith(NAMED_PREFIXES)}
+        known = {*RESERVED_NAMES, *named, *map(short_name, named)}
         used = {name for rule in self._rules for name in rule.names}
         for rule in self._rules:
             for name in sorted(set(rule.names) - known):

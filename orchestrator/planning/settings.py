@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from orchestrator.planning.validation import require
+from orchestrator.statistics.verdicts import DEFAULT_THRESHOLD
 
 Language = Literal["c", "cpp", "fortran", "cuda", "python"]
 
@@ -25,7 +26,7 @@ class MeasureSettings:
     sample_time: float = 1e-4
     precision: float = 0.015
     budget: float = 1.0
-    threshold: float = 0.05
+    threshold: float = DEFAULT_THRESHOLD
     cache: Literal["warm", "cold"] = "warm"
     seed: int = 0
     same_code: bool = True

@@ -9,9 +9,9 @@ from orchestrator.planning.calls import for_toolchain
 from orchestrator.planning.config import Config
 from orchestrator.planning.kernel import Kernel
 from orchestrator.planning.manifest import RESERVED_NAMES, VariantSpec
+from orchestrator.planning.names import names_used
 from orchestrator.planning.space import Slice
 from orchestrator.planning.sweep import Axes, FlagSets, listed
-from orchestrator.planning.usage import names_used
 from orchestrator.planning.validation import require
 
 _HOST_ONLY_ENV = ("OMP_", "GOMP_", "KMP_")

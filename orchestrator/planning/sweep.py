@@ -7,12 +7,12 @@ from typing import Any
 
 from orchestrator.planning.flags import flag_set_problem
 from orchestrator.planning.validation import Scalar, require
+from orchestrator.store.schema import is_sweep_name
 
 MAX_POINTS = 2_000_000
 IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 _TARGET = re.compile(r"(sm|compute)_\d+[a-z]?")
-_SWEEP_NAME = re.compile(r"\w[\w.+=,@ -]{0,99}")
 
 FlagSets = tuple[str, ...] | Mapping[str, tuple[str, ...]]
 
@@ -109,7 +109,8 @@ class Sweep(Axes):
         for axis in ("kernel", "size"):
             in_every_case = self.cases and all(axis in case for case in self.cases)
             require(getattr(self, axis) or in_every_case, axis, "this key is required")
-        is_folder_name = _SWEEP_NAME.fullmatch(self.name) and self.name != "zarr.json"
         require(
-            is_folder_name, "name", f"'{self.name}' cannot name a folder; use letters, digits, '_' and '-'"
+            is_sweep_name(self.name),
+            "name",
+            f"'{self.name}' cannot name a folder; use letters and digits",
         )

@@ -16,7 +16,8 @@ from orchestrator.planning.points import Point
 from orchestrator.planning.space import Slice
 from orchestrator.planning.validation import require
 from orchestrator.search.branches import Branch
-from orchestrator.terminal.columns import counted
+from orchestrator.statistics.formatting import counted
+from orchestrator.store.schema import short_name
 
 MAX_PROBLEMS = 1000
 MAX_REJECTIONS = 200_000  # in a row, by `where`, before a branch is given up
@@ -39,7 +40,7 @@ class Problem:
 
     def label(self) -> str:
         return " ".join(
-            value if axis in ("kernel", "device") else f"{_short(axis)}={value}"
+            value if axis in ("kernel", "device") else f"{short_name(axis)}={value}"
             for axis, value in self.coordinates.items()
         )
 
@@ -98,13 +99,13 @@ def _separating_axes(plan: Plan, kernel: Kernel) -> list[str]:
 
 def _named_axes(plan: Plan, key: str) -> set[str]:
     axes = {"variant", "toolchain", *(axis for part in plan.slices for axis in part.axes)}
-    by_name = {name: axis for axis in sorted(axes) for name in (_short(axis), axis)}
+    by_name = {name: axis for axis in sorted(axes) for name in (short_name(axis), axis)}
     names = getattr(plan.config.search, key)
     for name in names:
         is_fixed = name in ("kernel", "device", "size")
         require(not is_fixed, f"search.{key}", f"each {name} always has a winner of its own")
         require(
-            name in by_name, f"search.{key}", f"unknown axis '{name}'. {suggest(name, map(_short, axes))}"
+            name in by_name, f"search.{key}", f"unknown axis '{name}'. {suggest(name, map(short_name, axes))}"
         )
     return {by_name[name] for name in names}
 
@@ -170,10 +171,6 @@ def _fixed(part: Slice, values: Mapping[str, Any]) -> Slice:
     return replace(part, axes={a: (values[a],) if a in values else own for a, own in part.axes.items()})
 
 
-def _short(axis: str) -> str:
-    return axis.partition("_")[2] or axis
-
-
 def _too_many(axes: list[str]) -> str:
-    named = ", ".join(_short(axis) for axis in axes if axis != "target")
+    named = ", ".join(short_name(axis) for axis in axes if axis != "target")
     return f"a search has one problem for each {named}, and the limit is {MAX_PROBLEMS:,} problems"

@@ -3,8 +3,8 @@
 import math
 
 from orchestrator.search.findings import BOUNDS, Finding
-from orchestrator.statistics.formatting import format_ratio, format_time
-from orchestrator.terminal.columns import aligned, counted
+from orchestrator.statistics.formatting import counted, format_ratio, format_time
+from orchestrator.terminal.columns import aligned
 
 
 def describe(finding: Finding) -> list[str]:

@@ -1,6 +1,7 @@
 """The stored format: the tables of a run and their columns."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -14,7 +15,8 @@ MISSING: Mapping[Kind, Value] = {"text": "", "float": math.nan, "int": 0}
 FAILED = ("wrong", "build_failed", "crashed", "timeout")
 STATUSES = ("ok", "skipped", *FAILED)
 
-# A run also has one axis for each `param_<NAME>` and `env_<NAME>` in its sweep.
+# A run also has one axis for each param and environment variable of its sweep.
+NAMED_PREFIXES = ("param_", "env_")
 AXES: Mapping[str, Kind] = {
     "kernel": "text",
     "variant": "text",
@@ -43,6 +45,9 @@ RESULTS: Mapping[str, Kind] = {
     **_columns("text", "entry point_id baseline_id point_key build_key"),
 }
 
+# Above this rate of involuntary context switches in a thread, other work was taking its core.
+BUSY_SWITCHES_PER_SECOND = 50
+
 # Tables of values that belong to one point. They lie flat, in the order of the points, and the
 # column `<table>_count` says how many each point has.
 SERIES: Mapping[str, Mapping[str, Kind]] = {
@@ -67,8 +72,18 @@ UNITS: Mapping[str, str] = {
 }
 
 
+def is_sweep_name(name: str) -> bool:
+    """Whether it can name a folder of the store."""
+    return bool(re.fullmatch(r"\w[\w.+=,@ -]{0,99}", name)) and name != "zarr.json"
+
+
 def is_axis(column: str) -> bool:
-    return column in AXES or column.startswith(("param_", "env_"))
+    return column in AXES or column.startswith(NAMED_PREFIXES)
+
+
+def short_name(axis: str) -> str:
+    """`BLOCK` for `param_BLOCK`."""
+    return axis.partition("_")[2] if axis.startswith(NAMED_PREFIXES) else axis
 
 
 def axes_among(columns: Iterable[object]) -> list[str]:

@@ -3,10 +3,6 @@
 from collections.abc import Collection, Sequence
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
-
-
 def aligned(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> list[str]:
     """Never cuts a cell short: a flag set has to be readable whole."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

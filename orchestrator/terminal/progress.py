@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Self
 
 from orchestrator.driver.results import Result
 from orchestrator.planning.plan import Plan
+from orchestrator.statistics.formatting import counted
 from orchestrator.store.schema import FAILED
-from orchestrator.terminal.columns import counted, printable
+from orchestrator.terminal.columns import printable
 
 if TYPE_CHECKING:
     import rich.progress

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from orchestrator.driver.results import Result
 from orchestrator.planning.plan import Plan
+from orchestrator.statistics.formatting import counted
 from orchestrator.store.schema import FAILED, STATUSES
-from orchestrator.terminal.columns import counted, printable
+from orchestrator.terminal.columns import printable
 from orchestrator.terminal.table import table
 
 

@@ -7,7 +7,7 @@ from orchestrator.driver.results import Result
 from orchestrator.planning.plan import Plan
 from orchestrator.planning.points import Point
 from orchestrator.statistics.formatting import format_rate, format_ratio, format_time
-from orchestrator.store.schema import axes_among
+from orchestrator.store.schema import axes_among, short_name
 from orchestrator.terminal.columns import aligned, printable
 
 _ROWS_SHOWN = 250
@@ -33,9 +33,7 @@ def table(plan: Plan, results: Sequence[Result], colour: bool) -> list[str]:
     caveats = list(
         dict.fromkeys(result.message for result in shown if result.status == "ok" and result.message)
     )
-    rows = [
-        [*(name.partition("_")[2] or name for name in axes), "time", "rate", "ratio [95%]", "verdict", ""]
-    ]
+    rows = [[*map(short_name, axes), "time", "rate", "ratio [95%]", "verdict", ""]]
     previous = None
     for result, setting in zip(shown, settings, strict=True):
         cells = [_axis_cell(result.point, name, setting.get(name, "")) for name in axes]

@@ -7,15 +7,10 @@ from orchestrator.errors import PointError
 from orchestrator.evidence.code_hash import code_hash
 from orchestrator.evidence.elf import is_elf
 from orchestrator.node.gpus import Gpu
+from orchestrator.planning.flags import target_in_flags
 from orchestrator.toolchains.base import BuildJob, Compiled
 
-_TARGET_FLAG = re.compile(r"(?:-arch|--gpu-architecture|-gencode|--generate-code)[= ]\S*?(\w+)\]?(?: |$)")
 _ASSEMBLER_FLAG = re.compile(r"--?maxrregcount|(-Xptxas|--ptxas-options)(?!=-v$)")
-
-
-def target_in_flags(flags: Sequence[str]) -> str | None:
-    found = _TARGET_FLAG.findall(" ".join(flags))
-    return found[-1] if found else None
 
 
 def exact_target_flags(target: str) -> list[str]:

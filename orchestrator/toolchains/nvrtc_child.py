@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import PointError
+from orchestrator.planning.flags import target_in_flags
 from orchestrator.toolchains.base import BuildJob, Compiled, build_failure
-from orchestrator.toolchains.cuda import device_code, target_in_flags
+from orchestrator.toolchains.cuda import device_code
 
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\r\n]+)', re.MULTILINE)
 _FOLDER_FLAG = re.compile(r"(?:^|\0)(?:-I|--include-path)[=\0]?([^\0]+)")

@@ -1,32 +1,35 @@
 """The embedded cluster: this machine's cores and GPUs, over TLS on loopback."""
 
 import logging
+import sys
 from collections.abc import Collection, Mapping
 
 import dask.config
 from distributed import Client, LocalCluster
 
 from orchestrator.cluster.base import Cluster
-from orchestrator.cluster.quiet import QUIET_DASK
+from orchestrator.cluster.quiet import QUIET_DASK, worker_threads
 from orchestrator.cluster.security import temporary_security
 from orchestrator.errors import ClusterError
 from orchestrator.node import cpus
 from orchestrator.node.gpus import find_gpus
 from orchestrator.planning.plan import Plan
 
-_GPU_THREADS = 16
+# The worker shares this process, and each child that ends would wait 5 ms for the GIL by default.
+_SWITCH_SECONDS = 2e-4
 
 
 class Kind(Cluster):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
-        workers, cores = plan.config.cluster.workers, len(cpus.allowed_cores())
+        workers = plan.config.cluster.workers
+        sys.setswitchinterval(_SWITCH_SECONDS)
         self._has_worker = False
         dask.config.set(QUIET_DASK)
         security = temporary_security()
         self._cluster = LocalCluster(
             n_workers=workers,
-            threads_per_worker=cores + 1 + _GPU_THREADS,
+            threads_per_worker=worker_threads(),
             processes=workers > 1,  # Kernels run in children, so one worker needs no process of its own.
             protocol="tls://",
             host="127.0.0.1",
@@ -37,7 +40,8 @@ class Kind(Cluster):
             silence_logs=logging.CRITICAL,
         )
         self.client = Client(self._cluster, security=security, set_as_default=False)
-        self.pins_driver = not plan.config.measure.share_node
+        times_cpus = any(plan.workload.device_kinds[device] == "cpu" for device in plan.devices)
+        self.pins_driver = times_cpus and not plan.config.measure.share_node
         if self.pins_driver:
             cpus.keep_off_measuring_cores()
 

@@ -1,7 +1,6 @@
 """Whatever works on device arrays: CUDA kernels, CuPy callables, and host entries with `memory: device`."""
 
 import importlib.util
-import math
 from concurrent.futures import Future
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -15,7 +14,6 @@ from orchestrator.measuring.runner import Round
 from orchestrator.planning.calls import Call
 from orchestrator.planning.points import Point
 from orchestrator.processes.service import Service
-from orchestrator.toolchains.cache import Build
 
 if TYPE_CHECKING:
     from orchestrator.measuring.bench import Bench
@@ -88,13 +86,3 @@ class Kind(ArrayRunner):
             sample_time=job.settings.sample_time * _SAMPLE_TIME_FACTOR,
             cold=job.settings.cache == "cold",
         )
-
-
-def occupancy_facts(build: Build, call: Call) -> dict[str, Any]:
-    """Those of the least occupied launch. They need no GPU."""
-    from orchestrator.evidence.occupancy import occupancy
-
-    launches = call.launches if build.evidence else ()
-    found = [occupancy(build.evidence, one.entry, math.prod(one.block), one.shared_bytes) for one in launches]
-    least = min(filter(None, found), default=None)
-    return {"occupancy": least[0], "occupancy_limit": least[1]} if least else {}

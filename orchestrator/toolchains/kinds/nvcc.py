@@ -10,9 +10,10 @@ from pathlib import Path
 
 from orchestrator.errors import PointError
 from orchestrator.planning.calls import BuildSpec
+from orchestrator.planning.flags import target_in_flags
 from orchestrator.planning.kernel import Kernel
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity
-from orchestrator.toolchains.cuda import device_code, embedded_evidence, exact_target_flags, target_in_flags
+from orchestrator.toolchains.cuda import device_code, embedded_evidence, exact_target_flags
 from orchestrator.toolchains.dependencies import read_depfile
 from orchestrator.toolchains.environment import toolchain_environment
 from orchestrator.toolchains.kinds import host

@@ -11,9 +11,10 @@ from orchestrator.errors import PointError
 from orchestrator.planning.calls import BuildSpec
 from orchestrator.planning.commands import COMPILER_NAMES, steps
 from orchestrator.planning.expressions import placeholder_names
+from orchestrator.planning.flags import target_in_flags
 from orchestrator.planning.kernel import Kernel
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
-from orchestrator.toolchains.cuda import embedded_evidence, target_in_flags
+from orchestrator.toolchains.cuda import embedded_evidence
 from orchestrator.toolchains.dependencies import runtime_folders
 from orchestrator.toolchains.programs import products
 from orchestrator.toolchains.programs.attempt import Attempt, attempt, build_afresh, filled_steps

@@ -4,12 +4,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from analysis.finding import find_run
 from analysis.loading import open_points
 from analysis.report.charts import CHARTS, figures_of
 from analysis.report.figures import Band, Dots
 from analysis.report.findings import statements
 from analysis.report.subject import Subject
+from analysis.runs import find_run
 
 
 @pytest.fixture
@@ -107,3 +107,23 @@ def test_a_filter_keeps_timelines_and_baselines_with_their_points(write_full_run
     work = first(subject("threads == 2"), "timeline").layers[0]
     assert work.starts + work.lengths == pytest.approx([5e-4, 1e-3])
     assert "`-O3` is 2.00× faster than `-O2`" in statements(subject("flags == '-O3'"))[0].text
+
+
+def test_the_fastest_is_the_winner_of_a_search_and_never_a_rejected_finalist(write_run, subject):
+    first = {"flaky": 0.5, "lucky": 1.0, "winner": 1.2}
+    winner = {
+        "point_id": "winner",
+        **dict.fromkeys(("time", "time_lo", "time_hi", "ratio_lo", "ratio_hi"), 1.0),
+    }
+    final = {
+        "winner": winner,
+        "tied": [],
+        "slower": [],
+        "rejected": [{"point_id": "flaky", "status": "wrong"}],
+    }
+    write_run(
+        ({"flags": name, "point_id": name, "time": t} for name, t in first.items()),
+        search={"problems": [final]},
+    )
+    (fastest,) = [statement for statement in statements(subject()) if statement.tag == "fastest"]
+    assert "`winner` is fastest" in fastest.text
