@@ -128,8 +128,8 @@ class Roster:
                 address, f"it has kernel-orchestrator {version}, and the driver {orchestrator.__version__}"
             )
         else:
-            kinds = {self._workload.device_kinds[device] for device in self._cluster.plan.devices}
-            arguments = (self.run_id, self._pickled_workload, "gpu" in kinds, self._cluster.owns_workers)
+            kinds = [self._workload.device_kinds[device] for device in self._cluster.plan.devices]
+            arguments = (self.run_id, self._pickled_workload, kinds, self._cluster.owns_workers)
             self._opening[address] = self._courier.call(
                 address, "open_bench", partial(self._admit, address), *arguments
             )

@@ -34,7 +34,7 @@ class Greeting:
     has_memory_limit: bool
 
 
-def open_bench(run_id: str, pickled_workload: bytes, with_gpus: bool, is_ours: bool) -> bytes:
+def open_bench(run_id: str, pickled_workload: bytes, device_kinds: list[str], is_ours: bool) -> bytes:
     """The bench stays open for as long as the driver holds this task's future."""
     worker = get_worker()
     workload: Workload = pickle.loads(pickled_workload)
@@ -43,11 +43,11 @@ def open_bench(run_id: str, pickled_workload: bytes, with_gpus: bool, is_ours: b
         name.removeprefix(DEVICE_RESOURCE) for name in resources if name.startswith(DEVICE_RESOURCE)
     )
     close_bench(run_id)
-    bench = _benches[run_id] = Bench(run_id, workload, with_gpus)
+    bench = _benches[run_id] = Bench(run_id, workload, "gpu" in device_kinds)
     worker.loop.add_callback(_close_when_released, worker, worker.get_current_task(), run_id, bench)
     if is_ours and worker.nanny:
         os.setpgid(0, 0)  # Ctrl-C is for the driver, which then ends its worker processes in good order.
-    if is_ours and not workload.measure.share_node:
+    if is_ours and "cpu" in device_kinds and not workload.measure.share_node:
         cpus.keep_off_measuring_cores()
     cores, is_limited = frozenset(cpus.allowed_cores()), bool(worker.memory_manager.memory_limit)
     return pickle.dumps(Greeting(bench.node, socket.gethostname(), cores, classes, is_limited))
