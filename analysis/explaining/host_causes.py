@@ -66,7 +66,9 @@ def _unoptimised(slow: Side, fast: Side) -> Iterator[Cause]:
         return
     other = counterpart.main if counterpart else Code()
     # The command alone does not settle it: a Makefile may add a level, and compilers' defaults differ.
-    if loop.main.stack / loop.main.instructions < max(0.2, 1.5 * other.stack / max(other.instructions, 1)):
+    # With both levels stated, the optimised side's own spills must not hide it.
+    usual = 0 if slow.level and fast.level else other.stack / max(other.instructions, 1)
+    if loop.main.stack / loop.main.instructions < max(0.2, 1.5 * usual):
         return
     shares = [f"{code.stack} of {code.instructions} instructions" for code in (loop.main, other)]
     evidence = [against("stack accesses in the main loop", slow, shares[0], fast, shares[1])]

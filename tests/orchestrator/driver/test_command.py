@@ -8,6 +8,8 @@ import psutil
 import pytest
 import xarray as xr
 
+import analysis
+from analysis.explaining import explain
 from tests.support import TRIAD_C, rows_of, wait_for
 
 HANGS_WHEN_TOLD = """#include <stdio.h>
@@ -100,3 +102,10 @@ def test_a_dry_run_and_help_write_nothing(project):
     )
     assert all(word in project.run("--help").stdout for word in ("flags", "conv2d", "timeout", "dry_run"))
     assert not list(project.folder.iterdir())
+
+
+def test_explain_blames_no_optimisation_even_where_the_optimised_loop_spills(project):
+    tuned = ("sweep.kernel=conv2d", "sweep.variant=tuned", "sweep.size=64", "sweep.flags=[-O2,-O0]")
+    project.run("+sweep=flags", *tuned, measure="default", evidence=True)
+    (finding,) = explain(analysis.load(project.store, "flags")).findings
+    assert "is not optimised" in finding.causes[0].summary
