@@ -61,9 +61,8 @@ class ArrayRunner(Runner):
         return self.problem.outputs if self.kept_outputs is None else self.kept_outputs
 
     def check_host_outputs(self, expected: ArraySet | None) -> float:
-        actual = {name: stored.array() for name, stored in self.host_outputs.items()}
-        wanted = None if expected is None else {name: stored.array() for name, stored in expected.items()}
-        return check_outputs(actual, wanted, self.job.call.tolerance)
+        wanted = None if expected is None else expected.arrays
+        return check_outputs(self.host_outputs.arrays, wanted, self.job.call.tolerance)
 
     def _solves_same(self, other: "ArrayRunner") -> bool:
         same_kernel = self.job.point.kernel == other.job.point.kernel

@@ -20,6 +20,10 @@ class MemoryFile:
         weakref.finalize(self, os.close, descriptor)
         os.ftruncate(descriptor, size)
         self.path = f"/proc/{os.getpid()}/fd/{descriptor}"
+        self._descriptor = descriptor
+
+    def text(self) -> str:
+        return os.pread(self._descriptor, os.fstat(self._descriptor).st_size, 0).decode(errors="replace")
 
 
 @dataclass(frozen=True)

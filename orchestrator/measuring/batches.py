@@ -12,7 +12,7 @@ from orchestrator.measuring.placement import cores_needed
 from orchestrator.measuring.rounds import Measurement, run_rounds
 from orchestrator.measuring.rows import Heading, failed_rows, measured_rows, occupancy_facts
 from orchestrator.measuring.runner import Job
-from orchestrator.measuring.subjects import Subject, point_key, prepare, runner_class
+from orchestrator.measuring.subjects import Subject, point_keys, prepare, runner_class
 from orchestrator.node.description import Node
 from orchestrator.planning.points import Batch, Point
 from orchestrator.planning.settings import MeasureSettings
@@ -50,7 +50,8 @@ def run_batch(bench: Bench, task: BatchTask) -> BatchResult:
             return mistakes
         raise
     baseline = subjects[batch.baseline] if batch.baseline else None
-    headings = {point: _heading(bench, subject, baseline) for point, subject in subjects.items()}
+    keys = point_keys(bench, subjects.values(), batch.baseline)
+    headings = {point: _heading(bench, subject, baseline, keys[point]) for point, subject in subjects.items()}
     result = BatchResult(builds=_build_rows(bench, subjects.values()), compilers=dict(bench.builder.versions))
     waiting = []
     for subject in map(subjects.__getitem__, batch.points):
@@ -142,8 +143,8 @@ def _checked(
     return measurement
 
 
-def _heading(bench: Bench, subject: Subject, baseline: Subject | None) -> Heading:
-    facts: dict[str, Any] = {"node": bench.node.name, "point_key": point_key(bench, subject, baseline)}
+def _heading(bench: Bench, subject: Subject, baseline: Subject | None, key: str) -> Heading:
+    facts: dict[str, Any] = {"node": bench.node.name, "point_key": key}
     facts["device_name"] = (
         next((gpu.name for gpu in bench.node.gpus), "") if subject.on_gpu else bench.node.cpu
     )

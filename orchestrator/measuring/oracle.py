@@ -23,7 +23,9 @@ class Oracle:
         os.chdir(folder)
         for name, stored in inputs.items():
             raw = stored.bytes(writable=True)
-            raw[:] = stored.layout.poison  # Reading the padding, or past the end, then spoils the output.
+            # Reading the padding, or past the end, then spoils the output.
+            is_padded = stored.layout.allocated_shape != stored.layout.shape
+            raw[0 if is_padded else stored.layout.nbytes :] = stored.layout.poison
             rng = default_rng([seed, zlib.crc32(name.encode())])
             as_array(stored.layout, raw)[...] = _contents(stored.layout, rng)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -29,6 +30,11 @@ class ArraySet(dict[str, StoredArray]):
             {layout.name: StoredArray(layout, file.path) for layout, file in self._files.items()}
         )
         self.token = uuid.uuid4().hex
+
+    @cached_property
+    def arrays(self) -> dict[str, Any]:
+        """Mapped once, for all the points that are checked against them."""
+        return {name: stored.array() for name, stored in self.items()}
 
 
 class Problem:

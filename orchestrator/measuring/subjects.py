@@ -2,10 +2,11 @@
 
 import importlib
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, wait
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from orchestrator.digest import digest
@@ -48,7 +49,8 @@ def prepare(
     bench: Bench, points: Sequence[Point], ahead: Sequence[Point], no_device: str = ""
 ) -> list[Subject]:
     """Builds these points, and those `ahead` as well so that the cores are kept busy."""
-    subjects = [Subject(point, bench.workload.call(point), _is_on_gpu(bench, point)) for point in points]
+    call_of = cache(bench.workload.call)  # Flags change no call.
+    subjects = [Subject(p, call_of(p._replace(flags="")), _is_on_gpu(bench, p)) for p in points]
     specs = [_spec(bench, point, no_device) for point in points]
     own, later = list(filter(None, specs)), list(filter(None, (_spec(bench, p, no_device) for p in ahead)))
     # A GPU can be timed while the cores compile. A CPU cannot.
@@ -78,10 +80,13 @@ def _build_meanwhile(bench: Bench, specs: Sequence[BuildSpec]) -> None:
         wait([bench.builder.start(spec) for spec in specs])
 
 
-def point_key(bench: Bench, subject: Subject, baseline: Subject | None) -> str:
+def point_keys(bench: Bench, subjects: Iterable[Subject], baseline: Point | None) -> dict[Point, str]:
     """Equal keys mean that measuring again would tell nothing new."""
-    surroundings = [bench.workload.measure.protocol(), bench.node.env, _METHOD_VERSION]
-    return digest(_content(bench, subject), baseline and _content(bench, baseline), surroundings)
+    surroundings = digest(bench.workload.measure.protocol(), bench.node.env, _METHOD_VERSION)
+    contents = {subject.point: digest(_content(bench, subject)) for subject in subjects}
+    return {
+        point: digest(own, baseline and contents[baseline], surroundings) for point, own in contents.items()
+    }
 
 
 def _content(bench: Bench, subject: Subject) -> object:

@@ -9,7 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -75,7 +75,7 @@ class Supervisor:
 
     def run(self, command: Command, timeout: float) -> Finished:
         """Raises PointError if it takes too long or prints too much, and OSError if it cannot start."""
-        with _holding(command.stdin) as stdin:
+        with _holding(command.stdin) if command.stdin else nullcontext(subprocess.DEVNULL) as stdin:
             started = time.perf_counter()
             process, output = self.start(command, stdin=stdin)
         try:

@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,7 @@ class Build:
     evidence: Mapping[str, Any]
     details: Mapping[str, Any]
 
-    @property
+    @cached_property
     def image_path(self) -> Path:
         return Path(self.folder, self.image)
 

@@ -58,7 +58,9 @@ class Harnesses:
             with self._builder.cache.staging() as folder:
                 (folder / "signature.h").write_text(header)
                 compiler = _plain_compiler(toolchain)
-                toolchain.execute([*compiler, "-O1", "-I.", *flags, str(source), "-o", "out", "-ldl"], folder)
+                toolchain.execute(
+                    [*compiler, "-O1", "-pipe", "-I.", *flags, str(source), "-o", "out", "-ldl"], folder
+                )
                 (folder / "out").replace(program)
         return program
 

@@ -35,8 +35,9 @@ static __attribute__((noreturn, format(printf, 2, 3))) void fail(const char *sta
 #include "counters.h"
 
 #define FIXED_WORDS 9
-#define WARM_UP_NS 500000
+#define WARM_UP_SAMPLES 5
 #define SLOW_CALL_NS 10000000
+#define UNMISTAKABLY_SLOW_SECONDS 0.1
 #define MAX_CALLS (1L << 24)
 #define MAX_SINGLE_CALLS 1000
 
@@ -73,24 +74,23 @@ static double take_sample(long calls) {
     return (per_call > 1 ? per_call : 1) * 1e-9;
 }
 
+/* Returns the calls per sample. The fastest call sets them, so that an interruption cannot shorten samples. */
 static long warm_up(long calls, double sample_seconds) {
-    if (take_sample(1) * 1e9 > SLOW_CALL_NS && calls) return calls;
-    long limit = cold ? 1 : one_by_one ? MAX_SINGLE_CALLS : MAX_CALLS;
-    int64_t start = nanoseconds();
-    if (!calls) {
-        for (calls = 1; calls < limit; calls *= 2) {
-            int64_t before = nanoseconds();
-            take_sample(calls);
-            /* One interruption must not pass for a long sample. */
-            if ((nanoseconds() - before) * 1e-9 < sample_seconds) continue;
-            if (nanoseconds() - before > SLOW_CALL_NS) break;
-            before = nanoseconds();
-            take_sample(calls);
-            if ((nanoseconds() - before) * 1e-9 >= sample_seconds) break;
-        }
-    }
-    while (nanoseconds() - start < WARM_UP_NS) take_sample(calls);
-    return calls;
+    /* The first call can be slow only because it is the first. */
+    if (take_sample(1) * 1e9 > SLOW_CALL_NS && calls == 1) return calls;
+    long limit = cold ? 1 : one_by_one ? MAX_SINGLE_CALLS : MAX_CALLS, together = 1;
+    double fastest = 1e9;
+    int attempts = 0;
+    int64_t end = nanoseconds() + WARM_UP_SAMPLES * sample_seconds * 1e9;
+    do {
+        int64_t start = nanoseconds();
+        take_sample(together);
+        double seconds = (nanoseconds() - start) * 1e-9;
+        if (seconds / together < fastest) fastest = seconds / together;
+        if (seconds < sample_seconds / 2 && together < limit) together *= 2;
+    } while (nanoseconds() < end || (!calls && ++attempts < 3 && fastest < UNMISTAKABLY_SLOW_SECONDS));
+    double filling = sample_seconds / fastest;
+    return calls ? calls : filling < limit - 1 ? (long)filling + 1 : limit;
 }
 
 static long involuntary_switches(void) {

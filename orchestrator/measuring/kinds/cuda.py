@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from orchestrator.measuring.bench import Bench
 
 # Events are far coarser than the CPU's clock, so a sample has to be longer.
-_SAMPLE_TIME_FACTOR = 5
+_LEAST_SAMPLE_SECONDS = 5e-4
 
 
 class Kind(ArrayRunner):
@@ -83,6 +83,6 @@ class Kind(ArrayRunner):
             problem=self.problem.inputs.token,
             inputs=dict(self.problem.inputs),
             gpu=job.place.gpu,
-            sample_time=job.settings.sample_time * _SAMPLE_TIME_FACTOR,
+            sample_time=max(job.settings.sample_time, _LEAST_SAMPLE_SECONDS),
             cold=job.settings.cache == "cold",
         )

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from concurrent.futures import Future
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -78,7 +78,7 @@ class Kind(ArrayRunner):
         command = Command(list(map(str, argv)), {**job.environment, **(env or {})}, cores=spawn_on)
         finished = job.bench.supervisor.run(command, job.settings.timeout)
         report = defaultdict(list)
-        for line in Path(result.path).read_text(errors="replace").splitlines():
+        for line in result.text().splitlines():
             name, _, value = line.partition(" ")
             if name == "failed":
                 raise PointError(*value.split(" ", 1))
@@ -110,6 +110,7 @@ class Kind(ArrayRunner):
             self.notes.append("its offloaded regions ran on the host")
 
 
+@lru_cache(maxsize=1024)
 def _offload_model(library: Path) -> str | None:
     image = library.read_bytes()
     return next((model for model, marks in _OFFLOAD_MODELS.items() if any(m in image for m in marks)), None)
