@@ -1,4 +1,4 @@
-"""Paired, shuffled rounds that go on until each point's interval is narrow enough."""
+"""Paired, shuffled rounds that go on until every interval is narrow enough."""
 
 import random
 import time
@@ -14,6 +14,7 @@ from orchestrator.statistics.intervals import median_interval
 from orchestrator.statistics.verdicts import compare_paired
 
 _COOLING_SECONDS = 0.1
+_COSTLY = 2  # A point that has used this many budgets leaves the rounds before the others.
 
 
 @dataclass(eq=False)
@@ -55,21 +56,21 @@ def run_rounds(
     settings: MeasureSettings,
     sleep: Callable[[float], None] = time.sleep,
 ) -> None:
+    """Points stop together, so that their times, and not only their ratios, are from the same moments."""
     active = [m for m in measurements if not m.failure and len(m.rounds) < settings.max_rounds]
     shuffler = random.Random()
-    # A baseline serves every point, so it has the budgets of all.
-    baseline_budget = settings.budget * len(measurements)
     while active:
         for measurement in shuffler.sample(active, len(active)):
             with measurement.attempt():
                 measurement.add(_unthrottled_round(measurement, settings, sleep))
-        active = [measurement for measurement in active if not measurement.failure]
-        paired = baseline if baseline in active else None
-        if paired and (_out_of_time(paired, settings) or _has_spent(paired, baseline_budget, settings)):
+        paired = baseline if baseline in active and baseline and not baseline.failure else None
+        # A baseline serves every point, so it has the budgets of all.
+        if paired and _must_stop(paired, settings.budget * max(len(measurements), _COSTLY), settings):
             return
-        active = [m for m in active if not _is_done(m, paired, settings)]
-        if paired and active and paired not in active:
-            active.append(paired)
+        affordable = _COSTLY * settings.budget
+        active = [m for m in active if m is paired or not (m.failure or _must_stop(m, affordable, settings))]
+        if active and _is_enough(active, paired, settings):
+            return
 
 
 def _unthrottled_round(
@@ -81,23 +82,23 @@ def _unthrottled_round(
     return taken
 
 
-def _out_of_time(measurement: Measurement, settings: MeasureSettings) -> bool:
+def _must_stop(measurement: Measurement, budget: float, settings: MeasureSettings) -> bool:
     count = len(measurement.rounds)
-    return count >= settings.max_rounds or measurement.spent * (count + 1) / count > settings.timeout
+    if count >= settings.max_rounds or measurement.spent * (count + 1) / count > settings.timeout:
+        return True
+    return count >= settings.min_rounds and measurement.spent - measurement.waited >= budget
 
 
-def _has_spent(measurement: Measurement, budget: float, settings: MeasureSettings) -> bool:
-    return len(measurement.rounds) >= settings.min_rounds and measurement.spent - measurement.waited >= budget
-
-
-def _is_done(measurement: Measurement, baseline: Measurement | None, settings: MeasureSettings) -> bool:
-    if _out_of_time(measurement, settings) or _has_spent(measurement, settings.budget, settings):
+def _is_enough(
+    active: Sequence[Measurement], baseline: Measurement | None, settings: MeasureSettings
+) -> bool:
+    multiple, rest = divmod(len(active[0].rounds), settings.min_rounds)
+    if multiple and median(m.spent - m.waited for m in active) >= settings.budget:
         return True
     # Looking more often than when the rounds have doubled would stop too often on a lucky streak.
-    multiple, rest = divmod(len(measurement.rounds), settings.min_rounds)
     if rest or multiple.bit_count() != 1:
         return False
-    return all(_is_settled(measurement, baseline, region, settings) for region in measurement.medians)
+    return all(_is_settled(m, baseline, region, settings) for m in active for region in m.medians)
 
 
 def _is_settled(

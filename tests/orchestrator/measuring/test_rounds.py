@@ -1,6 +1,7 @@
 """The stopping rule and the verdicts, against a fake clock."""
 
 import random
+from statistics import median
 
 import pytest
 
@@ -77,14 +78,29 @@ def test_one_disturbed_round_does_not_leave_a_large_difference_unclear(clock):
     assert compare_paired(*point.pairs(baseline, ""))[1] == "slower"
 
 
-def test_a_steady_point_stops_early_and_the_baseline_stays_for_a_noisy_one(clock):
+def test_points_stop_together_when_all_are_steady(clock):
     rng = random.Random(0)
-    runners = [
-        Timed(clock, lambda: 1e-3),
-        Timed(clock, lambda: 2e-3),
-        Timed(clock, lambda: 1e-3 * (1 + rng.random())),
-    ]
-    assert [len(m.rounds) for m in measure(clock, *runners)] == [100, 10, 100]
+    steady = [Timed(clock, lambda: 1e-3), Timed(clock, lambda: 2e-3)]
+    noisy = Timed(clock, lambda: 1e-3 * (1 + rng.random()))
+    assert [len(m.rounds) for m in measure(clock, *steady)] == [10, 10]
+    assert [len(m.rounds) for m in measure(clock, *steady, noisy)] == [100, 100, 100]
+
+
+def test_equal_points_get_equal_times_on_a_machine_that_changes_speed(clock):
+    rng = random.Random(0)
+
+    def machine():
+        return 1.5e-3 if clock.now < 0.06 else 1e-3
+
+    noisy = Timed(clock, lambda: machine() * (1 + rng.random()))
+    baseline, twin, _ = measure(clock, Timed(clock, machine), Timed(clock, machine), noisy)
+    assert median(twin.medians[""]) == median(baseline.medians[""])
+
+
+def test_a_costly_point_leaves_early_and_the_others_go_on(clock):
+    rng = random.Random(0)
+    runners = [Timed(clock, lambda s=seconds: s * (1 + rng.random())) for seconds in (1e-3, 1e-3, 1)]
+    assert [len(m.rounds) for m in measure(clock, *runners)] == [100, 100, 10]
 
 
 def test_the_budget_and_the_timeout_end_the_rounds(clock):
