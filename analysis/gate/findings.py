@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.expressions import matching
-from analysis.gate.tracks import Tracks, read_measurements
+from analysis.gate.tracks import ENOUGH_HISTORY, Tracks, read_measurements
 from analysis.points import Row, axes_of, coordinates, identities, labels, rows_of, to_frame
 from orchestrator.errors import ConfigError
 from orchestrator.statistics.formatting import counted
@@ -19,7 +19,6 @@ from orchestrator.store.runs import RunInfo
 ALARMS = ("regressed", "failed", "missing")
 UNJUDGED = ("unclear", "copied")
 OUTCOMES = (*ALARMS, "improved", *UNJUDGED, "still failing", "fixed", "new", "skipped", "passed")
-_ENOUGH_HISTORY = 3
 
 
 @dataclass(frozen=True)
@@ -141,7 +140,7 @@ def _timing_outcome(judged: Row, threshold: float) -> tuple[str, str]:
             "changed": "its code or build changed",
         }
         return "regressed" if judged["step"] > 0 else "improved", cause.get(judged["code_change"], "")
-    enough = judged["history"] >= _ENOUGH_HISTORY
+    enough = judged["history"] >= ENOUGH_HISTORY
     if judged["change"] <= math.log1p(threshold) and (enough or same_code):
         return "passed", ""
     reason = (

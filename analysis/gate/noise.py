@@ -37,9 +37,14 @@ def limits(frame: pd.DataFrame, history: Mapping[str, np.ndarray], level: np.nda
     gross[(history["count"] == 1) & np.isnan(within_run)] *= _GROSS_POWER_WITHOUT_INTERVAL
 
     # Bursts on a shared machine are far outside any bell curve, and strike any point.
-    worst = pd.Series(np.fmax.reduce(history["swings"], axis=1)).groupby(setups).transform("max")
-    burst = np.where(frame["code_change"] == "same", _SWING_MARGIN * worst.fillna(0), 0)
+    burst = np.where(frame["code_change"] == "same", _SWING_MARGIN * worst_swing(frame, history), 0)
     return np.where(averaged > 0, np.maximum.reduce([significant, gross, burst]), np.nan)
+
+
+def worst_swing(frame: pd.DataFrame, history: Mapping[str, np.ndarray]) -> np.ndarray:
+    """For each row, the largest past swing of any point on its device."""
+    own = pd.Series(np.fmax.reduce(history["swings"], axis=1))
+    return own.groupby(frame["setup"].to_numpy()).transform("max").fillna(0).to_numpy()
 
 
 def row_medians(values: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from analysis.points import identities, in_sweep_order, to_frame
 
 _LATEST = ("measured_in", "point_key", "code_hash")
 _COLUMNS = ("status", "message", "time", "time_lo", "time_hi", "device_name", *_LATEST)
+ENOUGH_HISTORY = 3
 _LEVEL_RUNS = 7
 _NOISE_RUNS = 20
 _LEAST_SAMPLES = 5
@@ -35,6 +36,8 @@ class Tracks:
     def __init__(self, threshold: float, column: str = "time") -> None:
         self._threshold = math.log1p(threshold)
         self._column = column
+        # One lucky moment sets a fastest sample, so it counts only where its history shows it to be steady.
+        self._is_suspect = column == "fastest"
         self._index = pd.Index([], dtype=np.uint64)
         self._state = _blank()
 
@@ -56,6 +59,9 @@ class Tracks:
             history=history["count"],
         )
         limit = np.maximum(self._threshold, noise.limits(frame, history, before["level"]))
+        if self._is_suspect:
+            steady = np.maximum(limit, noise.worst_swing(frame, history))
+            limit = np.where(history["count"] >= ENOUGH_HISTORY, steady, np.inf)
         # A step never points against the plain ratio of the two runs.
         is_step = (np.abs(time - level) > limit) & ((time - level) * (time - before["level"][:, -1]) > 0)
         judged: pd.DataFrame = frame.assign(limit=limit, step=np.where(is_step, np.sign(time - level), 0))
@@ -77,7 +83,9 @@ class Tracks:
             "level": _pushed(level, time),
             "former": np.where(is_step[:, None], old["level"], np.nan),
             "changes": _pushed(old["changes"], np.where(restarts, np.nan, time - last)),
-            "swings": _pushed(old["swings"], np.where(same_code, np.abs(time - last), np.nan)),
+            "swings": _pushed(
+                old["swings"], np.where(same_code | self._is_suspect, np.abs(time - last), np.nan)
+            ),
             "count": old["count"] + 1,
             **{name: judged[name].to_numpy() for name in _LATEST},
         }

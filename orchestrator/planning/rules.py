@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 from orchestrator.errors import ConfigError, suggest
@@ -27,17 +28,26 @@ class Rules:
             for name in sorted(set(rule.names) - known):
                 require(False, "sweep.where", f"'{rule.text}': unknown name '{name}'. {suggest(name, known)}")
         self._uses_prefixes = bool(used & named)
+        fields = {name if name in Point._fields else "params" for name in used}
+        fields |= {"env"} if "params" in fields else set()
+        self._seen_by_rules = attrgetter("kernel", *sorted(fields))
+        self._broken: dict[object, str | None] = {}
 
     def allow(self, point: Point) -> bool:
         if not self._rules:
             return True
+        # Most points repeat the few values that the rules look at.
+        if (seen := self._seen_by_rules(point)) not in self._broken:
+            self._broken[seen] = self._first_broken(point)
+        if rule := self._broken[seen]:
+            self.excluded[rule] += 1
+        return not rule
+
+    def _first_broken(self, point: Point) -> str | None:
         names: dict[str, Any] = point.coordinates() if self._uses_prefixes else point._asdict()
         names.update(point.env + point.params)
-        for rule in self._rules:
-            try:
-                if all(name in names for name in rule.names) and not rule(names):
-                    self.excluded[rule.text] += 1
-                    return False
-            except ConfigError as error:
-                raise BadValueError(("sweep", "where"), str(error)) from None
-        return True
+        try:
+            applying = (rule for rule in self._rules if all(name in names for name in rule.names))
+            return next((rule.text for rule in applying if not rule(names)), None)
+        except ConfigError as error:
+            raise BadValueError(("sweep", "where"), str(error)) from None

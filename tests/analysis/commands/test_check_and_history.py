@@ -43,6 +43,13 @@ def test_on_a_busy_machine_the_fastest_samples_show_what_the_medians_hide(write_
     assert (found["outcome"], found["ratio"]) == ("regressed", pytest.approx(1.3))
 
 
+def test_fastest_samples_that_have_jumped_before_raise_no_alarm(write_run, analyse):
+    for lucky in (0.5, 0.5, 0.9, 0.5, 0.5, 0.5):
+        write_run([{**OLD, "sample_time": [lucky, *[1.0] * 8]}])
+    write_run([{**NEW, "sample_time": [0.85, *[1.0] * 8]}])
+    assert analyse("check", "demo").status == 0
+
+
 def test_the_first_run_is_unclear(write_run, analyse):
     write_run([{"time": 1.0}])
     outcome = analyse("check", "demo")
