@@ -1,3 +1,3 @@
-# Rounds until the interval is within 1.5%, or for a second per point.
+# Rounds until the interval is within 1.5%, or for 0.6 s per point.
 precision: 0.015
-budget: 1.0
+budget: 0.6

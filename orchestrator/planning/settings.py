@@ -25,7 +25,7 @@ class MeasureSettings:
     samples: int = 5
     sample_time: float = 1e-4
     precision: float = 0.015
-    budget: float = 1.0
+    budget: float = 0.6
     threshold: float = DEFAULT_THRESHOLD
     cache: Literal["warm", "cold"] = "warm"
     seed: int = 0
