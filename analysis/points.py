@@ -9,7 +9,8 @@ import pyarrow as pa
 import xarray as xr
 
 from orchestrator.errors import ConfigError, suggest
-from orchestrator.store.schema import NAMED_PREFIXES, axes_among, short_name
+from orchestrator.model.rows import NAMED_PREFIXES
+from orchestrator.store.schema import axes_among, short_name
 
 # Rows that were loaded from several runs also differ along these.
 RUN_AXES = ("sweep", "run")

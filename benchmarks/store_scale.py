@@ -17,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
+from orchestrator.model.rows import Row
 from orchestrator.store import schema
 from orchestrator.store.location import locate
 from orchestrator.store.writer import RunWriter
@@ -64,7 +65,7 @@ def rows(numbers):
             "paired_time": samples,
             "paired_round": rounds,
         }
-        yield schema.Row(filler | point | result, series)
+        yield Row.from_columns(filler | point | result | series)
 
 
 def write_run(store, sweep, count):

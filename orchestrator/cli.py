@@ -40,8 +40,8 @@ def _act(arguments: argparse.Namespace) -> int:
 
         print(usage(config_folders(arguments.config_dir)))
         return 0
+    from orchestrator.model.validation import BadValueError
     from orchestrator.planning.plan import make_plan
-    from orchestrator.planning.validation import BadValueError
 
     composed = compose(arguments.overrides, arguments.config_dir)
     config = composed.validate()

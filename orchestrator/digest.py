@@ -4,6 +4,8 @@ import hashlib
 import json
 from typing import Any
 
+import msgspec
+
 _HEX_DIGITS = 20
 
 
@@ -12,5 +14,9 @@ def digest_bytes(content: bytes) -> str:
 
 
 def digest(*parts: Any) -> str:
-    """Parts are JSON values or dataclasses of them."""
-    return digest_bytes(json.dumps(parts, sort_keys=True, default=vars).encode())
+    """Parts are JSON values or dataclasses or structs of them."""
+    return digest_bytes(json.dumps(parts, sort_keys=True, default=_fields).encode())
+
+
+def _fields(record: Any) -> Any:
+    return msgspec.structs.asdict(record) if isinstance(record, msgspec.Struct) else vars(record)

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from orchestrator.node.gpus import find_gpus
+from orchestrator.devices.nvidia.discovery import find_gpus
 from tests.support import Project, requires_tool
 
 

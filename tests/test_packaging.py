@@ -8,7 +8,7 @@ from hatchling.builders.wheel import WheelBuilder
 
 from tests.support import REPOSITORY, rows_of
 
-READ_SIDE = ("errors", "statistics", "store.location", "store.reader", "store.runs", "store.schema")
+READ_SIDE = ("errors", "model", "statistics", "store.location", "store.reader", "store.runs", "store.schema")
 
 
 def imports_of(package):

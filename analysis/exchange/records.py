@@ -8,6 +8,7 @@ from typing import Any
 
 from analysis.points import axis_text
 from orchestrator.errors import ConfigError
+from orchestrator.model.rows import Row
 from orchestrator.statistics.intervals import median_interval
 from orchestrator.store import schema
 from orchestrator.store.writer import RunWriter
@@ -32,8 +33,8 @@ class Imported:
     notes: Sequence[str] = field(default_factory=list)
 
 
-def extra_axes(records: Iterable[Record]) -> dict[str, schema.Kind]:
-    kinds: dict[str, schema.Kind] = {}
+def extra_axes(records: Iterable[Record]) -> dict[str, schema.ColumnType]:
+    kinds: dict[str, schema.ColumnType] = {}
     for record in records:
         for name, value in record.values.items():
             if schema.is_axis(name) and name not in schema.AXES and kinds.get(name) != "text":
@@ -53,7 +54,7 @@ def store_records(writer: RunWriter, records: Sequence[Record]) -> None:
         axes = ((name, axis_text(values[name])) for name in schema.axes_among(values))
         points.setdefault(tuple(axis for axis in axes if axis[1]), []).append(Record(values, record.samples))
     rows = [_row(rounds, _point_id(point), writer.name) for point, rounds in points.items()]
-    order = {axis: list(dict.fromkeys(row.values.get(axis, "") for row in rows)) for axis in _ORDERED_AXES}
+    order = {axis: list(dict.fromkeys(getattr(row, axis) for row in rows)) for axis in _ORDERED_AXES}
     writer.attributes.update(planned=len(rows), axis_values=order)
     writer.append(rows)
     writer.close()
@@ -63,13 +64,13 @@ def _point_id(point: Iterable[tuple[str, str]]) -> str:
     return hashlib.sha256(repr([axis for axis in point if axis[0] != "region"]).encode()).hexdigest()[:20]
 
 
-def _row(rounds: Sequence[Record], point_id: str, run_name: str) -> schema.Row:
+def _row(rounds: Sequence[Record], point_id: str, run_name: str) -> Row:
     """An interval comes from the source, or from the spread between its repeats. None is made up."""
     failed = [record for record in rounds if record.values["status"] in schema.FAILED]
     timed = [record for record in rounds if record.values["status"] == "ok"]
     values = {"point_id": point_id, **(failed or timed or rounds)[0].values, "measured_in": run_name}
     if failed or not timed:
-        return schema.Row({**values, **dict.fromkeys(_TIMINGS)})
+        return Row.from_columns({**values, **dict.fromkeys(_TIMINGS)})
     if len(timed) > 1:
         time = median_interval(record.values["time"] for record in timed)
         rates = {n: values[n] * values["time"] / time.estimate for n in _RATES if n in values}
@@ -82,4 +83,4 @@ def _row(rounds: Sequence[Record], point_id: str, run_name: str) -> schema.Row:
         "sample_time": [time for times in samples for time in times],
         "sample_round": [number for number, times in enumerate(samples) for _ in times],
     }
-    return schema.Row({"rounds": 1, **values}, series)
+    return Row.from_columns({"rounds": 1, **values, **series})

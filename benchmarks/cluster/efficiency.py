@@ -18,7 +18,7 @@ import numpy as np
 import xarray as xr
 from project import ARGUMENTS, write_project
 
-from orchestrator.node import cpus
+from orchestrator.devices.cpu import cpus
 
 FLAGS = ["-O1", "-O2", "-O3", "-Os"]
 FIRST_SIZE = 4096  # It fits in a core's own caches, so that memory bandwidth is not what is measured.

@@ -31,7 +31,7 @@ from orchestrator.cluster.security import read_credentials
 from orchestrator.driver import run
 from orchestrator.measuring.batches import BatchResult, run_batch
 from orchestrator.measuring.bench import Bench
-from orchestrator.store.schema import Row
+from orchestrator.model.rows import Row
 
 FLAGS = [f"-O2 -DUNUSED={n}" for n in range(32)]
 USUAL_BATCH_SECONDS = 30
@@ -59,14 +59,9 @@ class Sleeper:
                 two = replace(task, batch=replace(task.batch, points=task.batch.points[:2]), ahead=())
                 self._row = list(run_batch(self._bench, two).rows.values())[-1][0]
         time.sleep(self._seconds)
-        values, series = self._row.values, self._row.series
+        columns = pickle.dumps(self._row.columns())
         rows = {
-            point: [
-                Row(
-                    {**values, **point.coordinates(), "point_id": point.id},
-                    pickle.loads(pickle.dumps(series)),
-                )
-            ]
+            point: [Row.from_columns(pickle.loads(columns) | point.coordinates() | {"point_id": point.id})]
             for point in task.batch.points
         }
         return pickle.dumps(BatchResult(rows))

@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
+from orchestrator.model.rows import Row
 from orchestrator.store.location import locate
-from orchestrator.store.schema import Row
 from orchestrator.store.writer import RunWriter
 
 
@@ -33,7 +33,7 @@ def write_run(store: Path, blocks: int) -> None:
         point |= {"point_id": f"{block}-{size}-{number}", "baseline_id": f"{block}-{size}-0"}
         for name, value in (("time", seconds), ("ratio", ratio)):
             point |= {name: value, f"{name}_lo": 0.98 * value, f"{name}_hi": 1.02 * value}
-        rows.append(Row(point))
+        rows.append(Row.from_columns(point))
     writer.append(rows)
     writer.close()
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import pandas as pd
 from runs import HERE, Run
 
-from orchestrator.node import cpus
+from orchestrator.devices.cpu import cpus
 
 POINTS = {
     "chain": [(1, 50 * 10**power) for power in range(7)],

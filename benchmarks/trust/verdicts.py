@@ -22,7 +22,7 @@ import numpy as np
 import pandas as pd
 from runs import Run
 
-from orchestrator.node import cpus
+from orchestrator.devices.cpu import cpus
 
 OURS = ["measure=default", "measure.same_code=false"]
 PLAIN = ["measure=quick", "measure.same_code=false", "measure.sample_time=0"]

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from orchestrator.planning.flags import split_flags
+from orchestrator.model.flags import split_flags
 
 _TAKES_ARGUMENT = re.compile(
     r"-[DUILlx]|-X\w+|-mllvm|--param|-include|-isystem|-arch|-gencode|--?maxrregcount|--?ptxas-options"

@@ -7,9 +7,9 @@ from orchestrator.cluster import tasks
 from orchestrator.driver.results import Result
 from orchestrator.driver.session import Session
 from orchestrator.errors import PointError
-from orchestrator.planning.flags import split_flags
-from orchestrator.planning.points import Batch, Point
-from orchestrator.planning.settings import MeasureSettings
+from orchestrator.model.flags import split_flags
+from orchestrator.model.points import Batch, Point
+from orchestrator.model.settings import MeasureSettings
 from orchestrator.statistics.intervals import Interval
 
 _ASK_SECONDS = 120

@@ -9,7 +9,7 @@ from orchestrator.blame.search import Blame, find_blame, worth_searching
 from orchestrator.blame.trials import TIMING_EFFECTS, Outcome
 from orchestrator.driver.results import Result
 from orchestrator.driver.session import Session
-from orchestrator.planning.points import Point
+from orchestrator.model.points import Point
 from orchestrator.statistics.formatting import format_ratio
 
 _FAULTS = ("wrong", "crashed")

@@ -16,8 +16,8 @@ from orchestrator.cluster.roster import Roster, Worker
 from orchestrator.errors import PointError
 from orchestrator.measuring.batches import BatchResult, BatchTask
 from orchestrator.measuring.rows import Heading, failed_rows
-from orchestrator.planning.flags import split_flags, target_in_flags
-from orchestrator.planning.points import Batch
+from orchestrator.model.flags import split_flags, target_in_flags
+from orchestrator.model.points import Batch
 from orchestrator.store.schema import FAILED
 
 # A batch system ends a job by signalling all its processes, and a kernel or compiler can die before its
@@ -120,9 +120,7 @@ class Dispatcher:
             batch = worker.batches.pop(ticket)
             result = self._all_failed(batch, outcome) if isinstance(outcome, PointError) else outcome
             result.node = worker.node
-            if self._doubts_failures and any(
-                own[0].values["status"] in FAILED for own in result.rows.values()
-            ):
+            if self._doubts_failures and any(own[0].status in FAILED for own in result.rows.values()):
                 self._doubted.append(_Doubted(time.monotonic() + _DOUBT_SECONDS, worker, batch, result))
             else:
                 worker.has_finished_any = True

@@ -4,7 +4,7 @@ from collections import Counter
 
 from orchestrator.cluster.roster import Worker
 from orchestrator.errors import ClusterError
-from orchestrator.planning.points import Batch
+from orchestrator.model.points import Batch
 
 _LOSSES_OF_NEW_WORKERS = 4
 # Jobs that were started together also expire together, so one batch can lose several by chance.

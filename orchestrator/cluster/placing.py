@@ -7,7 +7,7 @@ from itertools import islice
 from orchestrator.cluster.base import Cluster
 from orchestrator.cluster.roster import Worker
 from orchestrator.measuring.placement import cores_needed
-from orchestrator.planning.points import Batch, Point
+from orchestrator.model.points import Batch, Point
 
 _BUILDS_AHEAD_PER_CORE = 4
 _BATCHES_AHEAD = 64

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from orchestrator.node import cpus
+from orchestrator.devices.cpu import cpus
 
 QUIET_DASK: dict[str, Any] = {
     "distributed.worker.profile.enabled": False,

@@ -19,9 +19,9 @@ from orchestrator.cluster.base import Cluster, Problem
 from orchestrator.cluster.courier import Courier, Ticket
 from orchestrator.cluster.tasks import Greeting, close_bench
 from orchestrator.errors import ClusterError
-from orchestrator.node.description import Node
-from orchestrator.planning.calls import BuildSpec
-from orchestrator.planning.points import Batch
+from orchestrator.model.calls import BuildSpec
+from orchestrator.model.nodes import Node
+from orchestrator.model.points import Batch
 
 _REFRESH_SECONDS, _REFRESH_SECONDS_WHILE_EMPTY = 0.5, 0.1
 _ANSWER_SECONDS = 120

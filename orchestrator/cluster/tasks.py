@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 from distributed import Worker, get_worker
 
+from orchestrator.devices.cpu import cpus
 from orchestrator.errors import CancelledError, PointError
 from orchestrator.measuring.batches import run_batch
 from orchestrator.measuring.bench import Bench
-from orchestrator.node import cpus
-from orchestrator.node.description import Node
-from orchestrator.planning.calls import Workload
+from orchestrator.model.calls import Workload
+from orchestrator.model.nodes import Node
 
 # `dask worker --resources device:h100=1` makes a worker serve the class h100, and no other.
 DEVICE_RESOURCE = "device:"

@@ -8,14 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import asdict
 
+from orchestrator.devices.cpu.cpus import allowed_cores
+from orchestrator.devices.node import describe_node
 from orchestrator.doctor.findings import Finding
 from orchestrator.doctor.noise import noise_findings
 from orchestrator.doctor.tools import cluster_findings, gpu_findings, toolchain_findings
 from orchestrator.errors import OrchestratorError
-from orchestrator.node.cpus import allowed_cores
-from orchestrator.node.description import describe_node
+from orchestrator.model.settings import ToolchainSettings
 from orchestrator.planning.compose import compose
-from orchestrator.planning.settings import ToolchainSettings
 from orchestrator.processes.supervisor import Supervisor
 
 # A config is not valid without a sweep. This one is never planned.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from orchestrator.doctor.findings import Finding
-from orchestrator.node.description import Node
+from orchestrator.model.nodes import Node
 
 _QUIET_LOAD = 0.5
 _NOT_EXPOSED = "the system does not say, as is usual in a virtual machine"

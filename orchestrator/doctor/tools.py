@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from orchestrator.doctor.findings import Finding
 from orchestrator.errors import PointError
-from orchestrator.node.description import Node
-from orchestrator.planning.settings import MeasureSettings, ToolchainSettings
+from orchestrator.model.nodes import Node
+from orchestrator.model.settings import MeasureSettings, ToolchainSettings
 from orchestrator.processes.supervisor import Supervisor
 from orchestrator.toolchains.base import MissingToolError, make_toolchain
 

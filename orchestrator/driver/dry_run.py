@@ -4,8 +4,8 @@ import re
 from collections import Counter
 
 from orchestrator.driver.earlier import EarlierRuns
+from orchestrator.model.points import Point
 from orchestrator.planning.plan import Plan
-from orchestrator.planning.points import Point
 from orchestrator.statistics.formatting import counted
 from orchestrator.store.location import locate
 from orchestrator.terminal.columns import aligned

@@ -8,13 +8,13 @@ from itertools import islice, takewhile
 from typing import Any
 
 from orchestrator.digest import digest
+from orchestrator.model.points import Batch, Point
+from orchestrator.model.rows import Row
 from orchestrator.planning.config import Config
-from orchestrator.planning.points import Batch, Point
 from orchestrator.store import schema
 from orchestrator.store.guard import Guard
 from orchestrator.store.location import Location
 from orchestrator.store.runs import RunInfo, newest_own_runs
-from orchestrator.store.schema import Row
 
 # Each finished run is complete, so older ones rarely add anything. The bounds keep resuming quick.
 _RUNS_CONSIDERED = 200
@@ -51,7 +51,7 @@ class EarlierRun:
             (table, ends[index : index + 2]) for table, ends in self._offsets.items()
         ):
             series |= {name: self.column(name)[start:stop] for name in schema.SERIES[table] if stop > start}
-        return Row(values, series)
+        return Row.from_columns(values | series)
 
     @cached_property
     def _offsets(self) -> dict[str, Any]:

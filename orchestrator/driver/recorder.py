@@ -12,12 +12,12 @@ import msgspec
 from orchestrator.driver.earlier import EarlierRun, EarlierRuns, protocol_mark
 from orchestrator.driver.results import Result, result_of
 from orchestrator.measuring.batches import BatchResult
-from orchestrator.node.description import Node
+from orchestrator.model.nodes import Node
+from orchestrator.model.points import Batch, Point
+from orchestrator.model.rows import Row
 from orchestrator.planning.plan import Plan
-from orchestrator.planning.points import Batch, Point
 from orchestrator.store.location import Location
 from orchestrator.store.runs import HEARTBEAT_SECONDS
-from orchestrator.store.schema import Row
 from orchestrator.store.writer import RunWriter
 
 _COMMIT_SECONDS = 1.0
@@ -93,21 +93,17 @@ class Recorder:
 
     def _stamped(self, point: Point, rows: list[Row]) -> list[Row]:
         latest = next(iter(self._earlier.results_for(point).items()), None)
-        if (
-            latest
-            and latest[1].status == rows[0].values["status"] == "skipped"
-            and latest[0] == rows[0].values.get("point_key", "")
-        ):
+        if latest and latest[1].status == rows[0].status == "skipped" and latest[0] == rows[0].point_key:
             self._sources.add(latest[1].run)
         else:
             self._has_news = True
-        return [Row({**row.values, "measured_in": self.writer.name}, row.series) for row in rows]
+        return [msgspec.structs.replace(row, measured_in=self.writer.name) for row in rows]
 
     def _copied(self, point: Point, key: str) -> list[Row]:
         found = self._earlier.results_for(point)[key]
         self._sources.add(found.run)
         rows = [found.run.row(index) for index in found.indices]
         nodes: Mapping[str, Any] = found.run.info.attributes["nodes"]
-        if (node := rows[0].values["node"]) in nodes:
+        if (node := rows[0].node) in nodes:
             self.writer.attributes["nodes"].setdefault(node, nodes[node])
-        return [Row({**row.values, **point.coordinates()}, row.series) for row in rows]
+        return [Row.from_columns(row.columns() | point.coordinates()) for row in rows]

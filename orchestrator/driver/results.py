@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from orchestrator.planning.points import Point
-from orchestrator.store.schema import Row
+from orchestrator.model.points import Point
+from orchestrator.model.rows import Row
 
 
 class Result(NamedTuple):
@@ -30,5 +30,5 @@ class Result(NamedTuple):
 
 
 def result_of(point: Point, baseline: Point | None, row: Row, reused: bool = False) -> Result:
-    values = {name: row.values[name] for name in Result._field_defaults if row.values.get(name) is not None}
+    values = {name: getattr(row, name) for name in Result._field_defaults}
     return Result(point, baseline, reused, **values)

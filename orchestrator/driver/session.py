@@ -9,7 +9,7 @@ from orchestrator.driver.interrupts import Interrupts
 from orchestrator.driver.recorder import Recorder
 from orchestrator.driver.results import Result, result_of
 from orchestrator.measuring.batches import BatchResult
-from orchestrator.planning.points import Batch
+from orchestrator.model.points import Batch
 from orchestrator.terminal.progress import Progress
 
 _POLL_SECONDS = 0.2

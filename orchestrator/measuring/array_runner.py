@@ -8,8 +8,8 @@ from functools import cached_property
 from orchestrator.measuring.checking import check_outputs
 from orchestrator.measuring.problems import ArraySet, Problem
 from orchestrator.measuring.runner import Job, Round, Runner
-from orchestrator.planning.arguments import Argument
-from orchestrator.planning.calls import Call
+from orchestrator.model.arguments import Argument
+from orchestrator.model.calls import Call
 
 # Intervals come from the spread between rounds, so slow kernels spend their time on rounds, not samples.
 _SAMPLING_SECONDS_PER_ROUND = 0.005

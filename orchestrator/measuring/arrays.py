@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from orchestrator.planning.arguments import Argument
+from orchestrator.model.arguments import Argument
 
 
 class MemoryFile:

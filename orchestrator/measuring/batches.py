@@ -13,10 +13,10 @@ from orchestrator.measuring.rounds import Measurement, run_rounds
 from orchestrator.measuring.rows import Heading, failed_rows, measured_rows, occupancy_facts
 from orchestrator.measuring.runner import Job
 from orchestrator.measuring.subjects import Subject, point_keys, prepare, runner_class
-from orchestrator.node.description import Node
-from orchestrator.planning.points import Batch, Point
-from orchestrator.planning.settings import MeasureSettings
-from orchestrator.store.schema import BuildRow, Row
+from orchestrator.model.nodes import Node
+from orchestrator.model.points import Batch, Point
+from orchestrator.model.rows import BuildRow, Row
+from orchestrator.model.settings import MeasureSettings
 
 _MAX_LOG_CHARACTERS = 20_000
 
@@ -65,7 +65,7 @@ def run_batch(bench: Bench, task: BatchTask) -> BatchResult:
         else:
             waiting.append(subject)
     # A failed build is reported now, not after the rest has been measured.
-    if waiting and not any(rows[0].values["status"] == "build_failed" for rows in result.rows.values()):
+    if waiting and not any(rows[0].status == "build_failed" for rows in result.rows.values()):
         measured, paired_with = _measure(bench, batch.measure or bench.workload.measure, waiting, baseline)
         for point in filter(measured.__contains__, (subject.point for subject in waiting)):
             result.rows[point] = measured_rows(headings[point], measured[point], paired_with)
@@ -145,6 +145,7 @@ def _checked(
 
 def _heading(bench: Bench, subject: Subject, baseline: Subject | None, key: str) -> Heading:
     facts: dict[str, Any] = {"node": bench.node.name, "point_key": key}
+    facts["device_kind"] = bench.workload.device_kinds[subject.point.device]
     facts["device_name"] = (
         next((gpu.name for gpu in bench.node.gpus), "") if subject.on_gpu else bench.node.cpu
     )

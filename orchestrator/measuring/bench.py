@@ -7,16 +7,16 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from orchestrator.devices.cpu import cpus
+from orchestrator.devices.locks import NodeLocks
+from orchestrator.devices.node import describe_node, inherited_environment
 from orchestrator.measuring.harness.building import Harnesses
 from orchestrator.measuring.outside_files import OutsideFiles
 from orchestrator.measuring.placement import Place, point_environment
 from orchestrator.measuring.problems import Problems
-from orchestrator.node import cpus
-from orchestrator.node.description import describe_node, inherited_environment
-from orchestrator.node.gpus import Gpu
-from orchestrator.node.locks import NodeLocks
-from orchestrator.planning.calls import Call, Workload
-from orchestrator.planning.points import Point
+from orchestrator.model.calls import Call, Workload
+from orchestrator.model.nodes import Device
+from orchestrator.model.points import Point
 from orchestrator.processes.service import Service
 from orchestrator.processes.supervisor import Supervisor, on_cores
 from orchestrator.toolchains.builder import Builder
@@ -51,7 +51,7 @@ class Lane:
 class Claim:
     lane: Lane
     cores: tuple[int, ...]
-    gpu: Gpu | None
+    gpu: Device | None
     shared: bool
 
     def place(self, cores: int | None) -> Place:
@@ -79,7 +79,7 @@ class Bench:
         self._gpu_warm_up: Future[None] | None = None
         self._folders: dict[str, Path] = {}
         self._signatures: set[tuple[str, ...]] = set()
-        self._idle_lanes: dict[Gpu | None, list[Lane]] = {None: [Lane(self)]}
+        self._idle_lanes: dict[Device | None, list[Lane]] = {None: [Lane(self)]}
         self._idle_lanes[None][0].oracle.start()
 
     @contextmanager
@@ -147,7 +147,7 @@ class Bench:
         self.supervisor.close()
 
     @contextmanager
-    def _lane(self, gpu: Gpu | None) -> Iterator[Lane]:
+    def _lane(self, gpu: Device | None) -> Iterator[Lane]:
         with self._lock:
             idle = self._idle_lanes.setdefault(gpu, [])
             lane = idle.pop() if idle else Lane(self)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from orchestrator.errors import PointError
-from orchestrator.planning.arguments import DTYPES, INTEGER_POISON
+from orchestrator.model.arguments import DTYPES, INTEGER_POISON
 
 _CHUNK = 1 << 16
 

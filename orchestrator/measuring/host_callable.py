@@ -12,7 +12,7 @@ import numpy as np
 
 from orchestrator.measuring.arrays import StoredArray, as_array, as_scalar
 from orchestrator.measuring.user_code import load_function
-from orchestrator.planning.arguments import Argument
+from orchestrator.model.arguments import Argument
 
 
 @dataclass(frozen=True)

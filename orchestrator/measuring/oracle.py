@@ -13,7 +13,7 @@ from numpy.random import Generator, default_rng
 from orchestrator.errors import PointError
 from orchestrator.measuring.arrays import StoredArray, as_array
 from orchestrator.measuring.user_code import load_function
-from orchestrator.planning.arguments import Argument
+from orchestrator.model.arguments import Argument
 
 _RANDOM_INTEGERS = 100
 

@@ -15,11 +15,11 @@ from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 
+from orchestrator.devices.locks import NodeLocks
 from orchestrator.digest import digest
 from orchestrator.errors import PointError
-from orchestrator.node.locks import NodeLocks
-from orchestrator.planning.kernel import Kernel
-from orchestrator.planning.sources import SourceFile
+from orchestrator.model.kernel import Kernel
+from orchestrator.model.sources import SourceFile
 from orchestrator.processes.supervisor import Command, Supervisor
 
 _FILES_PER_FOLDER = 20_000

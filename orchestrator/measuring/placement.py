@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from orchestrator.node.gpus import Gpu
-from orchestrator.planning.points import Point
+from orchestrator.model.nodes import Device
+from orchestrator.model.points import Point
 
 _BINDING_VARIABLES = {"OMP_PLACES", "OMP_PROC_BIND", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"}
 _THREAD_COUNT_VARIABLES = (
@@ -17,7 +17,7 @@ _ALL_CORES = 1 << 30
 @dataclass(frozen=True)
 class Place:
     cores: tuple[int, ...]
-    gpu: Gpu | None = None
+    gpu: Device | None = None
     shared: bool = False  # other measurements may be using the node's cores
 
 

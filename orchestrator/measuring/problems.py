@@ -12,9 +12,9 @@ import psutil
 
 from orchestrator.errors import PointError
 from orchestrator.measuring.arrays import MemoryFile, StoredArray, whole_pages
-from orchestrator.planning.arguments import DTYPES, Argument
-from orchestrator.planning.calls import Call
-from orchestrator.planning.settings import MeasureSettings
+from orchestrator.model.arguments import DTYPES, Argument
+from orchestrator.model.calls import Call
+from orchestrator.model.settings import MeasureSettings
 from orchestrator.processes.service import Service
 
 # A short `measure.timeout` is meant for the kernel, not for the reference's imports.

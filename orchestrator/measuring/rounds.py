@@ -9,7 +9,7 @@ from statistics import median
 
 from orchestrator.errors import PointError
 from orchestrator.measuring.runner import Round, Runner
-from orchestrator.planning.settings import MeasureSettings
+from orchestrator.model.settings import MeasureSettings
 from orchestrator.statistics.intervals import median_interval
 from orchestrator.statistics.verdicts import compare_paired
 

@@ -10,11 +10,12 @@ from typing import Any
 from orchestrator.errors import PointError
 from orchestrator.measuring.rounds import Measurement
 from orchestrator.measuring.runner import Job, Round, Runner
-from orchestrator.planning.calls import Amounts, Call
-from orchestrator.planning.points import Point
+from orchestrator.model.calls import Amounts, Call
+from orchestrator.model.points import Point
+from orchestrator.model.rows import Row
 from orchestrator.statistics.intervals import median_interval
 from orchestrator.statistics.verdicts import compare_paired
-from orchestrator.store.schema import BUSY_SWITCHES_PER_SECOND, Row
+from orchestrator.store.schema import BUSY_SWITCHES_PER_SECOND
 from orchestrator.toolchains.cache import Build
 
 _CHECK_NOTES = {
@@ -50,7 +51,7 @@ def occupancy_facts(build: Build, call: Call) -> dict[str, Any]:
 
 def failed_rows(heading: Heading, failure: PointError) -> list[Row]:
     outcome = {"status": failure.status, "message": failure.message, "error": getattr(failure, "error", None)}
-    return [Row(heading.values(region) | outcome) for region in heading.regions]
+    return [Row.from_columns(heading.values(region) | outcome) for region in heading.regions]
 
 
 def measured_rows(heading: Heading, measurement: Measurement, baseline: Measurement | None) -> list[Row]:
@@ -86,7 +87,7 @@ def measured_rows(heading: Heading, measurement: Measurement, baseline: Measurem
             missing_pair = [
                 f"no ratio: its baseline {'has no time' if heading.baseline else 'is not in the sweep'}"
             ]
-        rows.append(Row(values | {"message": "; ".join([*notes, *missing_pair])}, series))
+        rows.append(Row.from_columns(values | series | {"message": "; ".join([*notes, *missing_pair])}))
     return rows
 
 
@@ -132,6 +133,7 @@ def _conditions(measurement: Measurement) -> dict[str, Any]:
         "throttled": int(any(taken.throttled for taken in rounds)),
         "oversubscribed": int(job.point.threads * job.point.ranks > len(job.place.cores)),
         "shared_cores": int(job.place.shared),
+        "interrupted": int(_was_interrupted(measurement)),
         "gpu_clock_mhz": median(clocks) if clocks else None,
         "context_switches": fmean(switches) if switches else None,
     }

@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from orchestrator.measuring.placement import Place, point_environment
-from orchestrator.planning.calls import Call
-from orchestrator.planning.manifest import VariantSpec
-from orchestrator.planning.points import Point
-from orchestrator.planning.settings import MeasureSettings
+from orchestrator.model.calls import Call
+from orchestrator.model.manifest import VariantSpec
+from orchestrator.model.points import Point
+from orchestrator.model.settings import MeasureSettings
 from orchestrator.toolchains.cache import Build
 
 if TYPE_CHECKING:

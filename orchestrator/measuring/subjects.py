@@ -9,15 +9,15 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
+from orchestrator.devices.cpu.cpus import cpu_identity
 from orchestrator.digest import digest
 from orchestrator.errors import ConfigError, PointError
 from orchestrator.measuring.bench import Bench
 from orchestrator.measuring.runner import Runner
-from orchestrator.node.cpus import cpu_identity
-from orchestrator.planning.calls import BuildSpec, Call
-from orchestrator.planning.expressions import fill
-from orchestrator.planning.flags import target_in_flags
-from orchestrator.planning.points import Point
+from orchestrator.model.calls import BuildSpec, Call
+from orchestrator.model.expressions import fill
+from orchestrator.model.flags import target_in_flags
+from orchestrator.model.points import Point
 from orchestrator.toolchains.cache import Build
 from orchestrator.toolchains.cuda import require_runnable
 

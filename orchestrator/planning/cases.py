@@ -5,8 +5,8 @@ from dataclasses import fields, replace
 from difflib import get_close_matches
 from typing import Any
 
+from orchestrator.model.validation import BadValueError, Key, parse
 from orchestrator.planning.sweep import Axes, Sweep
-from orchestrator.planning.validation import BadValueError, Key, parse
 
 _AXES = tuple(field.name for field in fields(Axes))
 

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Literal
+from typing import Any
 
 from orchestrator.errors import suggest
-from orchestrator.planning.validation import require
-
-DeviceKind = Literal["cpu", "gpu"]
+from orchestrator.model.nodes import DeviceKind
+from orchestrator.model.validation import require
 
 BATCH_SYSTEMS = ("slurm", "pbs", "sge", "lsf")
 _BUILT_IN: Mapping[str, DeviceKind] = {"cpu": "cpu", "gpu": "gpu"}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from orchestrator.planning.validation import BadValueError, require
+from orchestrator.model.validation import BadValueError, require
 
 THEN = "&&"
 COMPILER_NAMES = {"cc": "c", "cxx": "cpp", "fc": "fortran"}

@@ -17,9 +17,9 @@ from omegaconf.errors import OmegaConfBaseException
 
 from orchestrator import bundled
 from orchestrator.errors import ConfigError, suggest
+from orchestrator.model.validation import BadValueError, parse
 from orchestrator.planning.config import Config
 from orchestrator.planning.overrides import apply_override, parse_overrides
-from orchestrator.planning.validation import BadValueError, parse
 from orchestrator.planning.yaml_traps import refuse_ambiguous_values
 
 _GROUPS = ("sweep", "measure", "cluster", "submit", "search", "toolchain")

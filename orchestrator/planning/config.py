@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from orchestrator.errors import suggest
+from orchestrator.model.settings import MeasureSettings, ToolchainSettings
+from orchestrator.model.validation import require
 from orchestrator.planning.cluster_settings import ClusterSettings, SubmitSettings
 from orchestrator.planning.search_settings import SearchSettings
-from orchestrator.planning.settings import MeasureSettings, ToolchainSettings
 from orchestrator.planning.sweep import Sweep
-from orchestrator.planning.validation import require
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from orchestrator.errors import ConfigError
-from orchestrator.planning.expressions import expression, placeholder_names
-from orchestrator.planning.kernel import Kernel
+from orchestrator.model.expressions import expression, placeholder_names
+from orchestrator.model.kernel import Kernel
 
 
 def names_used(kernel: Kernel, variant_name: str) -> set[str]:

@@ -7,11 +7,11 @@ from functools import cache
 from typing import Any
 
 from orchestrator.errors import suggest
+from orchestrator.model.points import Batch, Point
+from orchestrator.model.validation import require
 from orchestrator.planning.cases import read_axes
-from orchestrator.planning.points import Batch, Point
 from orchestrator.planning.space import Slice
 from orchestrator.planning.sweep import Sweep
-from orchestrator.planning.validation import require
 
 # Workers cut a batch shorter when it would last too long.
 MAX_BATCH_POINTS = 32

@@ -6,20 +6,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from orchestrator.planning.calls import Workload
+from orchestrator.model.calls import Workload
+from orchestrator.model.flags import split_flags, target_in_flags
+from orchestrator.model.kernel import Kernel, find_kernel, load_kernel
+from orchestrator.model.points import Batch, Point
+from orchestrator.model.rows import NAMED_PREFIXES
+from orchestrator.model.validation import require
 from orchestrator.planning.cases import case_axes
 from orchestrator.planning.config import Config
-from orchestrator.planning.flags import split_flags, target_in_flags
-from orchestrator.planning.kernel import Kernel, find_kernel, load_kernel
 from orchestrator.planning.names import names_used, problem_axes
 from orchestrator.planning.pairing import make_batches, read_baseline
-from orchestrator.planning.points import Batch, Point
 from orchestrator.planning.rules import Rules
 from orchestrator.planning.slicing import Slicer
 from orchestrator.planning.space import Slice
 from orchestrator.planning.sweep import MAX_POINTS, Axes
-from orchestrator.planning.validation import require
-from orchestrator.store.schema import NAMED_PREFIXES, Kind
+from orchestrator.store.schema import ColumnType
 
 # Past this, an even spread and the largest are checked. A mistake at another point fails that point.
 _CALLS_CHECKED = 10_000
@@ -47,9 +48,9 @@ class Plan:
     def devices(self) -> list[str]:
         return list(dict.fromkeys(part.device for part in self.slices))
 
-    def named_axes(self) -> dict[str, Kind]:
+    def named_axes(self) -> dict[str, ColumnType]:
         """How each `param_*` and `env_*` axis is stored. Only floats and text can be missing."""
-        kinds: dict[str, Kind] = {}
+        kinds: dict[str, ColumnType] = {}
         for axis in sorted({a for part in self.slices for a in part.axes if a.startswith(NAMED_PREFIXES)}):
             types = {type(value) for part in self.slices for value in part.axes.get(axis, [0.0])}
             kinds[axis] = "text" if str in types else "float" if float in types else "int"

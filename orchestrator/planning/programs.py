@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from orchestrator.errors import ConfigError, suggest
+from orchestrator.model.expressions import fill, placeholder_names
+from orchestrator.model.validation import BadValueError, parse, require
+from orchestrator.model.work import Work
 from orchestrator.planning.commands import BUILD_NAMES, read_command
-from orchestrator.planning.expressions import fill, placeholder_names
-from orchestrator.planning.validation import BadValueError, parse, require
-from orchestrator.planning.work import Work
 
 SECONDS_IN = {"min": 60.0, "s": 1.0, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "ns": 1e-9}
 

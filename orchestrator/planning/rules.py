@@ -6,12 +6,13 @@ from operator import attrgetter
 from typing import Any
 
 from orchestrator.errors import ConfigError, suggest
-from orchestrator.planning.expressions import expression
-from orchestrator.planning.manifest import RESERVED_NAMES
-from orchestrator.planning.points import Point
+from orchestrator.model.expressions import expression
+from orchestrator.model.manifest import RESERVED_NAMES
+from orchestrator.model.points import Point
+from orchestrator.model.rows import NAMED_PREFIXES
+from orchestrator.model.validation import BadValueError, require
 from orchestrator.planning.space import Slice
-from orchestrator.planning.validation import BadValueError, require
-from orchestrator.store.schema import NAMED_PREFIXES, short_name
+from orchestrator.store.schema import short_name
 
 
 class Rules:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from orchestrator.planning.validation import require, scalar
+from orchestrator.model.validation import require, scalar
 
 MAX_BUDGET_POINTS = 100_000
 

@@ -5,14 +5,14 @@ from difflib import get_close_matches
 from typing import Any
 
 from orchestrator.errors import ConfigError, suggest
-from orchestrator.planning.calls import for_toolchain
+from orchestrator.model.calls import for_toolchain
+from orchestrator.model.kernel import Kernel
+from orchestrator.model.manifest import RESERVED_NAMES, VariantSpec
+from orchestrator.model.validation import require
 from orchestrator.planning.config import Config
-from orchestrator.planning.kernel import Kernel
-from orchestrator.planning.manifest import RESERVED_NAMES, VariantSpec
 from orchestrator.planning.names import names_used
 from orchestrator.planning.space import Slice
 from orchestrator.planning.sweep import Axes, FlagSets, listed
-from orchestrator.planning.validation import require
 
 _HOST_ONLY_ENV = ("OMP_", "GOMP_", "KMP_")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from orchestrator.planning.points import Point
+from orchestrator.model.points import Point
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from orchestrator.planning.flags import flag_set_problem
-from orchestrator.planning.validation import Scalar, require
+from orchestrator.model.flags import flag_set_problem
+from orchestrator.model.validation import Scalar, require
 from orchestrator.store.schema import is_sweep_name
 
 MAX_POINTS = 2_000_000

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from orchestrator.planning.points import Point
+from orchestrator.model.points import Point
 from orchestrator.planning.space import Slice, with_toggles
 
 Position = tuple[int, ...]  # an index on each axis that varies, then 0 or 1 for each toggle

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from orchestrator.driver.session import Session
+from orchestrator.model.points import Batch, Point
 from orchestrator.planning.pairing import MAX_BATCH_POINTS
-from orchestrator.planning.points import Batch, Point
 from orchestrator.planning.search_settings import MAX_BUDGET_POINTS, SearchSettings
 from orchestrator.search.history import History
 from orchestrator.search.problems import Problem, check_point

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from orchestrator.planning.points import Batch, Point
-from orchestrator.planning.settings import MeasureSettings
+from orchestrator.model.points import Batch, Point
+from orchestrator.model.settings import MeasureSettings
 from orchestrator.search.standings import Outcome, Standings
 
 FINALISTS = 8

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from orchestrator.digest import digest
-from orchestrator.planning.points import Point
+from orchestrator.model.points import Point
 from orchestrator.search.finals import Final
 from orchestrator.search.standings import Outcome, Standings
 from orchestrator.statistics.intervals import Interval

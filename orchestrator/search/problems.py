@@ -9,12 +9,12 @@ from itertools import chain, islice, product
 from typing import Any
 
 from orchestrator.errors import ConfigError, suggest
-from orchestrator.planning.expressions import expression, placeholder_names
-from orchestrator.planning.kernel import Kernel
+from orchestrator.model.expressions import expression, placeholder_names
+from orchestrator.model.kernel import Kernel
+from orchestrator.model.points import Point
+from orchestrator.model.validation import require
 from orchestrator.planning.plan import Plan
-from orchestrator.planning.points import Point
 from orchestrator.planning.space import Slice
-from orchestrator.planning.validation import require
 from orchestrator.search.branches import Branch
 from orchestrator.statistics.formatting import counted
 from orchestrator.store.schema import short_name

@@ -9,7 +9,7 @@ from typing import Any
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, IntDistribution
 
-from orchestrator.planning.points import Point
+from orchestrator.model.points import Point
 from orchestrator.planning.search_settings import SearchKind
 from orchestrator.search.branches import Branch, Position
 from orchestrator.search.problems import MAX_REJECTIONS, Problem

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from orchestrator.driver.results import Result
-from orchestrator.planning.points import Point
+from orchestrator.model.points import Point
 from orchestrator.search.problems import Problem
 from orchestrator.statistics.intervals import Interval
 

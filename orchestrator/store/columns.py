@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from numcodecs import VLenUTF8, Zstd
 
-from orchestrator.store.schema import MISSING, UNITS, Kind
+from orchestrator.store.schema import MISSING, UNITS, ColumnType
 
-_DTYPES: dict[Kind, str] = {"text": "O", "float": "<f8", "int": "<i8"}
-_ZARR_TYPES: dict[Kind, str] = {"text": "string", "float": "float64", "int": "int64"}
+_DTYPES: dict[ColumnType, str] = {"text": "O", "float": "<f8", "int": "<i8"}
+_ZARR_TYPES: dict[ColumnType, str] = {"text": "string", "float": "float64", "int": "int64"}
 _ZSTD_LEVEL = 1
 _COUNT_BYTES = 4  # A chunk of text starts with its number of values.
 
 
 class Column:
-    def __init__(self, name: str, kind: Kind, dimension: str, chunk_length: int) -> None:
+    def __init__(self, name: str, kind: ColumnType, dimension: str, chunk_length: int) -> None:
         self.name, self.kind, self.dimension = name, kind, dimension
         self.length = 0
         self._chunk_length = chunk_length

@@ -4,16 +4,19 @@ import json
 import os
 import socket
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
+from msgspec.structs import asdict
+
 import orchestrator
+from orchestrator.model.observations import Observation
+from orchestrator.model.rows import BuildRow, Row
 from orchestrator.store import schema
 from orchestrator.store.columns import Column
 from orchestrator.store.location import Location
 from orchestrator.store.runs import current_user, new_run_name, process_space
-from orchestrator.store.schema import BuildRow, Kind, Row
+from orchestrator.store.schema import ColumnType
 
 _POINT_CHUNK = 32768
 _SERIES_CHUNK = 131072
@@ -27,9 +30,10 @@ class RunWriter:
         self,
         location: Location,
         sweep: str,
-        extra_axes: Mapping[str, Kind] | None = None,
+        extra_axes: Mapping[str, ColumnType] | None = None,
         tag: str = "",
         attributes: Mapping[str, Any] | None = None,
+        observations: Sequence[type[Observation]] = (),
     ) -> None:
         started = datetime.now(UTC)
         self.sweep = sweep
@@ -51,9 +55,13 @@ class RunWriter:
         self.exists = False
         self._location = location
         self._build_ids: set[str] = set()
-        self._point_columns = _table({**schema.AXES, **(extra_axes or {}), **schema.RESULTS}, "point")
-        self._counts = {name: Column(f"{name}_count", "int", "point", _POINT_CHUNK) for name in schema.SERIES}
-        self._series = {name: _table(kinds, name) for name, kinds in schema.SERIES.items()}
+        observed = schema.point_columns(*observations)
+        series = {**schema.SERIES, **schema.series_columns(*observations)}
+        self._point_columns = _table(
+            {**schema.AXES, **(extra_axes or {}), **schema.RESULTS, **observed}, "point"
+        )
+        self._counts = {name: Column(f"{name}_count", "int", "point", _POINT_CHUNK) for name in series}
+        self._series = {name: _table(types, name) for name, types in series.items()}
         self._build_columns = _table(schema.BUILDS, "build")
 
     @property
@@ -61,15 +69,20 @@ class RunWriter:
         return f"{self._location.url}/{self.sweep}/{self.name}"
 
     def append(self, rows: Sequence[Row]) -> None:
+        """Raises KeyError, and appends nothing, if a row has a value for a column that the run lacks."""
+        given = {name for row in rows for name in (*row.named, *row.observed)}
+        if unknown := given - {column.name for column in self._columns()}:
+            raise KeyError(f"this run has no column {', '.join(sorted(unknown))}")
+        records = [row.columns() for row in rows]
         for column in self._point_columns:
-            column.extend([_stored(row.values.get(column.name), column.kind) for row in rows])
+            column.extend([_stored(record.get(column.name), column.kind) for record in records])
         for table, columns in self._series.items():
-            self._counts[table].extend([len(row.series.get(columns[0].name, ())) for row in rows])
+            self._counts[table].extend([len(record.get(columns[0].name, ())) for record in records])
             for column in columns:
-                column.extend([value for row in rows for value in row.series.get(column.name, ())])
+                column.extend([value for record in records for value in record.get(column.name, ())])
         counts = self.attributes["counts"]
         for row in rows:
-            counts[row.values["status"]] = counts.get(row.values["status"], 0) + 1
+            counts[row.status] = counts.get(row.status, 0) + 1
 
     def add_builds(self, builds: Iterable[BuildRow]) -> None:
         new = {build.build_id: asdict(build) for build in builds if build.build_id not in self._build_ids}
@@ -127,12 +140,12 @@ class RunWriter:
         )
 
 
-def _table(kinds: Mapping[str, Kind], dimension: str) -> list[Column]:
+def _table(kinds: Mapping[str, ColumnType], dimension: str) -> list[Column]:
     chunk = {"point": _POINT_CHUNK, "build": _BUILD_CHUNK}.get(dimension, _SERIES_CHUNK)
     return [Column(name, kind, dimension, chunk) for name, kind in kinds.items()]
 
 
-def _stored(value: Any, kind: Kind) -> Any:
+def _stored(value: Any, kind: ColumnType) -> Any:
     if value is None:
         return schema.MISSING[kind]
     # A path or argument that was not UTF-8 holds surrogates, which cannot be encoded.

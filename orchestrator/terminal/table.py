@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 
 from orchestrator.driver.results import Result
+from orchestrator.model.points import Point
 from orchestrator.planning.plan import Plan
-from orchestrator.planning.points import Point
 from orchestrator.statistics.formatting import format_rate, format_ratio, format_time
 from orchestrator.store.schema import axes_among, short_name
 from orchestrator.terminal.columns import aligned, printable

@@ -7,8 +7,8 @@ from pathlib import Path
 from textwrap import fill
 
 from orchestrator import bundled
+from orchestrator.model.settings import MeasureSettings, ToolchainSettings
 from orchestrator.planning.cluster_settings import ClusterSettings
-from orchestrator.planning.settings import MeasureSettings, ToolchainSettings
 from orchestrator.planning.sweep import Sweep
 from orchestrator.terminal.columns import aligned
 

@@ -14,11 +14,11 @@ from string import Template
 from typing import Any
 
 from orchestrator.errors import PointError
-from orchestrator.planning.calls import BuildSpec
-from orchestrator.planning.flags import split_flags
-from orchestrator.planning.kernel import Kernel
-from orchestrator.planning.manifest import VariantSpec
-from orchestrator.planning.settings import MeasureSettings, ToolchainSettings
+from orchestrator.model.calls import BuildSpec
+from orchestrator.model.flags import split_flags
+from orchestrator.model.kernel import Kernel
+from orchestrator.model.manifest import VariantSpec
+from orchestrator.model.settings import MeasureSettings, ToolchainSettings
 from orchestrator.processes.output import last_lines
 from orchestrator.processes.supervisor import Command, Supervisor
 from orchestrator.toolchains.environment import toolchain_environment

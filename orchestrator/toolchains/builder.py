@@ -8,11 +8,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import orchestrator
+from orchestrator.devices.cpu.cpus import cpu_identity
 from orchestrator.digest import digest, digest_bytes
 from orchestrator.errors import PointError
-from orchestrator.node.cpus import cpu_identity
-from orchestrator.planning.calls import BuildSpec, Workload
-from orchestrator.planning.kernel import Kernel
+from orchestrator.model.calls import BuildSpec, Workload
+from orchestrator.model.kernel import Kernel
 from orchestrator.processes.supervisor import Supervisor
 from orchestrator.toolchains.base import BuildJob, Toolchain, make_toolchain
 from orchestrator.toolchains.cache import Build, BuildCache, cache_folder

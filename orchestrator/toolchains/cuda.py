@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from orchestrator.errors import PointError
 from orchestrator.evidence.code_hash import code_hash
 from orchestrator.evidence.elf import is_elf
-from orchestrator.node.gpus import Gpu
-from orchestrator.planning.flags import target_in_flags
+from orchestrator.model.flags import target_in_flags
+from orchestrator.model.nodes import Device
 from orchestrator.toolchains.base import BuildJob, Compiled
 
 _ASSEMBLER_FLAG = re.compile(r"--?maxrregcount|(-Xptxas|--ptxas-options)(?!=-v$)")
@@ -18,7 +18,7 @@ def exact_target_flags(target: str) -> list[str]:
     return [f"-gencode=arch={target.replace('sm_', 'compute_')},code={target}"] if target else []
 
 
-def require_runnable(target: str, gpu: Gpu) -> None:
+def require_runnable(target: str, gpu: Device) -> None:
     """Machine code runs on later GPUs of its generation, and PTX on all later ones. `90a` means 9.0 only."""
     if parts := re.fullmatch(r"(sm|compute)_(\d+)([a-z]?)", target):
         wanted, present = int(parts[2]), int(gpu.target.removeprefix("sm_"))

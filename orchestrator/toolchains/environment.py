@@ -3,9 +3,9 @@
 import os
 from string import Template
 
+from orchestrator.devices.node import inherited_environment
 from orchestrator.errors import PointError
-from orchestrator.node.description import inherited_environment
-from orchestrator.planning.settings import ToolchainSettings
+from orchestrator.model.settings import ToolchainSettings
 from orchestrator.processes.supervisor import Command, Supervisor
 
 _MODULE_SECONDS = 120

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import PointError
-from orchestrator.planning.flags import target_in_flags
+from orchestrator.model.flags import target_in_flags
 from orchestrator.toolchains.base import BuildJob, Compiled, build_failure
 from orchestrator.toolchains.cuda import device_code
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from orchestrator.errors import PointError
-from orchestrator.planning.manifest import ArgSpec, language_of
+from orchestrator.model.manifest import ArgSpec, language_of
 from orchestrator.toolchains.base import BuildJob
 
 # Signedness is left out: it changes no size.

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from analysis.__main__ import main
+from orchestrator.model.rows import Row
 from orchestrator.statistics.intervals import median_interval
 from orchestrator.store import schema
 from orchestrator.store.location import locate
@@ -42,7 +43,7 @@ def _row(point, run_name):
         time = median_interval(series["sample_time"])
         rounds = len(set(series["sample_round"]))
         values = {"time": time.estimate, "time_lo": time.lo, "time_hi": time.hi, "rounds": rounds, **values}
-    return schema.Row(values, series)
+    return Row.from_columns(values | series)
 
 
 @pytest.fixture

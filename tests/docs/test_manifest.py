@@ -5,9 +5,9 @@ from dataclasses import fields
 
 import pytest
 
-from orchestrator.planning.manifest import ArgSpec, LaunchSpec, Manifest, ParamSpec, VariantSpec
+from orchestrator.model.manifest import ArgSpec, LaunchSpec, Manifest, ParamSpec, VariantSpec
+from orchestrator.model.settings import ToolchainSettings
 from orchestrator.planning.programs import TimeSpec
-from orchestrator.planning.settings import ToolchainSettings
 from tests.docs.pages import write_files
 from tests.support import REPOSITORY, TRIAD_C, TRIAD_REFERENCE, requires_tool
 

@@ -12,8 +12,8 @@ from textwrap import indent
 from orchestrator.cluster.base import Cluster, Problem
 from orchestrator.cluster.hub import Hub
 from orchestrator.cluster.queued import batch_system
+from orchestrator.devices.cpu import cpus
 from orchestrator.errors import ClusterError, ConfigError
-from orchestrator.node import cpus
 from orchestrator.planning.cluster_settings import BATCH_SYSTEMS
 from orchestrator.planning.plan import Plan
 from orchestrator.processes.output import Output, last_lines

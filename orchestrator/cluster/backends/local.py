@@ -10,9 +10,9 @@ from distributed import Client, LocalCluster
 from orchestrator.cluster.base import Cluster
 from orchestrator.cluster.quiet import QUIET_DASK, worker_threads
 from orchestrator.cluster.security import temporary_security
+from orchestrator.devices.cpu import cpus
+from orchestrator.devices.nvidia.discovery import find_gpus
 from orchestrator.errors import ClusterError
-from orchestrator.node import cpus
-from orchestrator.node.gpus import find_gpus
 from orchestrator.planning.plan import Plan
 
 # The worker shares this process, and each child that ends would wait 5 ms for the GIL by default.

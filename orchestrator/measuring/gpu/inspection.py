@@ -7,7 +7,7 @@ from typing import Any
 import cupy
 import numpy as np
 
-from orchestrator.planning.arguments import Argument
+from orchestrator.model.arguments import Argument
 
 _SOURCE = r"""
 typedef unsigned long long u64;

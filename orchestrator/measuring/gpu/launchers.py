@@ -14,7 +14,7 @@ from cuda.bindings import driver
 from orchestrator.errors import PointError
 from orchestrator.measuring.gpu.requests import GpuJob
 from orchestrator.measuring.user_code import load_function
-from orchestrator.planning.calls import Launch
+from orchestrator.model.calls import Launch
 
 _MAX_DYNAMIC_SHARED_BYTES = 8  # CUfunction_attribute
 _CANNOT_LOAD = (

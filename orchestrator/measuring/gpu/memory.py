@@ -12,8 +12,8 @@ from orchestrator.measuring.arrays import StoredArray, as_array, as_scalar
 from orchestrator.measuring.checking import allowed_error, check_outputs
 from orchestrator.measuring.gpu import inspection
 from orchestrator.measuring.gpu.requests import Expected
-from orchestrator.planning.arguments import Argument
-from orchestrator.planning.calls import Call
+from orchestrator.model.arguments import Argument
+from orchestrator.model.calls import Call
 
 _MARGIN = 1 << 20
 # Not the poison: an overrun that copies the NaN beyond an input would leave that unchanged.

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.measuring.arrays import StoredArray
-from orchestrator.node.gpus import Gpu
-from orchestrator.planning.calls import Call
+from orchestrator.model.calls import Call
+from orchestrator.model.nodes import Device
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class GpuJob:
     call: Call
     problem: str  # equal for jobs with the same inputs
     inputs: Mapping[str, StoredArray]
-    gpu: Gpu
+    gpu: Device
     sample_time: float
     cold: bool
 

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
+from orchestrator.devices.cpu.cpus import cpu_identity
 from orchestrator.digest import digest, digest_bytes
 from orchestrator.errors import PointError
-from orchestrator.node.cpus import cpu_identity
-from orchestrator.planning.arguments import DTYPES
-from orchestrator.planning.calls import Call
+from orchestrator.model.arguments import DTYPES
+from orchestrator.model.calls import Call
 from orchestrator.toolchains.base import Toolchain
 from orchestrator.toolchains.builder import Builder
 

@@ -11,8 +11,8 @@ from orchestrator.measuring.gpu.requests import Expected, GpuJob
 from orchestrator.measuring.harness.building import signature_header
 from orchestrator.measuring.problems import ArraySet
 from orchestrator.measuring.runner import Round
-from orchestrator.planning.calls import Call
-from orchestrator.planning.points import Point
+from orchestrator.model.calls import Call
+from orchestrator.model.points import Point
 from orchestrator.processes.service import Service
 
 if TYPE_CHECKING:

@@ -13,9 +13,9 @@ from orchestrator.measuring.arrays import MemoryFile
 from orchestrator.measuring.harness.building import signature_header
 from orchestrator.measuring.problems import ArraySet
 from orchestrator.measuring.runner import Round
-from orchestrator.planning.arguments import Argument
-from orchestrator.planning.calls import Call
-from orchestrator.planning.points import Point
+from orchestrator.model.arguments import Argument
+from orchestrator.model.calls import Call
+from orchestrator.model.points import Point
 from orchestrator.processes.supervisor import Command
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from orchestrator.errors import PointError
 from orchestrator.measuring.checking import WrongOutputError
 from orchestrator.measuring.printed import read_numbers, read_time, unexpected
 from orchestrator.measuring.runner import Job, Round, Runner
-from orchestrator.planning.expressions import fill
+from orchestrator.model.expressions import fill
 from orchestrator.planning.programs import compile_regex
 from orchestrator.processes.supervisor import Command, Finished
 from orchestrator.toolchains.programs.products import lay_out

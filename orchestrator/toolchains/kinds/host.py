@@ -9,9 +9,9 @@ from pathlib import Path
 from orchestrator.errors import PointError
 from orchestrator.evidence.code_hash import code_hash
 from orchestrator.evidence.elf import is_elf
-from orchestrator.planning.calls import BuildSpec
-from orchestrator.planning.kernel import Kernel
-from orchestrator.planning.manifest import language_of
+from orchestrator.model.calls import BuildSpec
+from orchestrator.model.kernel import Kernel
+from orchestrator.model.manifest import language_of
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
 from orchestrator.toolchains.dependencies import read_depfile, runtime_folders, split_link_trace
 from orchestrator.toolchains.entries import require_entry

@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 
 from orchestrator.errors import PointError
-from orchestrator.planning.calls import BuildSpec
-from orchestrator.planning.flags import target_in_flags
-from orchestrator.planning.kernel import Kernel
+from orchestrator.model.calls import BuildSpec
+from orchestrator.model.flags import target_in_flags
+from orchestrator.model.kernel import Kernel
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity
 from orchestrator.toolchains.cuda import device_code, embedded_evidence, exact_target_flags
 from orchestrator.toolchains.dependencies import read_depfile

@@ -6,8 +6,8 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from orchestrator.errors import PointError
-from orchestrator.planning.calls import BuildSpec
-from orchestrator.planning.kernel import Kernel
+from orchestrator.model.calls import BuildSpec
+from orchestrator.model.kernel import Kernel
 from orchestrator.processes.service import Service
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
 

@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from orchestrator.digest import digest
-from orchestrator.planning.calls import BuildSpec
-from orchestrator.planning.kernel import Kernel
+from orchestrator.model.calls import BuildSpec
+from orchestrator.model.kernel import Kernel
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
 
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.errors import PointError
+from orchestrator.model.expressions import fill
 from orchestrator.planning.commands import steps
-from orchestrator.planning.expressions import fill
 from orchestrator.toolchains.base import BuildJob, Toolchain
 from orchestrator.toolchains.cuda import exact_target_flags
 from orchestrator.toolchains.programs.leftovers import find_leftovers

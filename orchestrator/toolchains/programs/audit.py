@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 
 from orchestrator.errors import PointError
-from orchestrator.planning.expressions import placeholder_names
+from orchestrator.model.expressions import placeholder_names
 from orchestrator.toolchains.base import BuildJob
 from orchestrator.toolchains.programs.watch import Invocation
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.evidence.elf import is_elf
-from orchestrator.planning.manifest import language_of
-from orchestrator.planning.sources import Sources
+from orchestrator.model.manifest import language_of
+from orchestrator.model.sources import Sources
 
 _ARCHIVES = (b"!<arch>\n", b"!<thin>\n")
 _LLVM_BITCODE = b"BC\xc0\xde"

@@ -7,7 +7,7 @@ from pathlib import Path
 from orchestrator.digest import digest, digest_bytes
 from orchestrator.evidence.code_hash import code_hash
 from orchestrator.evidence.elf import is_elf
-from orchestrator.planning.sources import Sources
+from orchestrator.model.sources import Sources
 
 MADE = "made"  # the folder of a build that holds them
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import PointError
-from orchestrator.planning.calls import BuildSpec
+from orchestrator.model.calls import BuildSpec
+from orchestrator.model.expressions import placeholder_names
+from orchestrator.model.flags import target_in_flags
+from orchestrator.model.kernel import Kernel
 from orchestrator.planning.commands import COMPILER_NAMES, steps
-from orchestrator.planning.expressions import placeholder_names
-from orchestrator.planning.flags import target_in_flags
-from orchestrator.planning.kernel import Kernel
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
 from orchestrator.toolchains.cuda import embedded_evidence
 from orchestrator.toolchains.dependencies import runtime_folders

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.errors import PointError
+from orchestrator.model.manifest import language_of
 from orchestrator.planning.commands import COMPILER_NAMES
-from orchestrator.planning.manifest import language_of
 from orchestrator.toolchains.base import Toolchain
 from orchestrator.toolchains.dependencies import split_link_trace
 

@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 import analysis
 from analysis.exchange.cells import guarded, unguarded
 from analysis.points import to_frame
-from orchestrator.store.schema import FAILED, BuildRow
+from orchestrator.model.rows import BuildRow
+from orchestrator.store.schema import FAILED
 
 FLAGS = ["", "-O2", '-DS="a,b;c"  -Wl,-z,now ', "=1+1", "@options", "'-O2'", "-Dé\n-g"]
 

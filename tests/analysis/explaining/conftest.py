@@ -6,7 +6,7 @@ import pytest
 from orchestrator.evidence.code_hash import code_hash
 from orchestrator.evidence.cuda import cuda_evidence
 from orchestrator.evidence.occupancy import occupancy
-from orchestrator.store.schema import BuildRow
+from orchestrator.model.rows import BuildRow
 from tests.orchestrator.evidence.compilers import build, nvrtc
 
 __all__ = ["build", "nvrtc"]

@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from orchestrator.store.schema import BuildRow
+from orchestrator.model.rows import BuildRow
 
 
 def shares(work, startup=0.0, imbalance=0.0, serial=0.0):

@@ -4,7 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from orchestrator.store.schema import BuildRow
+from orchestrator.model.rows import BuildRow
 
 NODES = {
     "node1": {

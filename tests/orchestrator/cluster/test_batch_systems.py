@@ -10,8 +10,8 @@ import pytest
 from orchestrator.cluster.batch_system import JobState, RefusedError
 from orchestrator.cluster.queued import batch_system
 from orchestrator.cluster.scripts import JobSpec
+from orchestrator.model.validation import BadValueError, parse
 from orchestrator.planning.cluster_settings import BATCH_SYSTEMS, ClusterSettings, JobSettings
-from orchestrator.planning.validation import BadValueError, parse
 from tests.support import REPOSITORY
 
 FULL = JobSettings("accel", "proj7", "ib", "gpu:a100:2", "1-02:30:00", 8, "16GB", True)

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from orchestrator.cluster import losses, pool
-from orchestrator.node.gpus import find_gpus
+from orchestrator.devices.nvidia.discovery import find_gpus
 from tests.orchestrator.cluster.sites import (
     HELD_SIZE,
     finish,

@@ -1,9 +1,9 @@
 import json
 from dataclasses import replace
 
+from orchestrator.devices.node import describe_node
 from orchestrator.doctor.cli import main
 from orchestrator.doctor.noise import noise_findings
-from orchestrator.node.description import describe_node
 from tests.support import requires_tool
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from orchestrator.node.cpus import allowed_cores
+from orchestrator.devices.cpu.cpus import allowed_cores
 from tests.support import TRIAD_C
 
 VECTOR = {"dtype": "float32", "shape": ["size"]}

@@ -9,7 +9,7 @@ from orchestrator.errors import PointError
 from orchestrator.measuring import rounds
 from orchestrator.measuring.rounds import Measurement, run_rounds
 from orchestrator.measuring.runner import Round
-from orchestrator.planning.settings import MeasureSettings
+from orchestrator.model.settings import MeasureSettings
 from orchestrator.statistics.verdicts import compare_paired
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from orchestrator.node.cpus import allowed_cores
+from orchestrator.devices.cpu.cpus import allowed_cores
 from tests.support import requires_tool, wait_for
 
 TIME = {"regex": r"Time = (\S+)"}

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
-from orchestrator.planning.points import Point
-from orchestrator.planning.settings import MeasureSettings
+from orchestrator.model.points import Point
+from orchestrator.model.settings import MeasureSettings
 from orchestrator.search.finals import Final
 from orchestrator.search.findings import result_of_final
 from orchestrator.search.standings import Outcome, Standings

@@ -10,9 +10,9 @@ import pytest
 import s3fs
 
 from orchestrator.errors import ConfigError, StoreError
+from orchestrator.model.rows import Row
 from orchestrator.store.location import locate
 from orchestrator.store.runs import newest_runs
-from orchestrator.store.schema import Row
 from orchestrator.store.writer import RunWriter
 from tests.orchestrator.cluster.sites import free_ports
 from tests.support import rows_of, wait_for
@@ -76,12 +76,12 @@ def test_a_missing_bucket_is_found_at_once(project, server):
 def test_a_server_that_stops_answering_loses_no_committed_row(server, store, monkeypatch):
     location = locate(store)
     writer = RunWriter(location, "sweep")
-    writer.append([Row({"status": "ok", "time": 1.0})])
+    writer.append([Row(status="ok", time=1.0)])
     writer.commit()
     monkeypatch.setattr(location._guard, "_patience", 0.3)
     server.send_signal(signal.SIGSTOP)
     try:
-        writer.append([Row({"status": "ok", "time": 2.0})])
+        writer.append([Row(status="ok", time=2.0)])
         with pytest.raises(StoreError, match=f"Cannot write to the store {store}: no answer"):
             writer.commit()
     finally:

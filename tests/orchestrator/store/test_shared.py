@@ -8,10 +8,10 @@ import pytest
 import xarray as xr
 
 from orchestrator.errors import StoreError
+from orchestrator.model.rows import Row
 from orchestrator.store.guard import Guard
 from orchestrator.store.location import locate
 from orchestrator.store.runs import newest_runs
-from orchestrator.store.schema import Row
 from orchestrator.store.writer import RunWriter
 from tests.orchestrator.cluster.sites import HELD_SIZE
 from tests.support import REPOSITORY, rows_of, wait_for
@@ -22,7 +22,7 @@ WRITER = """
 import os, sys
 from pathlib import Path
 from orchestrator.store.location import FolderLocation
-from orchestrator.store.schema import Row
+from orchestrator.model.rows import Row
 from orchestrator.store.writer import RunWriter
 user, commits = map(int, sys.argv[1:])
 os.environ["LOGNAME"] = f"user{user}"
@@ -31,8 +31,8 @@ if user:
     os.setgroups([61000]); os.setgid(user); os.setuid(user)
 writer = RunWriter(FolderLocation(Path(".")), "sweep")
 for size in range(1, commits + 1):
-    writer.append([Row({"size": size, "status": "ok", "time": size + user}, {
-        "sample_time": [size] * 3, "sample_round": [0] * 3})])
+    writer.append([Row(size=size, status="ok", time=size + user, sample_time=[size] * 3,
+        sample_round=[0] * 3)])
     writer.commit()
     print(size, flush=True)
 writer.close()
@@ -96,7 +96,7 @@ def test_labels_of_any_length_and_many_points_in_few_files(tmp_path):
     labels = ["-O2", "-O3 -march=native " * 40, "-DNAME=größe→速度", ""]
     writer = RunWriter(locate(tmp_path), "sweep")
     for label in labels:
-        writer.append([Row({"flags": label, "status": "ok", "time": 1.0, "size": n}) for n in range(2500)])
+        writer.append([Row(flags=label, status="ok", time=1.0, size=n) for n in range(2500)])
         writer.commit()
     writer.close()
     assert rows_of(writer.url)["flags"].tolist() == [label for label in labels for _ in range(2500)]

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from orchestrator.devices.cpu.cpus import allowed_cores
 from orchestrator.errors import PointError
-from orchestrator.node.cpus import allowed_cores
 from orchestrator.processes.supervisor import Supervisor
 from orchestrator.toolchains.builder import Builder
 from tests.support import TRIAD_C, requires_tool

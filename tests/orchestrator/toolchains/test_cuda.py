@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from orchestrator.devices.nvidia.discovery import find_gpus
 from orchestrator.errors import PointError
-from orchestrator.node.gpus import Gpu, find_gpus
+from orchestrator.model.nodes import Device
 from orchestrator.toolchains.cuda import require_runnable
 from tests.support import requires_tool
 
@@ -128,7 +129,7 @@ def test_the_default_target_is_the_gpus_own(project, cuda_kernel):
     ],
 )
 def test_which_targets_a_gpu_can_run(capability, runs, does_not_run):
-    gpu = Gpu("GPU", "", "0", capability, 0, 0, "")
+    gpu = Device("GPU", target="sm_" + capability.replace(".", ""))
     for target in runs:
         require_runnable(target, gpu)
     for target in does_not_run:

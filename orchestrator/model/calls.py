@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from orchestrator.errors import ConfigError
-from orchestrator.planning.arguments import Argument, resolve_argument, whole_number
-from orchestrator.planning.cluster_settings import DeviceKind
-from orchestrator.planning.expressions import evaluate, fill, placeholder_names
-from orchestrator.planning.flags import split_flags
-from orchestrator.planning.kernel import Kernel
-from orchestrator.planning.manifest import ArgSpec, LaunchSpec, Order, VariantSpec
-from orchestrator.planning.points import Point
-from orchestrator.planning.settings import MeasureSettings, ToolchainSettings
+from orchestrator.model.arguments import Argument, resolve_argument, whole_number
+from orchestrator.model.expressions import evaluate, fill, placeholder_names
+from orchestrator.model.flags import split_flags
+from orchestrator.model.kernel import Kernel
+from orchestrator.model.manifest import ArgSpec, LaunchSpec, Order, VariantSpec
+from orchestrator.model.nodes import DeviceKind
+from orchestrator.model.points import Point
+from orchestrator.model.settings import MeasureSettings, ToolchainSettings
+from orchestrator.model.work import Work
 from orchestrator.planning.sweep import FlagSets
-from orchestrator.planning.work import Work
 
 
 @dataclass(frozen=True)

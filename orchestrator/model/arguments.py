@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from orchestrator.errors import ConfigError, suggest
-from orchestrator.planning.expressions import evaluate, fill
-from orchestrator.planning.manifest import ArgSpec, Intent, Order
+from orchestrator.model.expressions import evaluate, fill
+from orchestrator.model.manifest import ArgSpec, Intent, Order
 
 
 @dataclass(frozen=True)

@@ -3,27 +3,13 @@
 import ctypes
 import os
 import uuid
-from dataclasses import dataclass
+
+from orchestrator.model.nodes import Device
 
 _L2_SIZE, _MAJOR, _MINOR = 38, 75, 76  # CUdevice_attribute
 
 
-@dataclass(frozen=True)
-class Gpu:
-    name: str
-    uuid: str
-    visible_as: str  # its entry in CUDA_VISIBLE_DEVICES
-    compute_capability: str
-    l2_bytes: int
-    memory: int
-    driver: str
-
-    @property
-    def target(self) -> str:
-        return f"sm_{self.compute_capability.replace('.', '')}"
-
-
-def find_gpus() -> tuple[tuple[Gpu, ...], str]:
+def find_gpus() -> tuple[tuple[Device, ...], str]:
     """The GPUs, and why there are none if there are none."""
     try:
         driver = ctypes.CDLL("libcuda.so.1")
@@ -38,7 +24,7 @@ def find_gpus() -> tuple[tuple[Gpu, ...], str]:
     return gpus, "" if gpus else "no GPU is visible"
 
 
-def _describe(driver: ctypes.CDLL, index: int) -> Gpu:
+def _describe(driver: ctypes.CDLL, index: int) -> Device:
     device, version, memory = ctypes.c_int(), ctypes.c_int(), ctypes.c_size_t()
     name, identifier = ctypes.create_string_buffer(256), ctypes.create_string_buffer(16)
     driver.cuDeviceGet(ctypes.byref(device), index)
@@ -53,7 +39,7 @@ def _describe(driver: ctypes.CDLL, index: int) -> Gpu:
         return value.value
 
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-    return Gpu(
+    return Device(
         name.value.decode(),
         str(uuid.UUID(bytes=identifier.raw)),
         visible.split(",")[index] if visible else str(index),
@@ -61,4 +47,5 @@ def _describe(driver: ctypes.CDLL, index: int) -> Gpu:
         attribute(_L2_SIZE),
         memory.value,
         f"CUDA {version.value // 1000}.{version.value % 1000 // 10}",
+        target=f"sm_{attribute(_MAJOR)}{attribute(_MINOR)}",
     )

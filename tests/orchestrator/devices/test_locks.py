@@ -2,7 +2,7 @@ import threading
 import time
 import uuid
 
-from orchestrator.node.locks import NodeLocks
+from orchestrator.devices.locks import NodeLocks
 
 
 def most_at_once(holds):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from orchestrator.planning.validation import require
+from orchestrator.model.validation import require
 from orchestrator.statistics.verdicts import DEFAULT_THRESHOLD
 
 Language = Literal["c", "cpp", "fortran", "cuda", "python"]

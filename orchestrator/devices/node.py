@@ -3,13 +3,12 @@
 import os
 import platform
 import socket
-from collections.abc import Mapping
-from dataclasses import dataclass
 
 import psutil
 
-from orchestrator.node import cpus
-from orchestrator.node.gpus import Gpu, find_gpus
+from orchestrator.devices.cpu import cpus
+from orchestrator.devices.nvidia.discovery import find_gpus
+from orchestrator.model.nodes import Node
 
 # Other variables can hold secrets, so they are never stored.
 _TIMING_VARIABLES = (
@@ -26,23 +25,6 @@ _NOT_INHERITED = (
     "OPENBLAS_NUM_THREADS",
     "OMP_THREAD_LIMIT",
 )
-
-
-@dataclass(frozen=True)
-class Node:
-    name: str
-    cpu: str
-    cores: int
-    physical_cores: int
-    caches: Mapping[str, int]
-    memory: int
-    governor: str
-    turbo: bool | None
-    smt: bool
-    system: str
-    gpus: tuple[Gpu, ...]
-    no_gpu_reason: str
-    env: Mapping[str, str]
 
 
 def inherited_environment() -> dict[str, str]:

@@ -11,9 +11,9 @@ from pathlib import Path
 from orchestrator import bundled
 from orchestrator.digest import digest
 from orchestrator.errors import ConfigError, suggest
-from orchestrator.planning.manifest import Manifest, VariantSpec, language_of, load_manifest
-from orchestrator.planning.sources import Sources, read_sources
-from orchestrator.planning.validation import BadValueError, require
+from orchestrator.model.manifest import Manifest, VariantSpec, language_of, load_manifest
+from orchestrator.model.sources import Sources, read_sources
+from orchestrator.model.validation import BadValueError, require
 
 _READS_FILES = re.compile(rb"__file__|\b(open|load|read|glob|fromfile|memmap|genfromtxt|\w+read)\w*\(")
 _NOT_CONTENT = re.compile(

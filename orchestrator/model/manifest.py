@@ -9,11 +9,11 @@ from typing import Any, ClassVar, Literal
 import yaml
 
 from orchestrator.errors import ConfigError
-from orchestrator.planning.cluster_settings import DeviceKind
+from orchestrator.model.nodes import DeviceKind
+from orchestrator.model.validation import BadValueError, Scalar, parse, require
+from orchestrator.model.work import Work
 from orchestrator.planning.programs import ProgramKeys
 from orchestrator.planning.sweep import IDENTIFIER
-from orchestrator.planning.validation import BadValueError, Scalar, parse, require
-from orchestrator.planning.work import Work
 
 Intent = Literal["in", "out", "inout", "scratch"]
 Order = Literal["C", "F"]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from orchestrator.digest import digest
-from orchestrator.planning.settings import MeasureSettings
-from orchestrator.planning.validation import Scalar
+from orchestrator.model.settings import MeasureSettings
+from orchestrator.model.validation import Scalar
 
 
 class Point(NamedTuple):

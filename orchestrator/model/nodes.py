@@ -1,0 +1,43 @@
+"""A machine and its devices, as workers describe them and runs store them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+DeviceKind = Literal["cpu", "gpu"]
+
+
+@dataclass(frozen=True)
+class Device:
+    """A device as one platform sees it. Two platforms that see the same card give it the same `uuid`."""
+
+    name: str = ""
+    uuid: str = ""
+    visible_as: str = ""  # what selects it in a child, such as its entry in CUDA_VISIBLE_DEVICES
+    compute_capability: str = ""
+    l2_bytes: int = 0
+    memory: int = 0
+    driver: str = ""
+    platform: str = "nvidia"  # the folder of orchestrator.devices that found it
+    kind: DeviceKind = "gpu"
+    target: str = ""  # what compilers call its instruction set
+
+
+@dataclass(frozen=True)
+class Node:
+    """`gpus` has each card once. `devices` has an entry for every platform that sees a device."""
+
+    name: str = ""
+    cpu: str = ""
+    cores: int = 0
+    physical_cores: int = 0
+    caches: Mapping[str, int] = field(default_factory=dict)
+    memory: int = 0
+    governor: str = ""
+    turbo: bool | None = None
+    smt: bool = False
+    system: str = ""
+    gpus: tuple[Device, ...] = ()
+    no_gpu_reason: str = ""
+    env: Mapping[str, str] = field(default_factory=dict)
+    devices: tuple[Device, ...] = ()

@@ -1,0 +1,110 @@
+"""A row of a run. Each field is a column of the store, and docs/store.md explains them."""
+
+from collections.abc import Mapping, Sequence
+from math import nan
+from typing import Any, Self
+
+from msgspec import Struct, structs
+
+# A run has one axis for each param and environment variable of its sweep.
+NAMED_PREFIXES = ("param_", "env_")
+
+
+class Axes(Struct, frozen=True, kw_only=True):
+    """The coordinates that every row has."""
+
+    kernel: str = ""
+    variant: str = ""
+    size: int = 0
+    device: str = ""
+    toolchain: str = ""
+    flags: str = ""
+    threads: int = 1
+    ranks: int = 1
+    target: str = ""
+    region: str = ""
+
+
+class Row(Axes, frozen=True, kw_only=True):
+    """One region of one point. A field that is left at its default is stored as missing."""
+
+    named: Mapping[str, Any] = {}  # the axes `param_*` and `env_*`
+    observed: Mapping[str, Any] = {}  # the columns that observers declare
+
+    status: str = ""
+    message: str = ""
+    verdict: str = ""
+    checked_against: str = ""
+    time: float = nan
+    time_lo: float = nan
+    time_hi: float = nan
+    ratio: float = nan
+    ratio_lo: float = nan
+    ratio_hi: float = nan
+    error: float = nan
+    gbps: float = nan
+    gflops: float = nan
+    item_rate: float = nan
+    item_unit: str = ""
+
+    node: str = ""
+    device_name: str = ""
+    device_kind: str = ""
+    code_hash: str = ""
+    code_key: str = ""  # equal, and not empty, for rows that ran the same code in the same way
+    measured_in: str = ""
+    measured_at: float = nan
+    ran_on: str = ""
+    occupancy: float = nan
+    occupancy_limit: str = ""
+    entry: str = ""
+
+    rounds: int = 0
+    calls: int = 0
+    throttled: int = 0
+    oversubscribed: int = 0
+    shared_cores: int = 0
+    interrupted: int = 0
+    gpu_clock_mhz: float = nan
+    context_switches: float = nan
+
+    point_id: str = ""
+    baseline_id: str = ""
+    point_key: str = ""
+    build_key: str = ""
+
+    sample_time: Sequence[float] = ()
+    sample_round: Sequence[int] = ()
+    paired_time: Sequence[float] = ()
+    paired_round: Sequence[int] = ()
+
+    @classmethod
+    def from_columns(cls, columns: Mapping[str, Any]) -> Self:
+        """From values by column name, with None for a missing one. The writer refuses an unknown name."""
+        own: dict[str, Any] = {}
+        named: dict[str, Any] = {}
+        observed: dict[str, Any] = {}
+        for name, value in columns.items():
+            if value is not None:
+                place = own if name in _FIELDS else named if name.startswith(NAMED_PREFIXES) else observed
+                place[name] = value
+        return cls(**own, named=named, observed=observed)
+
+    def columns(self) -> dict[str, Any]:
+        """Its values by column name."""
+        own = structs.asdict(self)
+        named, observed = own.pop("named"), own.pop("observed")
+        return {**own, **named, **observed}
+
+
+_FIELDS = frozenset(Row.__struct_fields__) - {"named", "observed"}
+
+
+class BuildRow(Struct, frozen=True):
+    """One build. A row's `build_key` is its build's `build_id`."""
+
+    build_id: str
+    build_command: str = ""
+    build_compiler: str = ""
+    build_log: str = ""
+    build_evidence: str = "{}"  # JSON
