@@ -3,7 +3,7 @@
 import re
 
 from analysis.explaining.causes import Side
-from analysis.explaining.evidence import Loop
+from orchestrator.model.evidence import Loop
 
 _REORDER = (
     "Let the sum be reordered: `omp simd reduction` on this loop with -fopenmp-simd, or -ffast-math for the "

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from analysis.explaining.causes import Side
-from analysis.explaining.evidence import Evidence
 from orchestrator.errors import OrchestratorError
+from orchestrator.model.evidence import Evidence, unpacked
 
 _CONTEXT = 3
 _LABEL = re.compile(r"\bL\d+\b|\.L_x_\d+")
@@ -48,7 +48,7 @@ def _listing(evidence: Evidence) -> list[str]:
     if evidence.cubin:
         return _sass(evidence)
     if evidence.ptx:
-        return evidence.ptx_text.expandtabs(2).splitlines()
+        return unpacked(evidence.ptx).decode().expandtabs(2).splitlines()
     functions = sorted(evidence.functions.items())
     return [line for name, f in functions if f.assembly for line in (f"{name}:", *f.assembly.splitlines())]
 
@@ -65,7 +65,7 @@ def _sass(evidence: Evidence) -> list[str]:
     if (tool := find_nvdisasm()) is None:
         raise OrchestratorError("A diff of GPU code needs nvdisasm: pip install nvidia-cuda-nvdisasm")
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "code.cubin")).write_bytes(evidence.cubin_bytes)
+        (path := Path(folder, "code.cubin")).write_bytes(unpacked(evidence.cubin))
         done = subprocess.run([tool, "--print-code", path], capture_output=True, text=True, check=False)
     if done.returncode:
         raise OrchestratorError(f"nvdisasm cannot read the stored code: {done.stderr.strip()}")

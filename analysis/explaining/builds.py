@@ -4,17 +4,16 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 
-import msgspec
 import xarray as xr
 from msgspec.structs import replace
 
-from analysis.explaining.evidence import Evidence, Function
 from analysis.points import Row
+from orchestrator.model.evidence import Evidence, FunctionFacts
 
 _CALL_LEVELS = 4
 
 
-def _reached(functions: Mapping[str, Function], starts: list[str]) -> set[str]:
+def _reached(functions: Mapping[str, FunctionFacts], starts: list[str]) -> set[str]:
     reached: set[str] = set()
     while starts:
         if (name := starts.pop()) in functions and name not in reached:
@@ -83,11 +82,6 @@ class Builds:
     def evidence(self, row: Row) -> Evidence:
         key = row["build_key"], row.get("entry", "")
         if key not in self._decoded:
-            try:
-                stored = msgspec.json.decode(
-                    self._columns["build_evidence"].get(key[0]) or "{}", type=Evidence
-                )
-            except msgspec.DecodeError as error:
-                stored = Evidence(notes=(f"The stored evidence cannot be read: {error}",))
+            stored = Evidence.from_json(self._columns["build_evidence"].get(key[0], ""))
             self._decoded[key] = _with_call_depths(_narrowed(stored, key[1]))
         return self._decoded[key]

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from analysis.explaining.evidence import Evidence
 from analysis.points import Row
+from orchestrator.model.evidence import Evidence
 
 _LEVEL = re.compile(r"(?<![\w-])-O(?:\d|[sgz]|fast)?\b")
 

@@ -1,10 +1,12 @@
 """Why one CUDA build is slower than another."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
+from msgspec.structs import astuple
+
 from analysis.explaining.causes import Cause, Side, against
+from orchestrator.model.evidence import SassCounts, unpacked
 
 _OCCUPANCY_ADVICE = {
     "registers": "Cap the registers with --maxrregcount or __launch_bounds__, and watch for spills.",
@@ -26,8 +28,10 @@ def cuda_causes(slow: Side, fast: Side) -> list[Cause]:
     return causes or [*_ptx(slow, fast), *_starved(slow, fast), *_length(slow, fast)]
 
 
-def _sass(side: Side) -> Counter[str]:
-    return sum((Counter(kernel.sass) for kernel in side.evidence.device.kernels.values()), Counter[str]())
+def _sass(side: Side) -> SassCounts:
+    """The counts of all its kernels together."""
+    counts = [astuple(kernel.sass) for kernel in side.evidence.device.kernels.values() if kernel.sass]
+    return SassCounts(*map(sum, zip(*counts, strict=True)))
 
 
 def _most(side: Side, field: str) -> int:
@@ -39,7 +43,7 @@ def _resource(what: str, field: str, slow: Side, fast: Side) -> str:
 
 
 def _counts(what: str, kind: str, slow: Side, fast: Side) -> str:
-    return against(what, slow, _sass(slow)[kind], fast, _sass(fast)[kind])
+    return against(what, slow, getattr(_sass(slow), kind), fast, getattr(_sass(fast), kind))
 
 
 def _occupancies(slow: Side, fast: Side) -> str:
@@ -82,10 +86,7 @@ def _local_memory(slow: Side, fast: Side) -> Iterator[Cause]:
             "Raise the register cap, or keep fewer values alive at once.",
             kind="spills",
         )
-    elif (
-        _most(slow, "local_bytes") > _most(fast, "local_bytes")
-        and _sass(slow)["local"] > _sass(fast)["local"]
-    ):
+    elif _most(slow, "local_bytes") > _most(fast, "local_bytes") and _sass(slow).local > _sass(fast).local:
         yield Cause(
             f"{slow.name} keeps an array or a callee's frame in local memory, "
             "which is as slow as global memory.",
@@ -113,18 +114,14 @@ def _occupancy(slow: Side, fast: Side) -> Iterator[Cause]:
 
 def _arithmetic(slow: Side, fast: Side) -> Iterator[Cause]:
     one, other = _sass(slow), _sass(fast)
-    if not (one and other):
+    if not (one.instructions and other.instructions):
         return
     # An exact division or square root calls a subroutine for its hard cases.
-    cheaper = (one["exact_divisions"] and not other["exact_divisions"]) or _approximates(fast, slow)
-    if one["special"] and one["calls"] and (cheaper or not other["calls"]):
+    cheaper = (one.exact_divisions and not other.exact_divisions) or _approximates(fast, slow)
+    if one.special and one.calls and (cheaper or not other.calls):
         calls = _counts("calls to exact subroutines", "calls", slow, fast)
         yield _exact(slow, fast, (calls, _counts("instructions", "instructions", slow, fast)))
-    if (
-        other["flushing"] > 0.8 * other["float32"] > 0
-        and one["flushing"] < 0.5 * one["float32"]
-        and one["special"]
-    ):
+    if other.flushing > 0.8 * other.float32 > 0 and one.flushing < 0.5 * one.float32 and one.special:
         yield Cause(
             f"{fast.name} flushes denormal numbers to zero, "
             "which saves the scaling around each special function.",
@@ -135,14 +132,14 @@ def _arithmetic(slow: Side, fast: Side) -> Iterator[Cause]:
             "Use -ftz=true if values below 1e-38 do not matter.",
             kind="flush_to_zero",
         )
-    if one["float64"] and not other["float64"]:
+    if one.float64 and not other.float64:
         yield Cause(
             f"{slow.name} computes in double precision, and {fast.name} does not.",
             (_counts("double-precision instructions", "float64", slow, fast),),
             "Look for literals such as 0.5 where 0.5f was meant.",
             kind="double_precision",
         )
-    if other["fused"] and not one["fused"]:
+    if other.fused and not one.fused:
         yield Cause(
             f"{slow.name} does not fuse multiplications with additions.",
             (_counts("fused instructions", "fused", slow, fast),),
@@ -156,7 +153,7 @@ def _approximates(side: Side, other: Side) -> bool:
 
 
 def _reuse(slow: Side, fast: Side) -> Iterator[Cause]:
-    if _sass(fast)["shared"] and _sass(slow)["global_loads"] and not _sass(slow)["shared"]:
+    if _sass(fast).shared and _sass(slow).global_loads and not _sass(slow).shared:
         yield Cause(
             f"{fast.name} reuses data through shared memory; {slow.name} reads all of it from global memory.",
             (
@@ -169,7 +166,7 @@ def _reuse(slow: Side, fast: Side) -> Iterator[Cause]:
 
 def _ptx(slow: Side, fast: Side) -> Iterator[Cause]:
     """PTX names its rounding, though not the instructions that the driver will make of it."""
-    texts = [side.evidence.device.ptx_text for side in (slow, fast)]
+    texts = [unpacked(side.evidence.device.ptx).decode() for side in (slow, fast)]
     exact = [len(re.findall(r"\b(?:div|sqrt|rcp)\.rn\b", text)) for text in texts]
     if all(texts) and exact[0] and (not exact[1] or _approximates(fast, slow)):
         yield _exact(slow, fast, (against("exact operations in the PTX", slow, exact[0], fast, exact[1]),))
@@ -190,8 +187,8 @@ def _starved(slow: Side, fast: Side) -> Iterator[Cause]:
 def _length(slow: Side, fast: Side) -> Iterator[Cause]:
     """Only for the same arithmetic: an unrolled loop is longer, and no slower for it."""
     one, other = _sass(slow), _sass(fast)
-    work = [counts["float32"] + counts["float64"] for counts in (one, other)]
-    if work[0] == work[1] > 0 and one["instructions"] > 1.15 * other["instructions"]:
+    work = [counts.float32 + counts.float64 for counts in (one, other)]
+    if work[0] == work[1] > 0 and one.instructions > 1.15 * other.instructions:
         yield Cause(
             f"{slow.name} needs more instructions for the same arithmetic.",
             (_counts("instructions", "instructions", slow, fast),),

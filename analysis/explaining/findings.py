@@ -11,6 +11,7 @@ from analysis.explaining.blamed import blame_cause
 from analysis.explaining.builds import Builds
 from analysis.explaining.causes import Cause, Side
 from analysis.explaining.cuda_causes import cuda_causes
+from analysis.explaining.evidence import loop_summary
 from analysis.explaining.host_causes import host_causes
 from analysis.explaining.loop_pairs import loop_pairs
 from analysis.explaining.pairs import Pair
@@ -149,11 +150,14 @@ def _notes(pair: Pair, point: Side, baseline: Side, causes: Sequence[Cause]) -> 
 
 
 def _unexplained(pair: Pair, point: Side, baseline: Side) -> Iterator[str]:
-    changed = [p for p in loop_pairs(point, baseline) if p.slow_loop.summary != p.fast_loop.summary]
+    changed = [
+        p for p in loop_pairs(point, baseline) if loop_summary(p.slow_loop) != loop_summary(p.fast_loop)
+    ]
     for loops in changed[:3]:
         yield (
             f"{loops.slow_loop.place} changed, though not in a way that should give this difference: "
-            f"{loops.slow_loop.summary} with {point.name}; {loops.fast_loop.summary} with {baseline.name}."
+            f"{loop_summary(loops.slow_loop)} with {point.name}; "
+            f"{loop_summary(loops.fast_loop)} with {baseline.name}."
         )
     if pair.same_code:
         yield "The machine code is the same."

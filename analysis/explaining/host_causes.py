@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from analysis.explaining.causes import Cause, Side, against
-from analysis.explaining.evidence import Code, main_loop
+from analysis.explaining.evidence import hot_calls, loop_weight, main_loop
 from analysis.explaining.loop_causes import MAJOR_RULES, MINOR_RULES, Rule
 from analysis.explaining.loop_pairs import LoopPair, loop_pairs
 from analysis.explaining.sycl_causes import sycl_causes
+from orchestrator.model.evidence import NO_CODE
 from orchestrator.statistics.formatting import format_seconds
 
 _MINOR_REACH = 2.5  # Leaner code is no explanation for a larger ratio.
@@ -38,11 +39,11 @@ def host_causes(slow: Side, fast: Side, ratio: float) -> list[Cause]:
 
 def _apply(rules: Sequence[Rule], pairs: Sequence[LoopPair]) -> list[Cause]:
     """A program's set-up loops are not blamed while its deepest loops give a reason."""
-    top = max((pair.slow_loop.weight[:2] for pair in pairs), default=None)
+    top = max((loop_weight(pair.slow_loop)[:2] for pair in pairs), default=None)
     main = [
         p
         for p in pairs
-        if p.slow_loop.weight[:2] == top or not p.slow_loop.main.innermost or p.slow_loop.directive
+        if loop_weight(p.slow_loop)[:2] == top or not p.slow_loop.main.innermost or p.slow_loop.directive
     ]
     doubt = "this is not among the deepest loops that compute, so it may take little of the time"
     return list(_once_each(rules, main)) or [
@@ -64,7 +65,7 @@ def _unoptimised(slow: Side, fast: Side) -> Iterator[Cause]:
     loop, counterpart = main_loop(slow.evidence.loops), main_loop(fast.evidence.loops)
     if slow.level not in ("", "-O0") or loop is None or (fast.level == slow.level != ""):
         return
-    other = counterpart.main if counterpart else Code()
+    other = counterpart.main if counterpart else NO_CODE
     # The command alone does not settle it: a Makefile may add a level, and compilers' defaults differ.
     # With both levels stated, the optimised side's own spills must not hide it.
     usual = 0 if slow.level and fast.level else other.stack / max(other.instructions, 1)
@@ -72,7 +73,7 @@ def _unoptimised(slow: Side, fast: Side) -> Iterator[Cause]:
         return
     shares = [f"{code.stack} of {code.instructions} instructions" for code in (loop.main, other)]
     evidence = [against("stack accesses in the main loop", slow, shares[0], fast, shares[1])]
-    if calls := loop.main.hot_calls:
+    if calls := hot_calls(loop.main):
         evidence.append(f"it calls {', '.join(calls[:4])} in every turn")
     debugging = not slow.level and any(flag.startswith("-g") for flag in slow.flags)
     yield Cause(

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator
 
 from analysis.explaining.advice import vectorising_advice
 from analysis.explaining.causes import Cause, against
-from analysis.explaining.evidence import Code, short_function
+from analysis.explaining.evidence import hot_calls, loop_summary, short_function
 from analysis.explaining.loop_pairs import LoopPair
+from orchestrator.model.evidence import LoopCode
 
 
-def _arithmetic(code: Code) -> str:
+def _arithmetic(code: LoopCode) -> str:
     return f"{code.vector or code.vector_integer} vector and {code.scalar} scalar"
 
 
@@ -46,7 +47,9 @@ def _vectors(pair: LoopPair) -> Iterator[Cause]:
         return
     evidence = [pair.contrast("arithmetic instructions", _arithmetic)]
     if not (slow.main.innermost and slow.main.scalar):
-        evidence = [against("loop", pair.slow, f"[{slow.summary}]", pair.fast, f"[{fast.summary}]")]
+        evidence = [
+            against("loop", pair.slow, f"[{loop_summary(slow)}]", pair.fast, f"[{loop_summary(fast)}]")
+        ]
     if slow.reported_vectorised:
         evidence.append("the compiler reports it as vectorised, but its arithmetic is still done one by one")
     evidence += [
@@ -63,9 +66,9 @@ def _vectors(pair: LoopPair) -> Iterator[Cause]:
 
 def _calls(pair: LoopPair) -> Iterator[Cause]:
     slow, fast = pair.slow_loop.main, pair.fast_loop.main
-    extra = [callee for callee in slow.hot_calls if callee not in fast.hot_calls]
+    extra = [callee for callee in hot_calls(slow) if callee not in hot_calls(fast)]
     own = any(short_function(name) in extra for name in pair.slow.evidence.functions)
-    if extra and slow.innermost and (own or len(slow.hot_calls) > len(fast.hot_calls)):
+    if extra and slow.innermost and (own or len(hot_calls(slow)) > len(hot_calls(fast))):
         forbidden = [flag for flag in pair.slow.flags if flag.startswith("-fno-inline")]
         advice = "Let it be inlined: make it `static inline`, or add -flto." if own else ""
         yield pair.cause(
@@ -84,7 +87,7 @@ def _order(pair: LoopPair) -> Iterator[Cause]:
             "interchange",
             f"The compiler swapped these loops with {pair.fast.name}, "
             "which changes the order of memory accesses.",
-            [against("loop", pair.slow, slow.summary, pair.fast, fast.summary)],
+            [against("loop", pair.slow, loop_summary(slow), pair.fast, loop_summary(fast))],
             "Swap the loops in the source, so that every build gains.",
         )
     elif slow.place == fast.place:
@@ -132,7 +135,7 @@ def _costly(pair: LoopPair) -> Iterator[Cause]:
 
 def _stack(pair: LoopPair) -> Iterator[Cause]:
     slow, fast = pair.slow_loop.main, pair.fast_loop.main
-    if not (slow.innermost and fast.innermost) or slow.stack < 2 or slow.hot_calls:
+    if not (slow.innermost and fast.innermost) or slow.stack < 2 or hot_calls(slow):
         return
     if slow.stack / slow.instructions > max(0.15, 2 * fast.stack / fast.instructions):
         yield pair.cause(
@@ -151,7 +154,7 @@ def _replaced(pair: LoopPair) -> Iterator[Cause]:
     slow, fast = pair.slow_loop, pair.fast_loop
     if not slow.main.innermost:
         return
-    evidence = [against("loop", pair.slow, slow.summary, pair.fast, fast.summary)]
+    evidence = [against("loop", pair.slow, loop_summary(slow), pair.fast, loop_summary(fast))]
     if "library call" in fast.changes and "library call" not in slow.changes:
         yield pair.cause(
             "library_call", f"The loop became a call to memcpy or memset with {pair.fast.name}.", evidence

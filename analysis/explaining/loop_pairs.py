@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from analysis.explaining.causes import Cause, Side, against
-from analysis.explaining.evidence import Code, Loop, main_loop
+from analysis.explaining.evidence import loop_weight, main_loop
+from orchestrator.model.evidence import Loop, LoopCode
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,10 @@ class LoopPair:
             lines.append(f"compared with {self.fast_loop.place}, the main loop of {self.fast.name}")
         return Cause(summary, tuple(lines), advice, self.slow_loop.place, self.slow_loop.source, kind=kind)
 
-    def contrast(self, what: str, show: Callable[[Code], object]) -> str:
+    def contrast(self, what: str, show: Callable[[LoopCode], object]) -> str:
         return against(what, self.slow, show(self.slow_loop.main), self.fast, show(self.fast_loop.main))
 
-    def rates(self, count: Callable[[Code], int]) -> tuple[float, float]:
+    def rates(self, count: Callable[[LoopCode], int]) -> tuple[float, float]:
         """For the same work on each side: one turn may be unrolled or vectorised."""
         slow, fast = self.slow_loop.main, self.fast_loop.main
         if slow.operations and fast.operations:
@@ -42,5 +43,5 @@ def loop_pairs(slow: Side, fast: Side) -> list[LoopPair]:
     )
     if slow_own and fast_own:
         pairs.append((slow_own, fast_own))
-    pairs.sort(key=lambda pair: max(loop.weight for loop in pair), reverse=True)
+    pairs.sort(key=lambda pair: max(map(loop_weight, pair)), reverse=True)
     return [LoopPair(slow, one, fast, other) for one, other in pairs]

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from analysis.explaining.causes import Cause, Side, against
-from analysis.explaining.evidence import SyclCode
+from analysis.explaining.evidence import hot_calls
+from orchestrator.model.evidence import SyclCode
 from orchestrator.statistics.formatting import format_seconds
 
 _SUBMIT_SECONDS = 2e-4  # A generous cost of one submission.
@@ -33,7 +34,7 @@ def _both(slow: Side, slow_code: SyclCode, fast: Side, fast_code: SyclCode) -> I
             slow, (sizes, against("calls in device code", slow, calls[0], fast, calls[1]))
         )
         return
-    looped = [{name for loop in code.loops for name in loop.hot_calls} for code in (slow_code, fast_code)]
+    looped = [{name for loop in code.loops for name in hot_calls(loop)} for code in (slow_code, fast_code)]
     if extra := sorted(looped[0] - looped[1]):
         yield Cause(
             f"A device loop calls {', '.join(extra[:4])} with {slow.name}, and not with {fast.name}.",

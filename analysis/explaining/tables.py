@@ -8,9 +8,10 @@ import pandas as pd
 import xarray as xr
 
 from analysis.explaining.builds import Builds
-from analysis.explaining.evidence import Loop
+from analysis.explaining.evidence import loop_summary
 from analysis.explaining.pairs import without_fixed_params
 from analysis.points import in_sweep_order, label, labels, rows_of, to_frame, varying_axes
+from orchestrator.model.evidence import Loop
 
 _SOURCE = ["kernel", "variant"]
 
@@ -81,7 +82,7 @@ def _loop_tables(frame: pd.DataFrame, builds: Builds) -> Iterator[LoopTable]:
 
 
 def _loop_row(loop: Loop, by_build: list[Loop | None]) -> LoopRow:
-    cells = tuple(one.summary if one else "no loop left" for one in by_build)
+    cells = tuple(loop_summary(one) if one else "no loop left" for one in by_build)
     reasons = tuple(
         "; ".join(one.missed) if one and one.main.innermost and one.lanes == 1 else "" for one in by_build
     )
@@ -99,10 +100,10 @@ def cuda_table(dataset: xr.Dataset) -> list[CudaRow]:
             entry,
             builds.evidence(row).device.arch,
             kernel.registers,
-            kernel.spill_stores,
-            kernel.shared_bytes,
-            kernel.constant_bytes,
-            kernel.local_bytes,
+            kernel.spill_stores or 0,
+            kernel.shared_bytes or 0,
+            kernel.constant_bytes or 0,
+            kernel.local_bytes or 0,
             row.get("occupancy", math.nan),
             row["occupancy_limit"],
         )

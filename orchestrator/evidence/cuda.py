@@ -1,103 +1,117 @@
 """Evidence about CUDA device code, from the cubin and the assembler's log. It needs no GPU."""
 
-import base64
 import math
 import re
 import struct
-import zlib
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+
+from msgspec.structs import replace
 
 from orchestrator.evidence import cubin
-from orchestrator.evidence.elf import is_elf, open_elf
+from orchestrator.evidence.elf import is_elf, needed_libraries, open_elf
 from orchestrator.evidence.notes import noting
 from orchestrator.evidence.sass import count_instructions
+from orchestrator.model.evidence import CudaKernel, Evidence, packed
 
-MAX_IMAGE_BYTES = 150_000  # Compressed.
+MAX_IMAGE_CHARACTERS = 200_000  # Packed: 150 kB of compressed code.
 
 _ENTRY = re.compile(r"Compiling entry function '([^']+)' for '(\w+)'")
 _FRAME = r"properties for {}\s.*?(\d+) bytes stack frame, (\d+) bytes spill stores, (\d+) bytes spill loads"
-_USED = {
-    "registers": r"Used (\d+) registers",
-    "barriers": r"used (\d+) barriers",
-    "shared_bytes": r"(\d+) bytes smem",
-    "local_bytes": r"(\d+) bytes cumulative stack size",
-}
 
 
-def cuda_evidence(image: bytes, log: str, arch: str, symbols: Mapping[str, str]) -> dict[str, Any]:
-    """The JSON of docs/evidence.md. Without `symbols`, it covers every kernel in the log. Never raises."""
+def cuda_evidence(image: bytes, log: str, arch: str, symbols: Mapping[str, str]) -> Evidence:
+    """The facts about each entry in `symbols`, or else about every kernel in the log. Never raises."""
     notes: list[str] = []
-    evidence: dict[str, Any] = {"kind": "cuda", "notes": notes, "arch": arch, "kernels": {}}
+    evidence = Evidence("cuda", arch=arch)
     with noting(notes, "The assembler's figures"):
         logged = _logged_kernels(log, arch)
-        for entry, symbol in (symbols or {symbol: symbol for symbol in logged}).items():
-            evidence["kernels"][entry] = {"symbol": symbol, **logged.get(symbol, {})}
+        named = {entry: logged.get(symbol, CudaKernel(symbol)) for entry, symbol in symbols.items()}
+        evidence = replace(evidence, kernels=named or logged)
     with noting(notes, "Facts from the binary"):
         if is_elf(image):
-            _add_binary_facts(evidence, image)
+            evidence = _with_binary_facts(evidence, image, notes)
         else:
-            evidence["debug_info"] = bool(re.search(rb"\.loc\s", image))
-            _keep_image(evidence, "ptx", image.rstrip(b"\0"))
+            ptx = _kept(image.rstrip(b"\0"), notes)
+            evidence = replace(evidence, debug_info=bool(re.search(rb"\.loc\s", image)), ptx=ptx)
             notes.append("The driver compiles PTX as it loads, and only then chooses the registers.")
-    return evidence
+    return replace(evidence, notes=tuple(notes))
 
 
-def _logged_kernels(log: str, arch: str) -> dict[str, dict[str, int]]:
-    kernels: dict[str, dict[str, int]] = {}
+def embedded_evidence(image: bytes, log: str, arch: str) -> Evidence:
+    """The evidence of a host binary that nvcc made, without its host code, mostly CUDA's runtime."""
+    notes: list[str] = []
+    evidence = Evidence("host", cuda=cuda_evidence(image, log, arch, {}))
+    with noting(notes, "The needed libraries"):
+        evidence = replace(evidence, libraries=needed_libraries(open_elf(image)))
+    return replace(evidence, notes=tuple(notes))
+
+
+def _logged_kernels(log: str, arch: str) -> dict[str, CudaKernel]:
+    kernels: dict[str, CudaKernel] = {}
     parts = _ENTRY.split(log)[1:]
     for symbol, target, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        if symbol in kernels and target != arch:
-            continue
-        figures = {"shared_bytes": 0, "local_bytes": 0}
-        if frame := re.search(_FRAME.format(re.escape(symbol)), text, re.DOTALL):
-            figures |= zip(
-                ("local_bytes", "spill_stores", "spill_loads"), map(int, frame.groups()), strict=True
-            )
-        for name, pattern in _USED.items():
-            if found := re.search(pattern, text):
-                figures[name] = int(found[1])
-        kernels[symbol] = figures
+        if symbol not in kernels or target == arch:
+            kernels[symbol] = _logged_kernel(symbol, text)
     return kernels
 
 
-def _add_binary_facts(evidence: dict[str, Any], image: bytes) -> None:
+def _logged_kernel(symbol: str, text: str) -> CudaKernel:
+    def figure(pattern: str, group: int = 1) -> int | None:
+        found = re.search(pattern, text, re.DOTALL)
+        return int(found[group]) if found else None
 
+    frame = _FRAME.format(re.escape(symbol))
+    return CudaKernel(
+        symbol,
+        registers=figure(r"Used (\d+) registers"),
+        spill_stores=figure(frame, 2),
+        spill_loads=figure(frame, 3),
+        shared_bytes=figure(r"(\d+) bytes smem") or 0,
+        local_bytes=figure(r"(\d+) bytes cumulative stack size") or figure(frame) or 0,
+        barriers=figure(r"used (\d+) barriers"),
+    )
+
+
+def _with_binary_facts(evidence: Evidence, image: bytes, notes: list[str]) -> Evidence:
     elf = open_elf(image)
     if not cubin.is_cubin(elf):
-        return
+        return evidence
     sections = {section.name: section for section in elf.iter_sections()}
     symbols = cubin.symbols_of(elf)
-    evidence["debug_info"] = ".debug_line" in sections
-    evidence["device_debug"] = ".nv_debug_info_reg_sass" in sections
     module = list(cubin.attributes(sections[".nv.info"].data(), symbols))
     constants = sections[".nv.constant3"]["sh_size"] if ".nv.constant3" in sections else 0
-    for kernel in evidence["kernels"].values():
-        symbol = kernel["symbol"]
-        own = list(cubin.attributes(sections[f".nv.info.{symbol}"].data(), symbols))
-        kernel |= _launch_limits([attribute for attribute in module if attribute.symbol == symbol] + own)
-        kernel["constant_bytes"] = constants
-        if int(re.sub(r"\D", "", evidence["arch"]) or 70) >= 70:
-            kernel["sass"] = count_instructions(sections[f".text.{symbol}"].data())
-    _keep_image(evidence, "cubin", image)
+    is_readable = int(re.sub(r"\D", "", evidence.arch) or 70) >= 70
+
+    def completed(kernel: CudaKernel) -> CudaKernel:
+        own = cubin.attributes(sections[f".nv.info.{kernel.symbol}"].data(), symbols)
+        kernel = _with_launch_limits(kernel, [*(one for one in module if one.symbol == kernel.symbol), *own])
+        sass = count_instructions(sections[f".text.{kernel.symbol}"].data()) if is_readable else None
+        return replace(kernel, constant_bytes=constants, sass=sass)
+
+    return replace(
+        evidence,
+        debug_info=".debug_line" in sections,
+        device_debug=".nv_debug_info_reg_sass" in sections,
+        kernels={entry: completed(kernel) for entry, kernel in evidence.kernels.items()},
+        cubin=_kept(image, notes),
+    )
 
 
-def _launch_limits(attributes: list[cubin.Attribute]) -> dict[str, int]:
-    limits = {}
+def _with_launch_limits(kernel: CudaKernel, attributes: Iterable[cubin.Attribute]) -> CudaKernel:
     for attribute in attributes:
         if attribute.code == cubin.REGISTERS:
-            limits["registers"] = attribute.number
+            kernel = replace(kernel, registers=attribute.number)
         elif attribute.code == cubin.BARRIERS:
-            limits["barriers"] = attribute.number
+            kernel = replace(kernel, barriers=attribute.number)
         elif attribute.code in (cubin.MAX_THREADS, cubin.REQUIRED_THREADS):
-            limits["max_threads"] = math.prod(struct.unpack("<3I", attribute.value))
-    return limits
+            kernel = replace(kernel, max_threads=math.prod(struct.unpack("<3I", attribute.value)))
+    return kernel
 
 
-def _keep_image(evidence: dict[str, Any], key: str, image: bytes) -> None:
-    """For assembly diffs, which disassemble it when they are asked for."""
-    packed = zlib.compress(image)
-    if len(packed) <= MAX_IMAGE_BYTES:
-        evidence[key] = base64.b64encode(packed).decode()
-    else:
-        evidence["notes"].append("The device code is too large to be stored for assembly diffs.")
+def _kept(image: bytes, notes: list[str]) -> str:
+    """The packed image, for assembly diffs, which disassemble it when they are asked for."""
+    text = packed(image)
+    if len(text) <= MAX_IMAGE_CHARACTERS:
+        return text
+    notes.append("The device code is too large to be stored for assembly diffs.")
+    return ""

@@ -5,15 +5,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from orchestrator.evidence import spirv
 from orchestrator.evidence.code_hash import code_hash
 from orchestrator.evidence.counts import counts_of
 from orchestrator.evidence.disassembly import Function, disassemble
-from orchestrator.evidence.elf import is_elf, open_elf
+from orchestrator.evidence.elf import is_elf, needed_libraries, open_elf
 from orchestrator.evidence.line_table import LineTable
 from orchestrator.evidence.loop_table import MAX_LOOPS, LoopTable
 from orchestrator.evidence.notes import noting
 from orchestrator.evidence.remarks import REPORTERS, Remark, Reporter, read_remarks
+from orchestrator.model.evidence import Evidence, FunctionFacts, Loop, Rebuilt
 
 MAX_ASSEMBLY_CHARACTERS = 100_000
 _OPENMP_CALL = re.compile(r"GOMP_|__kmpc_|omp_get_")
@@ -26,39 +29,39 @@ _REBUILD_NOTES = {
 Rebuild = Callable[[Sequence[str]], bytes | None]
 
 
-def host_evidence(image: bytes, family: str, folder: Path, rebuild: Rebuild) -> dict[str, Any]:
-    """The JSON of docs/evidence.md. Never raises: what is missing is named under `notes`."""
-    notes: list[str] = []
-    evidence: dict[str, Any] = {"kind": "host", "notes": notes, "rebuild": "none"}
+def host_evidence(image: bytes, family: str, folder: Path, rebuild: Rebuild) -> Evidence:
+    """The loops and functions of a host binary. Never raises: what is missing is named under `notes`."""
     if not is_elf(image):
-        notes.append("The program is not an ELF binary, so its instructions are not analysed.")
-        return evidence
+        return Evidence("host", ("The program is not an ELF binary, so its instructions are not analysed.",))
+    notes: list[str] = []
+    evidence = Evidence("host")
     with noting(notes, "Evidence"):
-        _collect(evidence, image, REPORTERS.get(family), folder.resolve(), rebuild)
-    return evidence
+        elf = open_elf(image)
+        functions = disassemble(elf, notes)
+        evidence = Evidence("host", libraries=needed_libraries(elf), flush_to_zero=_flushes(elf, functions))
+        remarks: list[Remark] = []
+        if sections := spirv.device_sections(elf):
+            notes.append("SYCL kernels are vectorised by the device's runtime, which gives no loop remarks.")
+            functions = [own for own in functions if own.exported]  # The rest is the runtime's.
+            with noting(notes, "Facts about the device code"):
+                evidence = replace(evidence, sycl=spirv.device_evidence(sections))
+        elif family not in REPORTERS:
+            notes.append("This compiler gives no loop remarks.")
+        else:
+            with noting(notes, "Loop remarks"):
+                rebuilt, remarks = _rebuilt(REPORTERS[family], folder.resolve(), rebuild)
+                relation, elf, functions = _checked(image, elf, functions, rebuilt)
+                evidence = replace(evidence, rebuild=relation)
+            notes += _REBUILD_NOTES.get(evidence.rebuild, ())
+        lines = LineTable(elf, folder.resolve())
+        loops = _loops(functions, remarks, LoopTable(folder.resolve(), lines), notes)
+        evidence = replace(evidence, loops=loops, functions=_described(functions, loops, lines, notes))
+    return replace(evidence, notes=tuple(notes))
 
 
-def _collect(
-    evidence: dict[str, Any], image: bytes, reporter: Reporter | None, folder: Path, rebuild: Rebuild
-) -> None:
-    notes, elf = evidence["notes"], open_elf(image)
-    functions = disassemble(elf, notes)
-    evidence |= _linking(elf, functions)
-    remarks: list[Remark] = []
-    if sections := spirv.device_sections(elf):
-        notes.append("SYCL kernels are vectorised by the device's runtime, which gives no loop remarks.")
-        functions = [function for function in functions if function.exported]  # The rest is the runtime's.
-        with noting(notes, "Facts about the device code"):
-            evidence["sycl"] = spirv.device_evidence(sections)
-    elif reporter is None:
-        notes.append("This compiler gives no loop remarks.")
-    else:
-        with noting(notes, "Loop remarks"):
-            rebuilt, remarks = _rebuilt(reporter, folder, rebuild)
-            evidence["rebuild"], elf, functions = _checked(image, elf, functions, rebuilt)
-        notes += _REBUILD_NOTES.get(evidence["rebuild"], ())
-    lines = LineTable(elf, folder)
-    table = LoopTable(folder, lines)
+def _loops(
+    functions: Sequence[Function], remarks: Sequence[Remark], table: LoopTable, notes: list[str]
+) -> tuple[Loop, ...]:
     for function in functions:
         table.add_code(function)
     table.add_remarks(remarks)
@@ -66,8 +69,7 @@ def _collect(
     loops = table.rows(any(map(_OPENMP_CALL.match, called)))
     if len(loops) > MAX_LOOPS:
         notes.append(f"Only the first {MAX_LOOPS} of {len(loops)} loops are kept.")
-    evidence["loops"] = loops[:MAX_LOOPS]
-    evidence["functions"] = _described(functions, loops, lines, notes)
+    return tuple(loops[:MAX_LOOPS])
 
 
 def _rebuilt(reporter: Reporter, folder: Path, rebuild: Rebuild) -> tuple[bytes | None, list[Remark]]:
@@ -82,7 +84,7 @@ def _rebuilt(reporter: Reporter, folder: Path, rebuild: Rebuild) -> tuple[bytes 
 
 def _checked(
     image: bytes, elf: Any, functions: list[Function], rebuilt: bytes | None
-) -> tuple[str, Any, list[Function]]:
+) -> tuple[Rebuilt, Any, list[Function]]:
     """How the rebuild relates to the timed code, and the binary whose line table describes that code."""
     if rebuilt is None:
         return "failed", elf, functions
@@ -96,14 +98,11 @@ def _checked(
     return "different", elf, functions
 
 
-def _linking(elf: Any, functions: Sequence[Function]) -> dict[str, Any]:
-    tags = [tag for section in elf.iter_sections("SHT_DYNAMIC") for tag in section.iter_tags("DT_NEEDED")]
+def _flushes(elf: Any, functions: Sequence[Function]) -> bool:
+    """Whether the binary turns on flush-to-zero."""
     symbols = elf.get_section_by_name(".symtab")
     start_up = bool(symbols and symbols.get_symbol_by_name("set_fast_math"))
-    return {
-        "libraries": [tag.needed for tag in tags],
-        "flush_to_zero": start_up or any(map(_sets_flush_to_zero, functions)),
-    }
+    return start_up or any(map(_sets_flush_to_zero, functions))
 
 
 def _sets_flush_to_zero(function: Function) -> bool:
@@ -127,20 +126,20 @@ def _listing(function: Function, lines: LineTable | None = None) -> list[str]:
 
 
 def _described(
-    functions: Sequence[Function], loops: Sequence[dict[str, Any]], lines: LineTable, notes: list[str]
-) -> dict[str, Any]:
+    functions: Sequence[Function], loops: Sequence[Loop], lines: LineTable, notes: list[str]
+) -> dict[str, FunctionFacts]:
     """Facts and assembly by function. Those with loops have the first claim on the room for assembly."""
-    looping = {code["function"] for loop in loops for code in loop.get("code", ())}
+    looping = {code.function for loop in loops for code in loop.code}
     known = {function.name for function in functions}
     described, room = {}, MAX_ASSEMBLY_CHARACTERS
     for function in sorted(functions, key=lambda function: function.name not in looping):
         assembly = "\n".join(_listing(function, lines)) if room > 0 else ""
-        described[function.name] = {
-            "exported": function.exported,
-            "uses": sorted({step.refers_to for step in function.instructions} & known),
-            "totals": counts_of(function.instructions),
-            "assembly": assembly[: max(room, 0)],
-        }
+        described[function.name] = FunctionFacts(
+            exported=function.exported,
+            uses=tuple(sorted({step.refers_to for step in function.instructions} & known)),
+            totals=counts_of(function.instructions),
+            assembly=assembly[: max(room, 0)],
+        )
         room -= len(assembly)
     if room <= 0:
         notes.append(f"The stored assembly ends after {MAX_ASSEMBLY_CHARACTERS:,} characters.")

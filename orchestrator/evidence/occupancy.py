@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+
+from orchestrator.model.evidence import CudaKernel, Evidence
 
 _WARP = 32
 _REGISTERS = 65536
@@ -44,28 +45,28 @@ TARGETS: Mapping[int, Multiprocessor] = {
 
 
 def occupancy(
-    evidence: Mapping[str, Any], entry: str, block_threads: int, dynamic_shared: int
+    evidence: Evidence, entry: str, block_threads: int, dynamic_shared: int
 ) -> tuple[float, str] | None:
     """The fraction, on the build's own target, and what limits it. None for PTX or an unknown target.
 
     The limit is `registers`, `shared memory`, `barriers`, `block size` or, at 100%, `none`.
     """
-    kernel = evidence.get("kernels", {}).get(entry, {})
-    target = re.fullmatch(r"sm_(\d+)[a-z]?", evidence.get("arch", ""))
+    kernel = evidence.kernels.get(entry, CudaKernel())
+    target = re.fullmatch(r"sm_(\d+)[a-z]?", evidence.arch)
     unit = TARGETS.get(int(target[1])) if target else None
-    if unit is None or block_threads < 1 or not {"registers", "shared_bytes"} <= kernel.keys():
+    if unit is None or block_threads < 1 or kernel.registers is None or kernel.shared_bytes is None:
         return None
-    if block_threads > kernel.get("max_threads", _MAX_BLOCK_THREADS):
+    if block_threads > (kernel.max_threads or _MAX_BLOCK_THREADS):
         return 0.0, "block size"
     warps = _round_up(block_threads, _WARP) // _WARP
     blocks = {"block size": min(unit.warps // warps, unit.blocks)}
-    if registers := _round_up(kernel["registers"] * _WARP, _REGISTER_UNIT):
+    if registers := _round_up(kernel.registers * _WARP, _REGISTER_UNIT):
         fits = registers * _round_up(warps, 4) <= _REGISTERS
         blocks["registers"] = _REGISTERS // unit.partitions // registers * unit.partitions // warps * fits
-    if shared := _round_up(kernel["shared_bytes"] + dynamic_shared + unit.reserved_shared, unit.shared_unit):
+    if shared := _round_up(kernel.shared_bytes + dynamic_shared + unit.reserved_shared, unit.shared_unit):
         blocks["shared memory"] = unit.shared_kib * 1024 // shared
-    if unit.barriers and kernel.get("barriers"):
-        blocks["barriers"] = unit.barriers // kernel["barriers"]
+    if unit.barriers and kernel.barriers:
+        blocks["barriers"] = unit.barriers // kernel.barriers
     limit = min(blocks, key=blocks.__getitem__)
     fraction = blocks[limit] * warps / unit.warps
     return fraction, "none" if fraction == 1 else limit

@@ -12,7 +12,7 @@ from orchestrator.evidence.source_loops import SourceLine
 @dataclass(frozen=True)
 class Remark:
     place: SourceLine
-    field: str  # A key of the loop's row.
+    field: str  # A field of `Loop`.
     value: Any
 
 

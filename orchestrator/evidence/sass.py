@@ -7,6 +7,8 @@ nvdisasm needs most of a second for each binary, more than the build. Since sm_7
 import struct
 from collections import Counter
 
+from orchestrator.model.evidence import SassCounts
+
 OPERATIONS = {
     0x020: ("FMUL", "float32"),
     0x021: ("FADD", "float32"),
@@ -33,7 +35,7 @@ _FUSED = (0x023, 0x02B)
 _FLUSH_BIT = 1 << 16
 
 
-def count_instructions(code: bytes) -> dict[str, int]:
+def count_instructions(code: bytes) -> SassCounts:
     counts: Counter[str] = Counter()
     for low, high in struct.iter_unpack("<QQ", code):
         kind = OPERATIONS.get(low & 0x1FF, ("", ""))[1]
@@ -43,4 +45,4 @@ def count_instructions(code: bytes) -> dict[str, int]:
         counts[kind] += 1
         counts["fused"] += low & 0x1FF in _FUSED
         counts["flushing"] += kind == "float32" and bool(high & _FLUSH_BIT)
-    return {kind: count for kind, count in counts.items() if kind and count}
+    return SassCounts(**{kind: count for kind, count in counts.items() if kind})

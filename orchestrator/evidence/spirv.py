@@ -8,6 +8,7 @@ from orchestrator.evidence.control_flow import find_loops
 from orchestrator.evidence.counts import counts_of, loop_counts
 from orchestrator.evidence.disassembly import Function, Instruction, demangle
 from orchestrator.evidence.instruction_sets import Effect
+from orchestrator.model.evidence import SyclCode
 
 _MAGIC = struct.pack("<I", 0x07230203)
 _NAME, _LINE, _IMPORT, _EXTENDED, _ENTRY_POINT, _FUNCTION, _FUNCTION_END, _CALL = 5, 8, 11, 12, 15, 54, 56, 57
@@ -24,19 +25,19 @@ def device_sections(elf: Any) -> list[Any]:
     return [s for s in elf.iter_sections() if s.name.startswith("__CLANG_OFFLOAD_BUNDLE__sycl")]
 
 
-def device_evidence(sections: list[Any]) -> dict[str, Any] | None:
+def device_evidence(sections: list[Any]) -> SyclCode | None:
     """None if the device code is not SPIR-V, as after ahead-of-time compilation."""
     modules = [list(_operations(part)) for s in sections for part in s.data().split(_MAGIC)[1:]]
     if not modules:
         return None
     functions = [function for module in modules for function in _functions(module)]
     everything = [operation for module in modules for operation in module]
-    return {
-        "debug_info": any(code == _LINE or _imports_debug(code, words) for code, words in everything),
-        "unoptimised": any(code == _FUNCTION and words[2] & _UNOPTIMISED for code, words in everything),
-        "totals": counts_of([step for function in functions for step in function.instructions]),
-        "loops": [loop_counts(f, loop) for f in functions for loop in find_loops(f.instructions)],
-    }
+    return SyclCode(
+        debug_info=any(code == _LINE or _imports_debug(code, words) for code, words in everything),
+        unoptimised=any(code == _FUNCTION and words[2] & _UNOPTIMISED for code, words in everything),
+        totals=counts_of([step for function in functions for step in function.instructions]),
+        loops=tuple(loop_counts(f, loop) for f in functions for loop in find_loops(f.instructions)),
+    )
 
 
 def _operations(module: bytes) -> Iterator[Operation]:

@@ -1,6 +1,5 @@
 """One Dask task: build a batch, check each point, time them together, and return rows."""
 
-import json
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -163,7 +162,7 @@ def _build_rows(bench: Bench, subjects: Collection[Subject]) -> list[BuildRow]:
     builds = {s.build.key: s.build for s in subjects if s.build and s.build.key not in bench.reported_builds}
     return [
         BuildRow(
-            key, build.command, build.compiler, build.log[:_MAX_LOG_CHARACTERS], json.dumps(build.evidence)
+            key, build.command, build.compiler, build.log[:_MAX_LOG_CHARACTERS], build.evidence.to_json()
         )
         for key, build in builds.items()
     ]

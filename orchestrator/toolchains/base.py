@@ -15,6 +15,7 @@ from typing import Any
 
 from orchestrator.errors import PointError
 from orchestrator.model.calls import BuildSpec
+from orchestrator.model.evidence import Evidence
 from orchestrator.model.flags import split_flags
 from orchestrator.model.kernel import Kernel
 from orchestrator.model.manifest import VariantSpec
@@ -53,7 +54,7 @@ class Compiled:
     log: str
     code_hash: str
     dependencies: Sequence[str]  # files that were read: absolute, or from the kernel's folder
-    evidence: Mapping[str, Any] = field(default_factory=dict)
+    evidence: Evidence = field(default_factory=Evidence)
     details: Mapping[str, Any] = field(default_factory=dict)  # what the runner needs, as JSON
 
 

@@ -10,12 +10,15 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from orchestrator.digest import digest_bytes
+from orchestrator.model.evidence import Evidence
 
 _RECORD = "build.json"
 
@@ -31,7 +34,7 @@ class Build:
     log: str
     code_hash: str
     dependencies: Mapping[str, str]  # file -> digest
-    evidence: Mapping[str, Any]
+    evidence: Evidence
     details: Mapping[str, Any]
 
     @cached_property
@@ -79,7 +82,7 @@ class BuildCache:
 
     def add(self, recipe: str, build: Build) -> Build:
         """Moves the build out of its staging folder, or links to one that may have its own path baked in."""
-        Path(build.folder, _RECORD).write_text(json.dumps(asdict(build)))
+        Path(build.folder, _RECORD).write_text(json.dumps(msgspec.to_builtins(build)))
         entry = self.root / recipe / build.key
         entry.parent.mkdir(exist_ok=True)
         if os.path.lexists(entry) and not _read_intact(entry / _RECORD):
@@ -99,7 +102,7 @@ class BuildCache:
 
 
 def _read(record: Path) -> Build:
-    return Build(**json.loads(record.read_text()) | {"folder": str(record.parent)})
+    return msgspec.convert(json.loads(record.read_text()) | {"folder": str(record.parent)}, Build)
 
 
 def _read_intact(record: Path) -> Build | None:

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from orchestrator.errors import PointError
 from orchestrator.evidence.code_hash import code_hash
+from orchestrator.evidence.cuda import cuda_evidence
 from orchestrator.evidence.elf import is_elf
+from orchestrator.model.evidence import Evidence
 from orchestrator.model.flags import target_in_flags
 from orchestrator.model.nodes import Device
 from orchestrator.toolchains.base import BuildJob, Compiled
@@ -28,14 +30,6 @@ def require_runnable(target: str, gpu: Device) -> None:
             raise PointError("skipped", f"this {gpu.name} ({gpu.target}) cannot run code for {target}")
 
 
-def embedded_evidence(image: bytes, log: str, target: str) -> dict[str, object]:
-    """For a host binary that nvcc made. Its host side is left out: that is mostly the CUDA runtime."""
-    from orchestrator.evidence.cuda import cuda_evidence
-
-    device = cuda_evidence(image, log, target, {})
-    return {"kind": "host", "notes": [], "rebuild": "none", "loops": [], "functions": {}, "cuda": device}
-
-
 def device_code(
     job: BuildJob,
     image: bytes,
@@ -46,13 +40,11 @@ def device_code(
     with_evidence: bool,
 ) -> Compiled:
     """Keeps a cubin or PTX. `symbols` maps each entry of the manifest to its name in the image."""
-    from orchestrator.evidence.cuda import cuda_evidence
-
     target = target_in_flags(job.spec.flags) or job.spec.target
     name = "kernel.cubin" if is_elf(image) else "kernel.ptx"
     for flag in filter(_ASSEMBLER_FLAG.match, job.spec.flags if name.endswith(".ptx") else ()):
         raise PointError("skipped", f"{flag} has no effect on {target}: the driver assembles PTX without it")
     (job.output / name).write_bytes(image)
-    evidence = cuda_evidence(image, log, target, symbols) if with_evidence else {}
+    evidence = cuda_evidence(image, log, target, symbols) if with_evidence else Evidence()
     details = {"symbols": dict(symbols), "target": target}
     return Compiled(name, command, log, code_hash(image), dependencies, evidence, details)

@@ -10,6 +10,7 @@ from orchestrator.errors import PointError
 from orchestrator.evidence.code_hash import code_hash
 from orchestrator.evidence.elf import is_elf
 from orchestrator.model.calls import BuildSpec
+from orchestrator.model.evidence import Evidence
 from orchestrator.model.kernel import Kernel
 from orchestrator.model.manifest import language_of
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
@@ -44,7 +45,7 @@ class Kind(Toolchain):
             log,
             code_hash(image),
             [*job.variant.source, *_included(job), *linked],
-            self._evidence(job, image, log) if self.measure.evidence else {},
+            self._evidence(job, image, log) if self.measure.evidence else Evidence(),
             {"library_path": [*_keep_libraries(job, linked), *runtime_folders(linked)]},
         )
 
@@ -90,7 +91,7 @@ class Kind(Toolchain):
     def _for_linker(self, options: str) -> list[str]:
         return [f"-Wl,{options}"]
 
-    def _evidence(self, job: BuildJob, image: bytes, log: str) -> dict[str, object]:
+    def _evidence(self, job: BuildJob, image: bytes, log: str) -> Evidence:
         from orchestrator.evidence.host import host_evidence
 
         def rebuild(extra: Sequence[str]) -> bytes | None:

@@ -9,11 +9,13 @@ from functools import cached_property
 from pathlib import Path
 
 from orchestrator.errors import PointError
+from orchestrator.evidence.cuda import embedded_evidence
 from orchestrator.model.calls import BuildSpec
+from orchestrator.model.evidence import Evidence
 from orchestrator.model.flags import target_in_flags
 from orchestrator.model.kernel import Kernel
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity
-from orchestrator.toolchains.cuda import device_code, embedded_evidence, exact_target_flags
+from orchestrator.toolchains.cuda import device_code, exact_target_flags
 from orchestrator.toolchains.dependencies import read_depfile
 from orchestrator.toolchains.environment import toolchain_environment
 from orchestrator.toolchains.kinds import host
@@ -100,5 +102,5 @@ class Kind(host.Kind):
     def _for_linker(self, options: str) -> list[str]:
         return [f"-Xlinker={options}"]
 
-    def _evidence(self, job: BuildJob, image: bytes, log: str) -> dict[str, object]:
+    def _evidence(self, job: BuildJob, image: bytes, log: str) -> Evidence:
         return embedded_evidence(image, log, target_in_flags(job.spec.flags) or "")

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import PointError
+from orchestrator.evidence.cuda import embedded_evidence
 from orchestrator.model.calls import BuildSpec
+from orchestrator.model.evidence import Evidence
 from orchestrator.model.expressions import placeholder_names
 from orchestrator.model.flags import target_in_flags
 from orchestrator.model.kernel import Kernel
 from orchestrator.planning.commands import COMPILER_NAMES, steps
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
-from orchestrator.toolchains.cuda import embedded_evidence
 from orchestrator.toolchains.dependencies import runtime_folders
 from orchestrator.toolchains.programs import products
 from orchestrator.toolchains.programs.attempt import Attempt, attempt, build_afresh, filled_steps
@@ -79,11 +80,13 @@ class ProgramToolchain(Toolchain):
             seen + built.log,
             code_hash,
             [*(name for name in job.kernel.content_files if name not in built.left_out), *outside],
-            self._evidence(job, built, main, details["dropped"]) if main and self.measure.evidence else {},
+            self._evidence(job, built, main, details["dropped"])
+            if main and self.measure.evidence
+            else Evidence(),
             details,
         )
 
-    def _evidence(self, job: BuildJob, built: Attempt, main: Path, dropped: Sequence[str]) -> dict[str, Any]:
+    def _evidence(self, job: BuildJob, built: Attempt, main: Path, dropped: Sequence[str]) -> Evidence:
         from orchestrator.evidence.host import host_evidence
 
         def rebuild(extra: Sequence[str]) -> bytes | None:

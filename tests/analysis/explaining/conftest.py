@@ -1,5 +1,4 @@
 import itertools
-import json
 
 import pytest
 
@@ -21,7 +20,7 @@ class Lab:
 
     def _point(self, command, image, evidence, columns):
         key = f"build{next(self._numbers)}"
-        self._builds.append(BuildRow(key, command, build_evidence=json.dumps(evidence)))
+        self._builds.append(BuildRow(key, command, build_evidence=evidence.to_json()))
         return {"build_key": key, "code_hash": code_hash(image), **columns}
 
     def host(self, source, flags, compiler="gcc", name="kernel.c", **columns):

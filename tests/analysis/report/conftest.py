@@ -18,7 +18,7 @@ GPU = {"variant": "cuda", "device": "gpu", "device_name": "Test GPU", "toolchain
 
 
 def _build(key, lanes):
-    code = {"function": "add", "innermost": True, "instructions": 9, "width": lanes, "memory": 3}
+    code = {"function": "add", "depth": 1, "innermost": True, "instructions": 9, "width": lanes, "memory": 3}
     code |= {"vector": 1, "vector_bytes": 4 * lanes} if lanes > 1 else {"scalar": 1}
     loop = {"file": "add.c", "line": 7, "source": "for (int i = 0; i < n; i++)", "code": [code]}
     return BuildRow(key, build_evidence=json.dumps({"kind": "host", "loops": [loop]}))

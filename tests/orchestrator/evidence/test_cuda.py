@@ -1,3 +1,4 @@
+import json
 import re
 import struct
 import subprocess
@@ -33,12 +34,12 @@ ENTRIES = {"busy": "busy", "the entry": "crowded"}
 
 def test_resources_of_each_entry(nvrtc):
     evidence = cuda_evidence(*nvrtc(SOURCE, "sm_90", "--maxrregcount=32"), "sm_90", ENTRIES)
-    busy, crowded = evidence["kernels"].values()
-    assert evidence["notes"] == []
-    assert (busy["shared_bytes"], busy["constant_bytes"], busy["local_bytes"]) == (1200, 68, 160)
-    assert (busy["max_threads"], busy["barriers"], busy["spill_stores"]) == (64, 1, 0)
-    assert (crowded["registers"], crowded["shared_bytes"]) == (32, 0)
-    assert crowded["spill_stores"] > 0 < crowded["sass"]["local"]
+    busy, crowded = evidence.kernels.values()
+    assert evidence.notes == ()
+    assert (busy.shared_bytes, busy.constant_bytes, busy.local_bytes) == (1200, 68, 160)
+    assert (busy.max_threads, busy.barriers, busy.spill_stores) == (64, 1, 0)
+    assert (crowded.registers, crowded.shared_bytes) == (32, 0)
+    assert crowded.spill_stores > 0 < crowded.sass.local
 
 
 @pytest.mark.parametrize(
@@ -46,27 +47,29 @@ def test_resources_of_each_entry(nvrtc):
 )
 def test_line_information_and_debug_code_are_told_apart(nvrtc, flags, expected):
     evidence = cuda_evidence(*nvrtc(SOURCE, "sm_80", *flags), "sm_80", ENTRIES)
-    assert (evidence["debug_info"], evidence["device_debug"]) == expected
+    assert (evidence.debug_info, evidence.device_debug) == expected
 
 
 def test_ptx_has_no_registers_and_says_why(nvrtc):
     evidence = cuda_evidence(*nvrtc(SOURCE, "compute_80"), "compute_80", ENTRIES)
-    assert "registers" not in evidence["kernels"]["busy"]
-    assert "driver" in evidence["notes"][0]
+    assert json.loads(evidence.to_json())["kernels"] == {
+        entry: {"symbol": name} for entry, name in ENTRIES.items()
+    }
+    assert "driver" in evidence.notes[0]
 
 
 @pytest.mark.parametrize("flags", [(), ("-lineinfo",)])
 def test_local_memory_in_ptx_is_not_line_information(nvrtc, flags):
     image, log = nvrtc(SOURCE, "compute_80", *flags)
     assert b".local" in image
-    assert cuda_evidence(image, log, "compute_80", ENTRIES)["debug_info"] == bool(flags)
+    assert cuda_evidence(image, log, "compute_80", ENTRIES).debug_info == bool(flags)
 
 
 def test_a_damaged_cubin_leaves_the_figures_of_the_log(nvrtc):
     image, log = nvrtc(SOURCE)
     evidence = cuda_evidence(image[:500], log, "sm_90", {})
-    assert evidence["kernels"]["busy"]["shared_bytes"] == 1200
-    assert len(evidence["notes"]) == 1
+    assert evidence.kernels["busy"].shared_bytes == 1200
+    assert len(evidence.notes) == 1
 
 
 @pytest.mark.skipif(not find_nvdisasm(), reason="needs nvdisasm")
@@ -82,4 +85,4 @@ def test_operations_are_those_that_nvdisasm_names(nvrtc, tmp_path, arch):
     assert ours == [name if name in known else "" for name, _ in named]
     assert len(set(ours)) > 14
     flushing = sum(name in ("FMUL", "FADD", "FFMA") and ".FTZ" in suffix for name, suffix in named)
-    assert count_instructions(code)["flushing"] == flushing
+    assert count_instructions(code).flushing == flushing

@@ -7,10 +7,12 @@ import pytest
 
 from orchestrator.evidence.cuda import cuda_evidence
 from orchestrator.evidence.occupancy import TARGETS, occupancy
+from orchestrator.model.evidence import CudaKernel, Evidence
 
 
 def of(arch, threads, dynamic=0, **kernel):
-    return occupancy({"arch": arch, "kernels": {"k": {"shared_bytes": 0, **kernel}}}, "k", threads, dynamic)
+    kernels = {"k": CudaKernel(**{"shared_bytes": 0, **kernel})}
+    return occupancy(Evidence("cuda", arch=arch, kernels=kernels), "k", threads, dynamic)
 
 
 def test_each_limit_is_named():
@@ -27,7 +29,7 @@ def test_what_is_not_known_is_not_guessed():
     assert of("compute_80", 256, registers=32) is None
     assert of("sm_999", 256, registers=32) is None
     assert of("sm_90", 256) is None
-    assert occupancy({}, "k", 256, 0) is None
+    assert occupancy(Evidence(), "k", 256, 0) is None
 
 
 CALCULATOR = """
@@ -143,7 +145,7 @@ def test_agrees_with_the_driver(nvrtc, driver, shared_floats):
         evidence = cuda_evidence(image, log, arch, {"k": "hungry"})
         function = call(driver.cuModuleGetFunction, call(driver.cuModuleLoadData, image), b"hungry")
         figures = [call(driver.cuFuncGetAttribute, attribute, function) for attribute in (registers, shared)]
-        assert [evidence["kernels"]["k"][name] for name in ("registers", "shared_bytes")] == figures
+        assert [evidence.kernels["k"].registers, evidence.kernels["k"].shared_bytes] == figures
         call(driver.cuFuncSetAttribute, function, most_dynamic, 16_000)
         for threads, dynamic in itertools.product(THREADS, (0, 129, 6000, 16_000)):
             blocks = call(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor, function, threads, dynamic)
