@@ -8,6 +8,7 @@ import xarray as xr
 
 from analysis.points import axes_of, ordered_values, point_columns, read_column
 from orchestrator.errors import ConfigError
+from orchestrator.model.runs import RunAttributes
 
 MAX_CELLS = 5_000_000
 _UNUSED = {"ranks": 1, "target": "", "region": ""}
@@ -26,7 +27,8 @@ def cube(dataset: xr.Dataset) -> xr.Dataset:
         del axes["run"]
     indexes = {
         axis: pd.Index(
-            ordered_values(values, dataset.attrs), dtype=object if values.dtype.kind == "O" else None
+            ordered_values(values, RunAttributes.read(dataset.attrs)),
+            dtype=object if values.dtype.kind == "O" else None,
         )
         for axis, values in axes.items()
         if axis not in _UNUSED or (values != _UNUSED[axis]).any()

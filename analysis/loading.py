@@ -19,6 +19,7 @@ from analysis.runs import (
     sweep_names,
 )
 from orchestrator.errors import ConfigError
+from orchestrator.model.runs import RunAttributes
 from orchestrator.store.reader import open_run, select_points
 from orchestrator.store.runs import RunInfo
 from orchestrator.store.schema import is_axis
@@ -55,7 +56,9 @@ def open_points(run: RunInfo, where: Sequence[str] = ()) -> xr.Dataset:
 
 def sorted_points(dataset: xr.Dataset) -> xr.Dataset:
     """In the sweep's order, rather than that in which they finished."""
-    return select_points(dataset, in_sweep_order(to_frame(dataset, []), dataset.attrs).index)
+    return select_points(
+        dataset, in_sweep_order(to_frame(dataset, []), RunAttributes.read(dataset.attrs)).index
+    )
 
 
 def open_runs(runs: Sequence[RunInfo]) -> xr.Dataset:
@@ -68,7 +71,7 @@ def open_runs(runs: Sequence[RunInfo]) -> xr.Dataset:
         columns[axis] = xr.Variable("point", np.repeat(np.array(values, dtype=_TEXT), lengths))
     attributes = {
         "runs": {full_name(run): dataset.attrs for run, dataset in zip(runs, datasets, strict=True)},
-        "axis_values": datasets[-1].attrs.get("axis_values", {}),
+        "axis_values": runs[-1].record.axis_values,
     }
     coordinates = [name for name, column in columns.items() if column.dtype == _TEXT or is_axis(name)]
     return xr.Dataset(columns, attrs=attributes).set_coords(coordinates)

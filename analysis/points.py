@@ -10,6 +10,7 @@ import xarray as xr
 
 from orchestrator.errors import ConfigError, suggest
 from orchestrator.model.rows import NAMED_PREFIXES
+from orchestrator.model.runs import RunAttributes
 from orchestrator.store.schema import axes_among, short_name
 
 # Rows that were loaded from several runs also differ along these.
@@ -84,16 +85,14 @@ def identities(frame: pd.DataFrame, columns: Iterable[str] | None = None) -> np.
     return total
 
 
-def ordered_values(values: "pd.Series[Any]", attributes: Mapping[Any, Any]) -> list[Any]:
+def ordered_values(values: "pd.Series[Any]", attributes: RunAttributes) -> list[Any]:
     """An axis's distinct values: in the sweep's order where that is stored, else ascending."""
-    listed = attributes.get("axis_values", {}).get(values.name, [])
+    listed = attributes.axis_values.get(str(values.name), [])
     rank = {value: index for index, value in enumerate(listed)}
     return sorted(values.drop_duplicates().sort_values(), key=lambda value: rank.get(value, len(rank)))
 
 
-def in_sweep_order(
-    frame: pd.DataFrame, attributes: Mapping[Any, Any], last: Sequence[str] = ()
-) -> pd.DataFrame:
+def in_sweep_order(frame: pd.DataFrame, attributes: RunAttributes, last: Sequence[str] = ()) -> pd.DataFrame:
     """Rows are stored as they finish. This sorts them by their axes; those in `last` change fastest."""
 
     def rank(values: "pd.Series[Any]") -> np.ndarray:

@@ -20,7 +20,7 @@ class Owner:
     tag: str | None = None
 
     def owns(self, run: RunInfo) -> bool:
-        return all(run.attributes.get(key) == value for key, value in self._wanted().items())
+        return all(getattr(run.record, key) == value for key, value in self._wanted().items())
 
     def __str__(self) -> str:
         return " and ".join(f"{key} '{value}'" for key, value in self._wanted().items())
@@ -33,7 +33,7 @@ ANYONE = Owner()
 
 
 def is_readable(run: RunInfo) -> bool:
-    return bool(run.attributes["format_version"] <= FORMAT_VERSION)
+    return run.record.format_version <= FORMAT_VERSION
 
 
 def full_name(run: RunInfo) -> str:
@@ -41,8 +41,8 @@ def full_name(run: RunInfo) -> str:
 
 
 def describe(run: RunInfo) -> str:
-    tag = f", tag {run.attributes['tag']}" if run.attributes["tag"] else ""
-    return f"{full_name(run)} ({run.state}, by {run.attributes['user']}{tag})"
+    tag = f", tag {run.record.tag}" if run.record.tag else ""
+    return f"{full_name(run)} ({run.state}, by {run.record.user}{tag})"
 
 
 def sweep_names(store: StorePath) -> list[str]:

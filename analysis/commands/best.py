@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     selection = read_selection(args)
-    attributes = selection.dataset.attrs
+    attributes = selection.run.record
     frame = with_finals(to_frame(selection.dataset, COLUMNS), attributes)
     if not (frame["status"] == "ok").any():
         raise OrchestratorError("No point is `ok`, so none is best. `show` gives the causes.")

@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _findings(checked: RunInfo, reference: RunInfo, args: argparse.Namespace) -> list[Finding]:
-    threshold = threshold_of(checked.attributes) if args.threshold is None else args.threshold
+    threshold = threshold_of(checked.record) if args.threshold is None else args.threshold
     newest = checked if reference.sweep == checked.sweep else reference
     history = islice(earlier_runs(newest, args.user), _HISTORY_RUNS)
     findings = check(checked, reference, history, threshold, args.where)

@@ -1,9 +1,8 @@
 """`compare`: time ratios along any axis of a run, or against another run."""
 
 import argparse
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,6 +30,7 @@ from analysis.points import (
 )
 from analysis.runs import describe, find_other_run, full_name
 from orchestrator.errors import ConfigError
+from orchestrator.model.runs import RunAttributes
 from orchestrator.statistics.formatting import counted
 
 _FIELDS = (
@@ -65,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
     comparison = _across_runs(selection, args) if across_runs else _along_axes(selection, args)
     if comparison.rows.empty:
         raise ConfigError(f"No point has a counterpart in {comparison.baseline}.")
-    rows = in_sweep_order(comparison.rows, selection.dataset.attrs, last=comparison.axes)
+    rows = in_sweep_order(comparison.rows, selection.run.record, last=comparison.axes)
     rows = rows[[*axes_of(rows.columns), *_FIELDS]]
     summary = _summary(
         rows, resolve_axes([*(args.group or ()), *comparison.axes] or ["kernel"], rows.columns)
@@ -104,7 +104,7 @@ def _across_runs(selection: Selection, args: argparse.Namespace) -> _Comparison:
     frame, candidates = _attempted(selection.dataset), to_frame(open_points(other), COLUMNS)
     partners = partners_among(frame, candidates)
     others = candidates.loc[partners].set_axis(partners.index)
-    rows = ratios(frame.loc[partners.index], others, threshold_of(selection.dataset.attrs), same_run=False)
+    rows = ratios(frame.loc[partners.index], others, threshold_of(selection.run.record), same_run=False)
     copied = (rows["measured_in"] == others["measured_in"]) & rows["ratio"].notna()
     rows.loc[copied, ["ratio", "ratio_lo", "ratio_hi"]] = np.nan
     rows.loc[copied, "verdict"] = "copied"
@@ -112,7 +112,7 @@ def _across_runs(selection: Selection, args: argparse.Namespace) -> _Comparison:
 
 
 def _along_axes(selection: Selection, args: argparse.Namespace) -> _Comparison:
-    attributes = selection.dataset.attrs
+    attributes = selection.run.record
     frame = _attempted(selection.dataset)
     axes = _axes(frame, args.by, attributes)
     if args.by or args.baseline or not frame["ratio"].notna().any():
@@ -136,10 +136,10 @@ def _differences(points: pd.DataFrame, others: pd.DataFrame, axes: list[str]) ->
     ]
 
 
-def _axes(frame: pd.DataFrame, asked: Sequence[str] | None, attributes: Mapping[Any, Any]) -> list[str]:
+def _axes(frame: pd.DataFrame, asked: Sequence[str] | None, attributes: RunAttributes) -> list[str]:
     varying = varying_axes(frame)
     settings = [axis for axis in varying if axis not in PROBLEM_AXES]
-    compared = [axis for axis in attributes.get("compared", ()) if axis in varying]
+    compared = [axis for axis in attributes.compared if axis in varying]
     axes = (
         resolve_axes(asked, frame.columns) if asked else compared or (settings if len(settings) == 1 else [])
     )

@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     selection = read_selection(args)
     runs = [selection.run, *islice(earlier_runs(selection.run, args.user), args.runs - 1)][::-1]
-    threshold = threshold_of(selection.dataset.attrs) if args.threshold is None else args.threshold
+    threshold = threshold_of(selection.run.record) if args.threshold is None else args.threshold
     points = read_measurements(selection.dataset)
     entries = histories(runs, points.index, threshold)
     points = points[axes_of(points.columns)].assign(runs=pd.Series(list(entries.values()), points.index))
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
         followed = [coordinates(row) | {"runs": row["runs"]} for row in rows_of(points, args.limit)]
         print_json({"run": full_name(selection.run), "points": followed})
         return 0
-    say(f"{counted(len(runs), 'run')}, from {_name(runs[0].name, runs[0].attributes['tag'])}")
+    say(f"{counted(len(runs), 'run')}, from {_name(runs[0].name, runs[0].record.tag)}")
     cells: Cells = {
         "first": lambda row: format_seconds(row["runs"][0]["time"]),
         "history": lambda row: _sparkline(row["runs"]),

@@ -48,12 +48,12 @@ def run(args: argparse.Namespace) -> int:
     if not is_sweep_name(args.sweep):
         raise ConfigError(f"'{args.sweep}' cannot name a sweep: use letters, digits, `_`, `-` and `.`")
     imported = _read(args)
-    attributes = {"imported_from": args.file.name}
-    writer = RunWriter(locate(args.store), args.sweep, extra_axes(imported.records), args.tag, attributes)
+    writer = RunWriter(locate(args.store), args.sweep, extra_axes(imported.records), args.tag)
+    writer.record.imported_from = args.file.name
     store_records(writer, imported.records)
     for note in imported.notes:
         tell(args, note)
-    name, counts = f"{args.sweep}/{writer.name}", writer.attributes["counts"]
+    name, counts = f"{args.sweep}/{writer.name}", writer.record.counts
     if args.json:
         print_json({"run": name, "counts": counts, "notes": imported.notes})
     else:

@@ -45,9 +45,9 @@ def _entries(store: StorePath, sweeps: list[str], owner: Owner) -> list[dict[str
     def read(sweep: str, name: str) -> dict[str, Any] | None:
         try:
             found = read_run(location, sweep, name)
+            return _entry(found) if found and owner.owns(found) else None
         except StoreError as error:  # One user's private run does not hide the others.
             return {"run": f"{sweep}/{name}", "sweep": sweep, "state": "unreadable", "problem": str(error)}
-        return _entry(found) if found and owner.owns(found) else None
 
     with ThreadPoolExecutor(_READERS) as pool:
         reads = [pool.submit(read, sweep, name) for sweep in sweeps for name in location.folders(sweep)]
@@ -57,12 +57,12 @@ def _entries(store: StorePath, sweeps: list[str], owner: Owner) -> list[dict[str
 def _entry(found: RunInfo) -> dict[str, Any]:
     entry = {"run": full_name(found), "sweep": found.sweep}
     if not is_readable(found):
-        problem = (
-            f"{entry['run']} has format version {found.attributes['format_version']}: upgrade to read it."
-        )
+        problem = f"{entry['run']} has format version {found.record.format_version}: upgrade to read it."
         return {**entry, "state": "newer format", "problem": problem}
-    stored = {name: found.attributes.get(name) for name in ("user", "tag", "started_at", "planned", "counts")}
-    return {**entry, **stored, "state": found.state, "points": sum(found.attributes["counts"].values())}
+    stored = {
+        name: getattr(found.record, name) for name in ("user", "tag", "started_at", "planned", "counts")
+    }
+    return {**entry, **stored, "state": found.state, "points": sum(found.record.counts.values())}
 
 
 def _cells(entry: dict[str, Any]) -> list[str]:

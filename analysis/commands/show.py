@@ -32,6 +32,7 @@ from analysis.points import (
     to_frame,
 )
 from analysis.runs import describe, earlier_runs, full_name
+from orchestrator.model.runs import RunAttributes
 from orchestrator.statistics.formatting import counted, format_rate, format_seconds, three_digits
 
 _SHOWN = (
@@ -85,7 +86,8 @@ def run(args: argparse.Namespace) -> int:
 def _points(dataset: xr.Dataset, extra: Sequence[str], args: argparse.Namespace) -> pd.DataFrame:
     sorting = [] if args.group else [resolve_column(name, point_columns(dataset)) for name in args.sort]
     frame = to_frame(dataset, None if args.json else [*_SHOWN, *extra, *sorting])
-    return in_sweep_order(frame, dataset.attrs, last=[*dataset.attrs.get("compared", ()), "run"])
+    attributes = RunAttributes.read(dataset.attrs)
+    return in_sweep_order(frame, attributes, last=[*attributes.compared, "run"])
 
 
 def _grouped(points: pd.DataFrame, axes: Sequence[str]) -> pd.DataFrame:

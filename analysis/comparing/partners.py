@@ -1,17 +1,18 @@
 """Which point each point is set against."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from analysis.points import PROBLEM_AXES, axes_of, axis_text, identities, label, ordered_values
 from orchestrator.errors import ConfigError, suggest
+from orchestrator.model.runs import RunAttributes
 from orchestrator.store.schema import short_name
 
 
 def choose_baseline(
-    frame: pd.DataFrame, axes: Sequence[str], asked: Sequence[str], attributes: Mapping[Any, Any]
+    frame: pd.DataFrame, axes: Sequence[str], asked: Sequence[str], attributes: RunAttributes
 ) -> tuple["pd.Series[bool]", str]:
     """Which rows are the baseline, and its name. The sweep's own baseline is preferred, as it is paired."""
     if len(asked) > len(axes):
@@ -19,7 +20,7 @@ def choose_baseline(
     chosen = pd.Series(True, index=frame.index)
     for position, axis in enumerate(axes):
         stored = chosen & (frame["verdict"] == "baseline")
-        prefer_stored = position >= len(asked) and axis in attributes.get("compared", ()) and stored.any()
+        prefer_stored = position >= len(asked) and axis in attributes.compared and stored.any()
         values = ordered_values(frame.loc[stored if prefer_stored else chosen, axis], attributes)
         by_text = {axis_text(value): value for value in values}
         text = asked[position] if position < len(asked) else next(iter(by_text))

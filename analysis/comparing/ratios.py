@@ -1,11 +1,9 @@
 """The ratio of two points' times, from the strongest evidence that the store holds."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
+from orchestrator.model.runs import RunAttributes
 from orchestrator.statistics.verdicts import DEFAULT_THRESHOLD
 
 # What `ratios` reads, beside the axes.
@@ -22,8 +20,9 @@ _BOUNDS = ["", "_lo", "_hi"]
 _REVERSED = {"faster": "slower", "slower": "faster"}
 
 
-def threshold_of(attributes: Mapping[Any, Any]) -> float:
-    return float(attributes.get("config", {}).get("measure", {}).get("threshold", DEFAULT_THRESHOLD))
+def threshold_of(attributes: RunAttributes) -> float:
+    threshold = attributes.settings.measure.threshold
+    return DEFAULT_THRESHOLD if threshold is None else threshold
 
 
 def ratios(points: pd.DataFrame, others: pd.DataFrame, threshold: float, *, same_run: bool) -> pd.DataFrame:

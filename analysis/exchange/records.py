@@ -55,7 +55,7 @@ def store_records(writer: RunWriter, records: Sequence[Record]) -> None:
         points.setdefault(tuple(axis for axis in axes if axis[1]), []).append(Record(values, record.samples))
     rows = [_row(rounds, _point_id(point), writer.name) for point, rounds in points.items()]
     order = {axis: list(dict.fromkeys(getattr(row, axis) for row in rows)) for axis in _ORDERED_AXES}
-    writer.attributes.update(planned=len(rows), axis_values=order)
+    writer.record.planned, writer.record.axis_values = len(rows), order
     writer.append(rows)
     writer.close()
 

@@ -18,6 +18,7 @@ from analysis.explaining.pairs import Pair, find_pairs, without_fixed_params
 from analysis.explaining.threads import LOSSES, ThreadLoss, thread_loss
 from analysis.explaining.toggles import ToggleEffect, toggle_effects
 from analysis.points import identities, in_sweep_order, label, rows_of, to_frame, varying_axes
+from orchestrator.model.runs import RunAttributes
 
 
 @dataclass(frozen=True)
@@ -50,22 +51,22 @@ def explain(
     assembly: bool = False,
 ) -> Explanation:
     """Along the sweep's own comparisons, or along the axes `by`. `whole` is the run before any filter."""
+    attributes = RunAttributes.read(dataset.attrs)
     everything = without_fixed_params(to_frame(dataset if whole is None else whole))
-    everything = in_sweep_order(everything, dataset.attrs, last=["flags"])
+    everything = in_sweep_order(everything, attributes, last=["flags"])
     frame = everything
     if whole is not None:
         kept = identities(to_frame(dataset, ["point_id"]), ["point_id", "region"])
         frame = everything[np.isin(identities(everything, ["point_id", "region"]), kept)]
-    pairs = find_pairs(frame, everything, by, baseline, dataset.attrs)
-    explainer = Explainer(Builds(dataset), dataset.attrs, assembly)
+    pairs = find_pairs(frame, everything, by, baseline, attributes)
+    explainer = Explainer(Builds(dataset), attributes, assembly)
     groups = grouped_differences(pairs)
-    config = dataset.attrs.get("config") or {}
     return Explanation(
         len(pairs),
         len(groups),
         tuple(map(explainer.finding, groups[:limit])),
         tuple(_no_differences(pairs)),
-        tuple(toggle_effects(frame, config.get("sweep", {}).get("toggles"), threshold_of(dataset.attrs))),
+        tuple(toggle_effects(frame, attributes.settings.sweep.toggles, threshold_of(attributes))),
         tuple(_thread_losses(frame, explainer)),
         tuple(_missed(frame, explainer)),
         dict(Counter(frame["status"][~frame["status"].isin(["ok", "wrong"])])),

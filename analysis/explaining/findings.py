@@ -2,9 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from analysis.explaining.assembly import assembly_diff
 from analysis.explaining.blamed import blame_cause
@@ -19,6 +18,7 @@ from analysis.explaining.threads import thread_causes
 from analysis.explaining.timing_causes import counter_causes, hardware_causes, settings_causes, timing_causes
 from analysis.explaining.wrong_causes import wrong_causes
 from analysis.points import Row
+from orchestrator.model.runs import RunAttributes
 from orchestrator.statistics.formatting import three_digits
 
 DIFFERENCES = ("wrong", "slower", "faster")
@@ -72,15 +72,16 @@ def grouped_differences(pairs: Iterable[Pair]) -> list[list[list[Pair]]]:
 
 
 class Explainer:
-    def __init__(self, builds: Builds, attributes: Mapping[Any, Any], assembly: bool) -> None:
+    def __init__(self, builds: Builds, attributes: RunAttributes, assembly: bool) -> None:
         self._builds, self._attributes, self._assembly = builds, attributes, assembly
-        self._blames = {(b["point_id"], b["baseline_id"]): b for b in attributes.get("blame") or ()}
+        self._blames = {(blame.point_id, blame.baseline_id): blame for blame in attributes.blame}
 
     def side(self, name: str, row: Row) -> Side:
         return Side(f"`{name}`", row, self._builds.command(row), self._builds.evidence(row))
 
     def governor(self, row: Row) -> str:
-        return str(self._attributes.get("nodes", {}).get(row["node"], {}).get("governor") or "")
+        node = self._attributes.nodes.get(row["node"])
+        return node.governor if node else ""
 
     def finding(self, group: Sequence[Sequence[Pair]]) -> Finding:
         sizes = group[0]

@@ -1,10 +1,9 @@
 """The comparisons to explain."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Any
 
 import pandas as pd
 
@@ -21,6 +20,7 @@ from analysis.points import (
     what_varies,
 )
 from orchestrator.errors import ConfigError
+from orchestrator.model.runs import RunAttributes
 
 _axes_among = cache(axes_of)
 
@@ -76,7 +76,7 @@ def find_pairs(
     whole: pd.DataFrame,
     by: Sequence[str],
     baseline: Sequence[str],
-    attributes: Mapping[Any, Any],
+    attributes: RunAttributes,
 ) -> list[Pair]:
     """The sweep's own comparisons, unless others are asked for or it made none."""
     if not by and not baseline and (pairs := _stored_pairs(frame, whole)):
@@ -90,7 +90,7 @@ def find_pairs(
 
 
 def _pairs_along(
-    frame: pd.DataFrame, axes: Sequence[str], baseline: Sequence[str], attributes: Mapping[Any, Any]
+    frame: pd.DataFrame, axes: Sequence[str], baseline: Sequence[str], attributes: RunAttributes
 ) -> list[Pair]:
     frame = frame[frame["status"].isin(["ok", "wrong"])]  # A target that was only built is no baseline.
     if "target" in axes:

@@ -9,6 +9,7 @@ import numpy as np
 
 from analysis.fitting.regime import Regime
 from analysis.fitting.series import Series, interrupted
+from orchestrator.model.runs import RunAttributes, StoredNode
 
 # Bytes moved only approximate the bytes held, and a cache starts to miss before it is full.
 _CACHE_SLACK = 2.0
@@ -19,23 +20,21 @@ def format_bytes(count: float) -> str:
     return f"{count / 1024**exponent:.4g} {('B', 'KiB', 'MiB', 'GiB', 'TiB')[exponent]}"
 
 
-def caches_of(attributes: Mapping[str, Any], point: Mapping[Any, Any]) -> dict[str, float]:
+def caches_of(attributes: RunAttributes, point: Mapping[Any, Any]) -> dict[str, float]:
     """Bytes by cache, for the device and threads of this point. Each thread has its own L1 and L2."""
-    node = attributes.get("nodes", {}).get(point["node"], {})
-    for gpu in node.get("gpus") or ():
-        if gpu.get("name") == point["device_name"]:
-            return {"L2": gpu["l2_bytes"]} if gpu.get("l2_bytes") else {}
+    node = attributes.nodes.get(point["node"], StoredNode())
+    for gpu in node.gpus:
+        if gpu.name == point["device_name"]:
+            return {"L2": gpu.l2_bytes} if gpu.l2_bytes else {}
     if point["device"] == "gpu":
         return {}
     workers = point["threads"] * point["ranks"]
-    cores = max(min(workers, node.get("cores") or workers), 1)
-    caches = node.get("caches") or {}
-    return {name: size * (cores if name in ("L1", "L2") else 1) for name, size in caches.items() if size}
+    cores = max(min(workers, node.cores or workers), 1)
+    return {name: size * (cores if name in ("L1", "L2") else 1) for name, size in node.caches.items() if size}
 
 
-def _warm_caches(series: Series, attributes: Mapping[str, Any]) -> dict[str, float]:
-    config = attributes.get("config")
-    if isinstance(config, dict) and config.get("measure", {}).get("cache") == "cold":
+def _warm_caches(series: Series, attributes: RunAttributes) -> dict[str, float]:
+    if attributes.settings.measure.cache == "cold":
         return {}
     return caches_of(attributes, series.rows.iloc[-1].to_dict())
 
@@ -49,7 +48,7 @@ def _bytes_at(series: Series, x: float) -> float:
     return float(np.exp(np.interp(math.log(x), logs, moved) + beyond))
 
 
-def causes(series: Series, attributes: Mapping[str, Any]) -> list[str]:
+def causes(series: Series, attributes: RunAttributes) -> list[str]:
     """For each regime, what likely starts it; empty for the first."""
     caches = _warm_caches(series, attributes)
     return ["", *(_cause(series, caches, *pair) for pair in pairwise(series.curve.regimes))]
@@ -79,7 +78,7 @@ def _cause(series: Series, caches: dict[str, float], before: Regime, after: Regi
     return f"{change}, likely as the data leave the {name} cache ({format_bytes(caches.pop(name))})"
 
 
-def caches_ahead(series: Series, attributes: Mapping[str, Any], x: float) -> list[str]:
+def caches_ahead(series: Series, attributes: RunAttributes, x: float) -> list[str]:
     """A warning if the data would outgrow a cache that every measured size fits in."""
     measured, wanted = _bytes_at(series, series.x[-1]), _bytes_at(series, x)
     return [

@@ -37,13 +37,13 @@ class Ceilings:
 
 
 def _ceiling_points(run: RunInfo, devices: Collection[str]) -> Iterator[pd.DataFrame]:
-    kernels = run.attributes.get("axis_values", {}).get("kernel")
+    kernels = run.record.axis_values.get("kernel")
     if not is_readable(run) or (kernels and _CEILING_KERNELS.isdisjoint(kernels)):
         return
     points = timed_points(open_run(run))
     points = points[points["kernel"].isin(_CEILING_KERNELS) & points["device_name"].isin(devices)]
     for _, rows in points.groupby(["node", "device_name"]):
-        last_cache = max(caches_of(run.attributes, rows.iloc[0].to_dict()).values(), default=math.nan)
+        last_cache = max(caches_of(run.record, rows.iloc[0].to_dict()).values(), default=math.nan)
         yield rows.assign(source=full_name(run), memory_bytes=_BEYOND_CACHE * last_cache)
 
 

@@ -15,6 +15,7 @@ from analysis.fitting.curve import Curve
 from analysis.fitting.sizes import fit_curve
 from analysis.points import axes_of, in_sweep_order, label, resolve_column, to_frame, varying_axes
 from orchestrator.errors import ConfigError
+from orchestrator.model.runs import RunAttributes
 from orchestrator.store.schema import BUSY_SWITCHES_PER_SECOND, short_name
 
 WORKER_AXES = ("threads", "ranks")
@@ -70,7 +71,7 @@ class Series:
 
 def timed_points(dataset: xr.Dataset) -> pd.DataFrame:
     """The `ok` rows, indexed by their position in the run, with the `bytes` that one call moves."""
-    frame = in_sweep_order(to_frame(dataset, _COLUMNS), dataset.attrs)
+    frame = in_sweep_order(to_frame(dataset, _COLUMNS), RunAttributes.read(dataset.attrs))
     frame = frame[(frame["status"] == "ok") & (frame["time"] > 0)]
     return frame.assign(bytes=frame["gbps"] * 1e9 * frame["time"])
 

@@ -1,9 +1,8 @@
 """Every fit that a run's points allow."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
 
 import pandas as pd
 import xarray as xr
@@ -11,6 +10,7 @@ import xarray as xr
 from analysis.fitting.series import WORKER_AXES, Series, series_over
 from analysis.fitting.surfaces import Surface, fit_surfaces
 from analysis.fitting.workers import Scaling, StrongScaling, WeakScaling, fit_strong, fit_weak
+from orchestrator.model.runs import RunAttributes
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Survey:
     """`series` holds all series over `over`, each fitted when its curve is first used."""
 
     over: str
-    attributes: Mapping[str, Any]
+    attributes: RunAttributes
     most: int
     series: list[Series] = field(default_factory=list)
     strong: list[StrongScaling] = field(default_factory=list)
@@ -52,7 +52,7 @@ def survey(dataset: xr.Dataset, points: pd.DataFrame, over: str | None, most: in
     by_workers = [(one, axis) for axis in axes for one in _largest_first(series_over(dataset, points, axis))]
     return Survey(
         over or "size",
-        dataset.attrs,
+        RunAttributes.read(dataset.attrs),
         most,
         series,
         [fit_strong(one, axis) for one, axis in by_workers[:most] if not _is_weak(one)],

@@ -24,7 +24,7 @@ def histories(
         judged = tracks.add(frame)
         frame = frame.assign(
             run=each.name,
-            tag=each.attributes["tag"],
+            tag=each.record.tag,
             copied=(frame["status"] == "ok") & ~frame.index.isin(judged.index),
             mark=judged["step"].map({1: "slower", -1: "faster"}).reindex(frame.index).fillna(""),
             ratio=np.exp(judged["change"]),

@@ -10,6 +10,7 @@ import xarray as xr
 
 from analysis.gate import noise
 from analysis.points import identities, in_sweep_order, to_frame
+from orchestrator.model.runs import RunAttributes
 
 _LATEST = ("measured_in", "point_key", "code_hash")
 _COLUMNS = ("status", "message", "time", "time_lo", "time_hi", "device_name", *_LATEST)
@@ -21,9 +22,10 @@ _LEAST_SAMPLES = 5
 
 def read_measurements(dataset: xr.Dataset) -> pd.DataFrame:
     """A run's rows, indexed by point. A point has one `track` for each device model and cache setting."""
-    frame = in_sweep_order(to_frame(dataset, _COLUMNS), dataset.attrs)
+    attributes = RunAttributes.read(dataset.attrs)
+    frame = in_sweep_order(to_frame(dataset, _COLUMNS), attributes)
     frame["fastest"] = _fastest_samples(dataset)
-    frame["cache"] = str(dataset.attrs.get("config", {}).get("measure", {}).get("cache", "warm"))
+    frame["cache"] = attributes.settings.measure.cache
     frame["setup"] = identities(frame, ["device_name", "cache"])
     frame.index = pd.Index(identities(frame))
     frame["track"] = frame.index + frame["setup"]

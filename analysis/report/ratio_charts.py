@@ -90,7 +90,7 @@ def _verdict_dots(rows: pd.DataFrame) -> Iterator[Dots]:
 
 def heat_figures(subject: Subject) -> Iterator[Figure]:
     points = subject.points
-    axes = PROBLEM if {"variant", "device"} & set(subject.dataset.attrs.get("compared", ())) else VARIANT
+    axes = PROBLEM if {"variant", "device"} & set(subject.run.record.compared) else VARIANT
     for name, group in groups(points[points["status"] != "skipped"], axes):
         naming = naming_axes(group)
         if naming and group["size"].nunique() > 1 and (group["time"] > 0).any():

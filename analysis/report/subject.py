@@ -30,13 +30,13 @@ class Subject:
     @cached_property
     def points(self) -> pd.DataFrame:
         """Every row, in the sweep's order and indexed by its position in the run."""
-        return in_sweep_order(to_frame(self.dataset), self.dataset.attrs)
+        return in_sweep_order(to_frame(self.dataset), self.run.record)
 
     @cached_property
     def timed(self) -> pd.DataFrame:
         rows = timed_points(self.dataset)
         timed = self.points.loc[rows.index].assign(bytes=rows["bytes"])
-        judged = with_finals(timed, self.dataset.attrs)
+        judged = with_finals(timed, self.run.record)
         return timed.assign(final=judged["final"])[judged["status"] == "ok"]
 
     @cached_property

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 import yaml
@@ -14,6 +15,7 @@ from analysis.fitting.wording import Table, percent
 from analysis.points import axis_text, labels, varying_axes
 from analysis.report.figures import showing
 from analysis.report.subject import Subject, naming_axes
+from orchestrator.model.runs import StoredNode
 from orchestrator.statistics.formatting import format_rate, format_ratio, format_time
 from orchestrator.store.reader import select_points
 from orchestrator.store.schema import short_name
@@ -91,7 +93,7 @@ def failures(subject: Subject) -> tuple[list[Failure], str]:
 def _described(value: Any) -> str:
     if isinstance(value, Mapping):
         return ", ".join(f"{key} {_described(item)}" for key, item in value.items() if item not in (None, ""))
-    return "; ".join(map(_described, value)) if isinstance(value, list) else axis_text(value)
+    return "; ".join(map(_described, value)) if isinstance(value, list | tuple) else axis_text(value)
 
 
 def _in_bytes(facts: Mapping[str, Any]) -> dict[str, Any]:
@@ -99,28 +101,33 @@ def _in_bytes(facts: Mapping[str, Any]) -> dict[str, Any]:
     return {k: format_bytes(v) if k in sized and isinstance(v, int | float) else v for k, v in facts.items()}
 
 
-def _node_rows(node: Mapping[str, Any]) -> list[list[str]]:
-    gpus = [_in_bytes(gpu) for gpu in node.get("gpus") or ()]
-    facts = {**_in_bytes(node), "caches": _in_bytes(node.get("caches") or {}), "gpus": gpus}
+def _node_rows(node: StoredNode) -> list[list[str]]:
+    facts = _in_bytes(msgspec.to_builtins(node)) | {
+        "caches": _in_bytes(node.caches),
+        "gpus": [_in_bytes(vars(gpu)) for gpu in node.gpus],
+        "devices": [_in_bytes(vars(device)) for device in node.devices if device not in node.gpus],
+    }
     return [[name, text] for name, value in facts.items() if (text := _described(value))]
 
 
 def provenance(subject: Subject) -> Iterator[Table]:
-    attributes = subject.run.attributes
+    attributes = subject.run.record
     names = ("sweep", "run", "user", "tag", "started_at", "updated_at", "command", "product_version")
-    rows = [[name.replace("_", " "), text] for name in names if (text := _described(attributes.get(name)))]
+    rows = [
+        [name.replace("_", " "), text] for name in names if (text := _described(getattr(attributes, name)))
+    ]
     sources = subject.points["measured_in"]
     copied = sources[(sources != subject.run.name) & (sources != "")].value_counts()
     rows += [["copied", f"{count:,} of these points were measured in {run}"] for run, count in copied.items()]
     yield Table("Run", (), rows)
-    nodes = list((attributes.get("nodes") or {}).items())
+    nodes = list(attributes.nodes.items())
     for name, node in nodes[:_MOST_NODES]:
         note = showing(_MOST_NODES, len(nodes), "nodes") if name == nodes[:_MOST_NODES][-1][0] else ""
         yield Table(f"Node {name}", (), _node_rows(node), [note] if note else [])
 
 
 def configuration(subject: Subject) -> str:
-    config = subject.run.attributes.get("config")
+    config = subject.run.record.config
     return (
         yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=None) if config else ""
     )

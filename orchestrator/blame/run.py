@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 from orchestrator.blame.cluster_tester import ClusterTester, outcome_of, with_intervals
 from orchestrator.blame.search import Blame, find_blame, worth_searching
 from orchestrator.blame.trials import TIMING_EFFECTS, Outcome
 from orchestrator.driver.results import Result
 from orchestrator.driver.session import Session
+from orchestrator.model.findings import BlameFinding
 from orchestrator.model.points import Point
 from orchestrator.statistics.formatting import format_ratio
 
@@ -18,7 +18,7 @@ _FAULTS = ("wrong", "crashed")
 def run_blame(session: Session) -> list[str]:
     """Stores each finding as it is made, and returns lines for the terminal."""
     measure = session.plan.workload.measure
-    records, lines = [], []
+    lines = []
     for result, baseline in _suspects(session.recorder.results, undecided=with_intervals(measure) != measure):
         tester, whole = ClusterTester(session, baseline, result.region), outcome_of(result)
         if whole.effect == "unclear":
@@ -26,8 +26,8 @@ def run_blame(session: Session) -> list[str]:
         if whole.effect in (*TIMING_EFFECTS, *_FAULTS):
             session.progress.tell(f"Looking for the guilty flag in {result.point.label()}")
             blame = find_blame(tester, baseline.flags, result.point.flags, whole)
-            records.append(_record(result, baseline, whole, blame))
-            session.recorder.set_finding("blame", list(records))
+            session.recorder.attributes.blame += (_finding(result, baseline, whole, blame),)
+            session.recorder.note_news()
             lines += _lines(result, baseline, whole, blame)
     return lines or [
         "Blame: no pair that differs by several flags, or by -O or fast math, showed a difference."
@@ -58,27 +58,29 @@ def _urgency(result: Result) -> tuple[float, int]:
     return -abs(math.log(result.ratio)) if result.ratio > 0 else -math.inf, result.point.size
 
 
-def _record(result: Result, baseline: Point, whole: Outcome, blame: Blame) -> dict[str, Any]:
-    point, ratio = result.point, (blame.outcome or whole).ratio
-    numbers = {"ratio": ratio.estimate, "ratio_lo": ratio.lo, "ratio_hi": ratio.hi}
-    numbers["share"] = math.log(ratio.estimate) / math.log(whole.ratio.estimate)
-    return {
-        **point.coordinates(),
-        "region": result.region,
-        "point_id": point.id,
-        "baseline_id": baseline.id,
-        "baseline_flags": baseline.flags,
-        "effect": whole.effect,
-        "culprits": list(blame.culprits),
-        "parts": list(blame.parts),
-        "guilty_flags": blame.flags,
-        **{
-            name: value if blame.outcome and math.isfinite(value) else None for name, value in numbers.items()
-        },
-        "notes": list(blame.notes),
-        "timed": blame.timed,
-        "builds": blame.builds,
-    }
+def _finding(result: Result, baseline: Point, whole: Outcome, blame: Blame) -> BlameFinding:
+    def if_confirmed(number: float) -> float | None:
+        return number if blame.outcome and math.isfinite(number) else None
+
+    ratio = (blame.outcome or whole).ratio
+    return BlameFinding(
+        coordinates=result.point.coordinates(),
+        region=result.region,
+        point_id=result.point.id,
+        baseline_id=baseline.id,
+        baseline_flags=baseline.flags,
+        effect=whole.effect,
+        culprits=blame.culprits,
+        parts=blame.parts,
+        guilty_flags=blame.flags,
+        ratio=if_confirmed(ratio.estimate),
+        ratio_lo=if_confirmed(ratio.lo),
+        ratio_hi=if_confirmed(ratio.hi),
+        share=if_confirmed(math.log(ratio.estimate) / math.log(whole.ratio.estimate)),
+        notes=blame.notes,
+        timed=blame.timed,
+        builds=blame.builds,
+    )
 
 
 def _lines(result: Result, baseline: Point, whole: Outcome, blame: Blame) -> list[str]:

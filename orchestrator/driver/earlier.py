@@ -82,8 +82,8 @@ class EarlierRuns:
         self._found: dict[str, dict[str, Found]] = defaultdict(dict)  # by point id, then point key
         newest = islice(newest_own_runs(location, config.sweep.name, config.tag), _RUNS_CONSIDERED)
         own = takewhile(lambda info: config.resume or "" < since <= info.name, newest)
-        alike = (info for info in own if info.attributes.get("protocol") == protocol_mark(config))
-        for info in islice((info for info in alike if info.attributes["counts"]), _RUNS_OPENED):
+        alike = (info for info in own if info.record.protocol == protocol_mark(config))
+        for info in islice((info for info in alike if info.record.counts), _RUNS_OPENED):
             self._index(EarlierRun(info), wanted)
             if wanted is not None and len(self._found) == len(wanted):
                 break

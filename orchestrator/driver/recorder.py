@@ -4,8 +4,6 @@ import shlex
 import sys
 import time
 from collections.abc import Mapping
-from dataclasses import asdict
-from typing import Any
 
 import msgspec
 
@@ -15,6 +13,7 @@ from orchestrator.measuring.batches import BatchResult
 from orchestrator.model.nodes import Node
 from orchestrator.model.points import Batch, Point
 from orchestrator.model.rows import Row
+from orchestrator.model.runs import StoredNode
 from orchestrator.planning.plan import Plan
 from orchestrator.store.location import Location
 from orchestrator.store.runs import HEARTBEAT_SECONDS
@@ -28,15 +27,12 @@ class Recorder:
 
     def __init__(self, plan: Plan, location: Location, earlier: EarlierRuns) -> None:
         config = plan.config
-        attributes = {
-            "command": shlex.join(["python", "-m", "orchestrator", *sys.argv[1:]]),
-            "config": asdict(config),
-            "protocol": protocol_mark(config),
-            "planned": plan.row_count,
-            "compared": list(plan.baseline) or ["flags"],
-            "axis_values": plan.axis_values(),
-        }
-        self.writer = RunWriter(location, config.sweep.name, plan.named_axes(), config.tag, attributes)
+        self.writer = RunWriter(location, config.sweep.name, plan.named_axes(), config.tag)
+        self.attributes = attributes = self.writer.record
+        attributes.command = shlex.join(["python", "-m", "orchestrator", *sys.argv[1:]])
+        attributes.config, attributes.protocol = msgspec.to_builtins(config), protocol_mark(config)
+        attributes.planned, attributes.axis_values = plan.row_count, plan.axis_values()
+        attributes.compared = tuple(plan.baseline) or ("flags",)
         self.results: list[Result] = []
         self._earlier = earlier
         self._sources: set[EarlierRun] = set()
@@ -60,9 +56,8 @@ class Recorder:
         self.results += results
         return results
 
-    def set_finding(self, name: str, finding: Any) -> None:
-        """Stores JSON data as an attribute of the run."""
-        self.writer.attributes[name] = finding
+    def note_news(self) -> None:
+        """Says that `attributes` now hold something new, which is worth a run of its own."""
         self._has_news = self._is_dirty = True
 
     def commit_if_due(self, at_once: bool = False) -> None:
@@ -83,13 +78,13 @@ class Recorder:
         return sources[0].name if is_stored else None
 
     def _describe(self, node: Node, compilers: Mapping[str, str]) -> None:
-        """Two jobs on one node can have different cores or GPUs."""
-        described = msgspec.json.decode(msgspec.json.encode(node))
-        stored = self.writer.attributes["nodes"].setdefault(node.name, {**described, "compilers": {}})
-        stored["compilers"].update(compilers)
-        differences = {key: value for key, value in described.items() if stored.get(key) != value}
-        if differences and differences not in stored.setdefault("other_workers", []):
-            stored["other_workers"].append(differences)
+        """Adds a worker's node. Two jobs on one node can have different cores or GPUs."""
+        stored = self.attributes.nodes.setdefault(node.name, StoredNode(**vars(node)))
+        stored.compilers.update(compilers)
+        differences = {key: value for key, value in vars(node).items() if getattr(stored, key) != value}
+        plain = msgspec.json.decode(msgspec.json.encode(differences))
+        if plain and plain not in stored.other_workers:
+            stored.other_workers.append(plain)
 
     def _stamped(self, point: Point, rows: list[Row]) -> list[Row]:
         latest = next(iter(self._earlier.results_for(point).items()), None)
@@ -103,7 +98,7 @@ class Recorder:
         found = self._earlier.results_for(point)[key]
         self._sources.add(found.run)
         rows = [found.run.row(index) for index in found.indices]
-        nodes: Mapping[str, Any] = found.run.info.attributes["nodes"]
+        nodes = found.run.info.record.nodes
         if (node := rows[0].node) in nodes:
-            self.writer.attributes["nodes"].setdefault(node, nodes[node])
+            self.attributes.nodes.setdefault(node, nodes[node])
         return [Row.from_columns(row.columns() | point.coordinates()) for row in rows]

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from orchestrator.driver.session import Session
+from orchestrator.model.findings import SearchRecord
 from orchestrator.model.points import Batch, Point
 from orchestrator.planning.pairing import MAX_BATCH_POINTS
 from orchestrator.planning.search_settings import MAX_BUDGET_POINTS, SearchSettings
@@ -26,22 +27,22 @@ class Explorer:
         self._taken: Counter[Standings] = Counter()  # points, apart from the skipped
         self._waiting: dict[Point, tuple[Standings, Batch]] = {}
         self._rows = 0
-        self._attributes = session.recorder.writer.attributes
+        self._attributes = session.recorder.attributes
         self._seconds_per_point: dict[Standings, float] = {}
         self._sent_at: dict[Batch, float] = {}
-        self.seconds = 0.0
+        self.record = self._attributes.search = SearchRecord(settings.kind, settings.seed, settings.budget)
 
     def explore(self, history: History) -> None:
         self._measure_baselines()
         self._replay(history)
-        began = time.monotonic() - self.seconds
+        began = time.monotonic() - self.record.seconds
         while True:
             while self._submit_more():
                 pass
             if not self._waiting:
                 break
             self._step()
-            self.seconds = time.monotonic() - began
+            self.record.seconds = time.monotonic() - began
         self._announce(still_to_choose=0)
 
     def _measure_baselines(self) -> None:
@@ -74,7 +75,7 @@ class Explorer:
             for start in range(0, len(own), MAX_BATCH_POINTS):
                 self._submit_with_baseline(standings, own[start : start + MAX_BATCH_POINTS])
         has_changed = any(s.baseline and not s.baseline.reused for s in self.standings)
-        self.seconds = history.seconds if points and not has_changed else 0.0
+        self.record.seconds = history.seconds if points and not has_changed else 0.0
         self._drain()
 
     def _submit_more(self) -> bool:
@@ -110,7 +111,7 @@ class Explorer:
         return self._budget - self._taken.total()
 
     def _seconds_left(self) -> float:
-        return (self._settings.seconds or math.inf) - self.seconds
+        return (self._settings.seconds or math.inf) - self.record.seconds
 
     def _submit_with_baseline(self, standings: Standings, points: Iterable[Point]) -> None:
         self._submit(
@@ -145,12 +146,6 @@ class Explorer:
                     self._seconds_per_point[standings] = seconds / len(batch.points)
 
     def _announce(self, still_to_choose: int | None) -> None:
-        """These attributes reach the store with the next rows. On their own they are nothing new."""
-        self._attributes["planned"] = self._rows + (still_to_choose or 0)
-        self._session.progress.total = 0 if still_to_choose is None else self._attributes["planned"]
-        self._attributes["search"] = {
-            "kind": self._settings.kind,
-            "seed": self._settings.seed,
-            "budget": self._settings.budget,
-            "seconds": self.seconds,
-        }
+        """Updates the number of rows planned. It reaches the store with the next rows."""
+        self._attributes.planned = self._rows + (still_to_choose or 0)
+        self._session.progress.total = 0 if still_to_choose is None else self._attributes.planned

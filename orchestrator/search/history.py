@@ -1,10 +1,11 @@
 """What earlier runs of the same search tried, spent and found."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from orchestrator.driver.earlier import EarlierRuns
+from orchestrator.model.findings import ProblemFinding
 from orchestrator.planning.plan import Plan
 from orchestrator.planning.search_settings import SearchSettings
 from orchestrator.store.schema import AXES
@@ -12,16 +13,16 @@ from orchestrator.store.schema import AXES
 
 class History:
     def __init__(self, earlier: EarlierRuns, settings: SearchSettings) -> None:
-        self._searches = [(run, run.info.attributes.get("search") or {}) for run in earlier.runs]
+        self._searches = [(run, search) for run in earlier.runs if (search := run.info.record.search)]
         self._own = [
             (run, search)
             for run, search in self._searches
-            if (search.get("kind"), search.get("seed")) == (settings.kind, settings.seed)
+            if (search.kind, search.seed) == (settings.kind, settings.seed)
         ]
 
     @property
     def seconds(self) -> float:
-        return float(self._own[0][1]["seconds"]) if self._own else 0.0
+        return self._own[0][1].seconds if self._own else 0.0
 
     def rows(self, plan: Plan) -> Iterator[dict[str, Any]]:
         """Each one's axes, `point_id` and `status`: the newest run's first, in the order of measuring."""
@@ -32,7 +33,7 @@ class History:
                 columns = [run.column(name).tolist() for name in names]
                 yield from (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
 
-    def finding(self, mark: str) -> Mapping[str, Any] | None:
+    def finding(self, mark: str) -> ProblemFinding | None:
         """What came of a final between the very same results."""
-        findings = (finding for _, search in self._searches for finding in search.get("problems", ()))
-        return next((finding for finding in findings if finding["mark"] == mark), None)
+        findings = (finding for _, search in self._searches for finding in search.problems)
+        return next((finding for finding in findings if finding.mark == mark), None)

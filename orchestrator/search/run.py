@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 from orchestrator.driver.session import Session
 from orchestrator.search.exploring import Explorer
 from orchestrator.search.finals import Final
-from orchestrator.search.findings import exploration_of, mark_of, result_of_final
+from orchestrator.search.findings import mark_of, result_of_final, with_exploration
 from orchestrator.search.history import History
 from orchestrator.search.problems import find_problems
 from orchestrator.search.standings import outcomes_of
@@ -24,19 +24,14 @@ def run_search(session: Session) -> list[str]:
         explorer.explore(history)
 
     finals = [Final(standings, config.measure) for standings in explorer.standings]
-    marks = {final: mark_of(final) for final in finals}
-    known = {final: history.finding(marks[final]) for final in finals if not final.is_decided}
+    known = {final: history.finding(mark_of(final)) for final in finals if not final.is_decided}
     undecided = [final for final, finding in known.items() if not finding]
     _decide(session, undecided)
 
-    findings = [
-        {**(known.get(f) or result_of_final(f)), **exploration_of(f.standings), "mark": marks[f]}
-        for f in finals
-    ]
-    search = session.recorder.writer.attributes["search"]
-    search["problems"] = findings
+    findings = tuple(with_exploration(known.get(f) or result_of_final(f), f.standings) for f in finals)
+    explorer.record.problems = findings
     if undecided:
-        session.recorder.set_finding("search", search)
+        session.recorder.note_news()
     return [line for finding in findings for line in describe(finding)]
 
 

@@ -8,22 +8,26 @@ import secrets
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from orchestrator.errors import StoreError
+from orchestrator.model.runs import RunAttributes
 from orchestrator.store.location import Location
 from orchestrator.store.schema import FORMAT_VERSION
 
 HEARTBEAT_SECONDS = 30
 _DEAD_AFTER_SECONDS = 5 * HEARTBEAT_SECONDS
+_IN_EVERY_FORMAT = ("format_version", "product_version", "user", "tag")
 
 
 @dataclass(frozen=True)
 class RunInfo:
+    """A run, as its last commit describes it. `attributes` are plain data; `record` has them typed."""
+
     store: str
     sweep: str
     name: str
@@ -33,24 +37,32 @@ class RunInfo:
     def url(self) -> str:
         return f"{self.store}/{self.sweep}/{self.name}"
 
+    @cached_property
+    def record(self) -> RunAttributes:
+        try:
+            return RunAttributes.read(self.attributes)
+        except msgspec.ValidationError as error:
+            lasting = RunAttributes.read({k: v for k, v in self.attributes.items() if k in _IN_EVERY_FORMAT})
+            if lasting.format_version > FORMAT_VERSION:
+                return lasting
+            raise StoreError(f"The attributes of {self.url} are damaged: {error}") from None
+
     @property
     def state(self) -> str:
         """`live`, `finished`, `interrupted`, `failed`, or `dead` if its driver vanished."""
-        stored = str(self.attributes["state"])
-        if stored != "running":
-            return stored
-        driver = self.attributes["driver"]
-        if driver["space"] == process_space() and not Path(f"/proc/{driver['pid']}").exists():
+        if self.record.state != "running":
+            return self.record.state
+        driver = self.record.driver
+        if driver.space == process_space() and not Path(f"/proc/{driver.pid}").exists():
             return "dead"
-        silence = datetime.now(UTC) - datetime.fromisoformat(self.attributes["updated_at"])
+        silence = datetime.now(UTC) - datetime.fromisoformat(self.record.updated_at)
         return "live" if silence.total_seconds() < _DEAD_AFTER_SECONDS else "dead"
 
     def check_format(self) -> None:
-        version = self.attributes["format_version"]
-        if version > FORMAT_VERSION:
+        if self.record.format_version > FORMAT_VERSION:
             raise StoreError(
-                f"{self.url} has format version {version}, written by kernel-orchestrator "
-                f"{self.attributes.get('product_version')}. This release reads format versions up to "
+                f"{self.url} has format version {self.record.format_version}, written by kernel-orchestrator "
+                f"{self.record.product_version}. This release reads format versions up to "
                 f"{FORMAT_VERSION}: upgrade it."
             )
 
@@ -112,5 +124,5 @@ def newest_own_runs(location: Location, sweep: str, tag: str) -> Iterator[RunInf
     mark = f"-{_owner_mark(user, tag)}"
     for name in reversed(location.folders(sweep)):
         run = read_run(location, sweep, name) if mark in name else None
-        if run and (run.attributes["user"], run.attributes["tag"]) == (user, tag):
+        if run and (run.record.user, run.record.tag) == (user, tag):
             yield run

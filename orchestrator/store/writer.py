@@ -5,6 +5,7 @@ import os
 import socket
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from types import MappingProxyType
 from typing import Any
 
 from msgspec.structs import asdict
@@ -12,6 +13,7 @@ from msgspec.structs import asdict
 import orchestrator
 from orchestrator.model.observations import Observation
 from orchestrator.model.rows import BuildRow, Row
+from orchestrator.model.runs import DriverProcess, RunAttributes
 from orchestrator.store import schema
 from orchestrator.store.columns import Column
 from orchestrator.store.location import Location
@@ -24,7 +26,11 @@ _BUILD_CHUNK = 256
 
 
 class RunWriter:
-    """Nothing reaches the store before the first `commit`. Change `attributes` freely between commits."""
+    """Writes one run. Nothing reaches the store before the first `commit`.
+
+    `record` holds the run's attributes, which may change between commits. `attributes` are its first values,
+    as plain data.
+    """
 
     def __init__(
         self,
@@ -38,20 +44,19 @@ class RunWriter:
         started = datetime.now(UTC)
         self.sweep = sweep
         self.name = new_run_name(started, current_user(), tag)
-        self.attributes: dict[str, Any] = {
-            "format_version": schema.FORMAT_VERSION,
-            "product_version": orchestrator.__version__,
-            "sweep": sweep,
-            "run": self.name,
-            "user": current_user(),
-            "tag": tag,
-            "state": "running",
-            "started_at": started.isoformat(),
-            "driver": {"host": socket.gethostname(), "pid": os.getpid(), "space": process_space()},
-            "counts": {},
-            "nodes": {},
-            **(attributes or {}),
-        }
+        own = RunAttributes(
+            format_version=schema.FORMAT_VERSION,
+            product_version=orchestrator.__version__,
+            sweep=sweep,
+            run=self.name,
+            user=current_user(),
+            tag=tag,
+            state="running",
+            started_at=started.isoformat(),
+            driver=DriverProcess(socket.gethostname(), os.getpid(), process_space()),
+        )
+        self._given = attributes or {}
+        self.record = RunAttributes.read({**own.plain(), **self._given})
         self.exists = False
         self._location = location
         self._build_ids: set[str] = set()
@@ -68,6 +73,11 @@ class RunWriter:
     def url(self) -> str:
         return f"{self._location.url}/{self.sweep}/{self.name}"
 
+    @property
+    def attributes(self) -> Mapping[str, Any]:
+        """As the next commit will store them."""
+        return MappingProxyType({**self._given, **self.record.plain()})
+
     def append(self, rows: Sequence[Row]) -> None:
         """Raises KeyError, and appends nothing, if a row has a value for a column that the run lacks."""
         given = {name for row in rows for name in (*row.named, *row.observed)}
@@ -80,7 +90,7 @@ class RunWriter:
             self._counts[table].extend([len(record.get(columns[0].name, ())) for record in records])
             for column in columns:
                 column.extend([value for record in records for value in record.get(column.name, ())])
-        counts = self.attributes["counts"]
+        counts = self.record.counts
         for row in rows:
             counts[row.status] = counts.get(row.status, 0) + 1
 
@@ -106,7 +116,7 @@ class RunWriter:
         self.commit()
         # For readers that ignore consolidated metadata.
         self._write({f"{column.name}/zarr.json": _encoded(column.metadata()) for column in self._columns()})
-        self.attributes["state"] = state
+        self.record.state = state
         self.commit()
 
     def _columns(self) -> list[Column]:
@@ -122,7 +132,7 @@ class RunWriter:
         self._location.write({key: group for key in keys if self._location.read(key) is None})
 
     def _group_metadata(self) -> bytes:
-        self.attributes["updated_at"] = datetime.now(UTC).isoformat()
+        self.record.updated_at = datetime.now(UTC).isoformat()
         columns = self._columns()
         # Text is stored as coordinates because `Dataset.where` fails on text variables.
         coordinates = [c.name for c in columns if c.kind == "text" or schema.is_axis(c.name)]

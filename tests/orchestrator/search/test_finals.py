@@ -27,8 +27,8 @@ def decide(first_times, true_times, fault=lambda outcome, heat: outcome):
         against = true_times[heat.baseline.flags]
         final.record([fault(outcome(p, true_times[p.flags], against), heat) for p in heat.points])
     finding = result_of_final(final)
-    finding["winner"] = [finding["winner"]]
-    return [[p["coordinates"]["flags"] for p in finding[key]] for key in ("winner", "tied", "rejected")]
+    places = ([finding.winner], finding.tied, finding.rejected)
+    return [[point.coordinates["flags"] for point in place] for place in places]
 
 
 def test_a_lucky_first_time_does_not_win():
