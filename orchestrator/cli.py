@@ -1,4 +1,4 @@
-"""The command line. Heavy libraries are imported only once the config has proved right."""
+"""The command line. Its imports wait until they are needed, so that it starts quickly."""
 
 import argparse
 import os
@@ -16,9 +16,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--config-dir", "-cd", action="append", default=[], metavar="DIR")
     parser.add_argument("--help", "-h", action="store_true")
     parser.add_argument("--version", action="version", version=orchestrator.__version__)
-    arguments = parser.parse_intermixed_args(argv)
+    words = sys.argv[1:] if argv is None else argv
+    arguments = parser.parse_intermixed_args(words)
     try:
-        status = _act(arguments)
+        status = _act(arguments, words)
         sys.stdout.flush()
         return status
     except BrokenPipeError:  # As in `| head`. Python would flush, and complain, once more on its way out.
@@ -32,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
 
 
-def _act(arguments: argparse.Namespace) -> int:
+def _act(arguments: argparse.Namespace, words: Sequence[str]) -> int:
     from orchestrator.planning.compose import compose, config_folders
 
     if arguments.help:
@@ -40,28 +41,6 @@ def _act(arguments: argparse.Namespace) -> int:
 
         print(usage(config_folders(arguments.config_dir)))
         return 0
-    from orchestrator.model.validation import BadValueError
-    from orchestrator.planning.plan import make_plan
+    from orchestrator.launch import launch
 
-    composed = compose(arguments.overrides, arguments.config_dir)
-    config = composed.validate()
-    try:
-        plan = make_plan(config)
-        if config.search:
-            from orchestrator.search.problems import find_problems
-
-            find_problems(plan)
-    except BadValueError as error:
-        raise composed.located(error) from None
-    if config.submit:
-        from orchestrator.submit import submit
-
-        return submit(plan, composed.values)
-    if config.dry_run:
-        from orchestrator.driver.dry_run import describe
-
-        print("\n".join(describe(plan)))
-        return 0
-    from orchestrator.driver.run import run
-
-    return run(plan)
+    return launch(compose(arguments.overrides, arguments.config_dir), words).status

@@ -25,8 +25,8 @@ from project import ARGUMENTS, write_project
 from orchestrator import cli
 from orchestrator.cluster import tasks
 from orchestrator.cluster.base import Cluster
-from orchestrator.cluster.hub import Hub
 from orchestrator.cluster.quiet import QUIET_DASK
+from orchestrator.cluster.scheduler import DriverScheduler
 from orchestrator.cluster.security import read_credentials
 from orchestrator.driver import run
 from orchestrator.measuring.batches import BatchResult, run_batch
@@ -84,12 +84,12 @@ class SimulatedCluster(Cluster):
 
     def __init__(self, plan, options, seconds: float) -> None:
         super().__init__(plan)
-        self._hub = Hub(plan.config)
-        self.client, self.marks = self._hub.client, []
+        self._scheduler = DriverScheduler(plan.config)
+        self.client, self.marks = self._scheduler.client, []
         share = options.workers // options.processes
         arguments = [
             self.client.scheduler.address,
-            self._hub.folder / "credentials.pem",
+            self._scheduler.folder / "credentials.pem",
             str(share),
             str(seconds),
         ]
@@ -111,7 +111,7 @@ class SimulatedCluster(Cluster):
         for process in self._processes:
             process.kill()
             process.wait()
-        self._hub.close(keep_logs=False)
+        self._scheduler.close(keep_logs=False)
 
 
 def measure(options, points: int, seconds: float) -> None:

@@ -28,7 +28,7 @@ class Change:
 
 
 def _whole_flags(text: str) -> list[str]:
-    """A flag and its separate argument stay together."""
+    """Splits a flag set. A flag and its separate argument stay together."""
     words = iter(split_flags(text))
     flags = []
     for word in words:
@@ -44,7 +44,7 @@ def _option(flag: str) -> str:
 
 
 class FlagDifference:
-    """No change gives the first flag set, and all of them the second, each in its own order."""
+    """The changes between two flag sets. None gives the first and all the second, each in its own order."""
 
     def __init__(self, old: str, new: str) -> None:
         olds, news = _whole_flags(old), _whole_flags(new)

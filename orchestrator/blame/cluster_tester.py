@@ -2,26 +2,26 @@
 
 from dataclasses import dataclass, replace
 
-from orchestrator.blame.trials import Outcome
+from orchestrator.blame.trials import TrialEffect
 from orchestrator.cluster import tasks
-from orchestrator.driver.results import Result
 from orchestrator.driver.session import Session
 from orchestrator.errors import PointError
 from orchestrator.model.flags import split_flags
 from orchestrator.model.points import Batch, Point
+from orchestrator.model.results import Result
 from orchestrator.model.settings import MeasureSettings
 from orchestrator.statistics.intervals import Interval
 
 _ASK_SECONDS = 120
 
 
-def outcome_of(result: Result) -> Outcome:
+def outcome_of(result: Result) -> TrialEffect:
     effect = result.verdict if result.status == "ok" else result.status
-    return Outcome(effect, Interval(result.ratio, result.ratio_lo, result.ratio_hi))
+    return TrialEffect(effect, Interval(result.ratio, result.ratio_lo, result.ratio_hi))
 
 
 def with_intervals(settings: MeasureSettings) -> MeasureSettings:
-    """A search steers by intervals, which `measure=quick` does not give."""
+    """These settings, with enough rounds for the intervals that `measure=quick` does not give."""
     usual = MeasureSettings()
     if settings.max_rounds >= usual.min_rounds:
         return settings
@@ -40,7 +40,7 @@ class ClusterTester:
         )
         return None if result.status == "build_failed" else result.code_hash
 
-    def compare(self, flags: str) -> Outcome:
+    def compare(self, flags: str) -> TrialEffect:
         settings = with_intervals(self.session.plan.workload.measure)
         point = self.baseline._replace(flags=flags)
         return outcome_of(self._try(Batch((point,), self.baseline, is_trial=True, measure=settings)))
@@ -61,7 +61,7 @@ class ClusterTester:
 
 
 def _ask(run_id: str, name: str, language: str, flags: str) -> str:
-    """Runs on a worker, whose compiler may not be the driver's."""
+    """What the compiler prints for these flags. It runs on a worker, whose compiler may differ."""
     toolchain = tasks.bench_of(run_id).builder.toolchain(name)
     try:
         return toolchain.execute(

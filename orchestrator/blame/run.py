@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from orchestrator.blame.cluster_tester import ClusterTester, outcome_of, with_intervals
 from orchestrator.blame.search import Blame, find_blame, worth_searching
-from orchestrator.blame.trials import TIMING_EFFECTS, Outcome
-from orchestrator.driver.results import Result
+from orchestrator.blame.trials import TIMING_EFFECTS, TrialEffect
 from orchestrator.driver.session import Session
 from orchestrator.model.findings import BlameFinding
 from orchestrator.model.points import Point
+from orchestrator.model.results import Result
 from orchestrator.statistics.formatting import format_ratio
 
 _FAULTS = ("wrong", "crashed")
@@ -54,11 +54,11 @@ def _suspects(results: Sequence[Result], undecided: bool) -> list[tuple[Result, 
 
 
 def _urgency(result: Result) -> tuple[float, int]:
-    """Faults come first, and are cheapest to find at a small size."""
+    """The order of searching. Faults come first, and are cheapest to find at a small size."""
     return -abs(math.log(result.ratio)) if result.ratio > 0 else -math.inf, result.point.size
 
 
-def _finding(result: Result, baseline: Point, whole: Outcome, blame: Blame) -> BlameFinding:
+def _finding(result: Result, baseline: Point, whole: TrialEffect, blame: Blame) -> BlameFinding:
     def if_confirmed(number: float) -> float | None:
         return number if blame.outcome and math.isfinite(number) else None
 
@@ -83,7 +83,7 @@ def _finding(result: Result, baseline: Point, whole: Outcome, blame: Blame) -> B
     )
 
 
-def _lines(result: Result, baseline: Point, whole: Outcome, blame: Blame) -> list[str]:
+def _lines(result: Result, baseline: Point, whole: TrialEffect, blame: Blame) -> list[str]:
     effect = f"{whole.effect} than" if whole.effect in TIMING_EFFECTS else f"{whole.effect}, unlike"
     lines = [f"Blame: {result.point.label()} is {effect} {baseline.flags or 'no flags'}"]
     if blame.outcome:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from orchestrator.blame.changes import Change, FlagDifference
 from orchestrator.blame.parts import is_umbrella, parts_of
-from orchestrator.blame.trials import TIMING_EFFECTS, Outcome, SearchEnded, Tester, Trials
+from orchestrator.blame.trials import TIMING_EFFECTS, SearchEnded, Tester, TrialEffect, Trials
 
 T = TypeVar("T")
 
@@ -18,11 +18,11 @@ _MAX_PASSES = 3
 
 @dataclass(frozen=True)
 class Blame:
-    """`culprits` is empty if no set was confirmed. `parts` are the guilty ones inside an umbrella flag."""
+    """What one search found: no `culprits` if none was confirmed. `parts` are inside an umbrella flag."""
 
     culprits: tuple[str, ...] = ()
     flags: str = ""  # The whole flag set that shows the effect.
-    outcome: Outcome | None = None
+    outcome: TrialEffect | None = None
     parts: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     timed: int = 0
@@ -34,8 +34,8 @@ def worth_searching(baseline: str, flags: str) -> bool:
     return len(changes) > 1 or any(map(is_umbrella, changes))
 
 
-def find_blame(tester: Tester, baseline: str, flags: str, whole: Outcome) -> Blame:
-    """`whole` is what the sweep measured for `flags` against `baseline`."""
+def find_blame(tester: Tester, baseline: str, flags: str, whole: TrialEffect) -> Blame:
+    """Finds the guilty flags. `whole` is what the sweep measured for `flags` against `baseline`."""
     trials = Trials(tester, baseline, flags, whole)
     difference = FlagDifference(baseline, flags)
     blame = Blame()
@@ -69,14 +69,14 @@ def smallest_set(items: Sequence[T], carries: Callable[[list[T]], bool], keep: S
     return [item for item in items if item in needed]
 
 
-def _falls_short(outcome: Outcome, trials: Trials) -> bool:
+def _falls_short(outcome: TrialEffect, trials: Trials) -> bool:
     bounds = outcome.ratio.lo, outcome.ratio.hi
     return max(map(trials.share, bounds)) < _ENOUGH
 
 
 def _guilty(
     items: Sequence[T], flags: Callable[[list[T]], str], trials: Trials, needed: float = 0.5
-) -> tuple[list[T], Outcome]:
+) -> tuple[list[T], TrialEffect]:
     """The smallest set and a fresh measurement of it, which the search's choices have not biased."""
 
     def carries(share: float, some: list[T]) -> bool:

@@ -17,7 +17,9 @@ class SearchEnded(Exception):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrialEffect:
+    """What a flag set did, against the baseline."""
+
     effect: str  # A verdict, or the status of a point that is not `ok`.
     ratio: Interval
 
@@ -28,7 +30,7 @@ class Tester(Protocol):
     def code_hash(self, flags: str) -> str | None:
         """Builds without timing. None if the build fails; empty if its code cannot be hashed."""
 
-    def compare(self, flags: str) -> Outcome:
+    def compare(self, flags: str) -> TrialEffect:
         """Measures afresh against the baseline, in paired rounds."""
 
     def ask_compiler(self, flags: str) -> str:
@@ -39,14 +41,14 @@ _UNTIMED = Interval(math.nan, math.nan, math.nan)
 
 
 class Trials:
-    def __init__(self, tester: Tester, baseline: str, flags: str, whole: Outcome) -> None:
+    def __init__(self, tester: Tester, baseline: str, flags: str, whole: TrialEffect) -> None:
         self._tester, self._flags, self.whole = tester, flags, whole
         self._codes: dict[str, str | None] = {}
         self.timed = 0
-        self._known: dict[str | None, list[Outcome]] = {
+        self._known: dict[str | None, list[TrialEffect]] = {
             self._code(flags): [whole],
-            self._code(baseline): [Outcome("same", Interval(1.0, 1.0, 1.0))],
-            None: [Outcome("build_failed", _UNTIMED)],
+            self._code(baseline): [TrialEffect("same", Interval(1.0, 1.0, 1.0))],
+            None: [TrialEffect("build_failed", _UNTIMED)],
         }
         self._settled = set(self._known)
 
@@ -60,7 +62,7 @@ class Trials:
             self._codes[flags] = f"flags {flags}" if code == "" else code
         return self._codes[flags]
 
-    def measure(self, flags: str) -> Outcome:
+    def measure(self, flags: str) -> TrialEffect:
         """A new measurement, unless the code's outcome is beyond doubt."""
         code = self._code(flags)
         if code not in self._settled:
@@ -71,7 +73,7 @@ class Trials:
             self._known.setdefault(code, []).append(self._compare(flags))
         return self._known[code][-1]
 
-    def _compare(self, flags: str) -> Outcome:
+    def _compare(self, flags: str) -> TrialEffect:
         if self.timed == MAX_TIMED:
             raise SearchEnded(
                 f"The search stopped after {MAX_TIMED} comparisons: many flags share the effect."
@@ -79,7 +81,7 @@ class Trials:
         self.timed += 1
         return self._tester.compare(flags)
 
-    def confirms(self, outcome: Outcome) -> bool:
+    def confirms(self, outcome: TrialEffect) -> bool:
         """Whether it shows the whole's kind of effect, of whatever size."""
         if outcome.effect == "unclear" and self.whole.effect in TIMING_EFFECTS:
             return self.share(outcome.ratio.lo) > 0 and self.share(outcome.ratio.hi) > 0
@@ -113,5 +115,5 @@ class Trials:
         share = self.share(outcome[0].ratio.estimate)
         return (1 + share) / 2 if share > 0 else 0.5
 
-    def _straddles(self, outcome: Outcome, needed: float) -> bool:
+    def _straddles(self, outcome: TrialEffect, needed: float) -> bool:
         return (self.share(outcome.ratio.lo) - needed) * (self.share(outcome.ratio.hi) - needed) < 0

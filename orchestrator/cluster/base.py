@@ -1,16 +1,17 @@
 """What every cluster back end provides."""
 
-import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
-from typing import NamedTuple
-
-from distributed import Client
+from typing import TYPE_CHECKING, NamedTuple
 
 from orchestrator.planning.plan import Plan
+from orchestrator.seams import implementation
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 
-class Problem(NamedTuple):
+class WorkerProblem(NamedTuple):
     """Why a worker cannot measure."""
 
     reason: str
@@ -18,13 +19,18 @@ class Problem(NamedTuple):
 
 
 class Cluster(ABC):
-    """The constructor starts it, or raises ClusterError. The driver calls the rest from its main thread."""
+    """A run's Dask scheduler and workers. The constructor starts them, or raises ClusterError.
 
-    client: Client
+    The driver calls the methods from its main thread.
+    """
+
+    client: "Client"
     # Whether the driver has moved to the core that measurements on its node use last.
     pins_driver = False
     # Whether the workers were started for this run, so that it may move them between cores.
     owns_workers = True
+    # Whether batches may follow those that it has been told of. The driver sets it.
+    may_get_more = False
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -33,7 +39,7 @@ class Cluster(ABC):
     def tend(self, batches_left: Mapping[str, int], served: Collection[str]) -> None:  # noqa: B027
         """Called often, with the unfinished batches by device class and the classes that have a worker."""
 
-    def note_arrival(self, address: str, problem: Problem | None) -> None:  # noqa: B027
+    def note_arrival(self, address: str, problem: WorkerProblem | None) -> None:  # noqa: B027
         """A worker has connected and been examined."""
 
     def note_departure(self, address: str) -> None:  # noqa: B027
@@ -52,7 +58,7 @@ class Cluster(ABC):
 
 
 def backend(kind: str) -> type[Cluster]:
-    found: type[Cluster] = importlib.import_module(f"orchestrator.cluster.backends.{kind}").Kind
+    found: type[Cluster] = implementation("orchestrator.cluster.backends", kind, Cluster)
     return found
 
 

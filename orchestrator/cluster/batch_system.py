@@ -24,7 +24,7 @@ _TRANSIENT = re.compile(
 
 
 class JobState(NamedTuple):
-    """`stuck` is pending for a reason that waiting does not cure."""
+    """Where a job stands. `stuck` is pending for a reason that waiting does not cure."""
 
     phase: Literal["pending", "stuck", "running", "ending"]
     reason: str = ""
@@ -35,11 +35,15 @@ class RefusedError(ClusterError):
 
     @property
     def is_transient(self) -> bool:
-        """Batch systems give no error codes, only text. Slurm speaks of a submit limit for any limit."""
+        """Whether a retry may succeed, going by the text. Slurm speaks of a submit limit for any limit."""
         return bool(_TRANSIENT.search(str(self))) and "PerJob" not in str(self)
 
 
 class BatchSystem(ABC):
+    """Writes, submits, watches and cancels the jobs of one batch system."""
+
+    title = ""  # its name in a sentence
+    program = ""  # the command that submits, which shows that the system is installed
     jobqueue_class: str  # `module.Class` in dask_jobqueue
     prefix: str
     job_variable: str  # holds the job's id inside a job
@@ -47,18 +51,18 @@ class BatchSystem(ABC):
 
     @abstractmethod
     def options(self, job: JobSpec) -> dict[str, Any]:
-        """For the class in dask_jobqueue."""
+        """The job's arguments for the class in dask_jobqueue."""
 
     @abstractmethod
     def states(self, ids: Collection[str]) -> dict[str, JobState]:
-        """Jobs that are over are left out. Raises RefusedError if the system does not answer."""
+        """The state of each job that is not over. Raises RefusedError if the system does not answer."""
 
     @abstractmethod
     def launchers(self) -> dict[str, list[str]]:
         """Inside a job: for each of its nodes, what to put before a command to run it there."""
 
     def environment(self) -> Mapping[str, str]:
-        """For the system's commands."""
+        """The environment in which the system's commands run."""
         return os.environ
 
     def script(self, job: JobSpec, command: Sequence[str], stdin: str = "") -> str:
@@ -94,7 +98,7 @@ class BatchSystem(ABC):
         return shlex.split(self._jobqueue().submit_command)
 
     def run(self, argv: Sequence[str], cwd: Path | None = None, stdin: str = "", harmless: str = "") -> str:
-        """A failure whose message matches `harmless` is none."""
+        """Runs a command and returns its output. A failure whose message matches `harmless` is none."""
         try:
             done = subprocess.run(
                 argv,

@@ -1,6 +1,5 @@
 """Hands batches to workers, a bounded number at a time, and takes them back from workers that vanish."""
 
-import os
 import pickle
 import time
 from collections import Counter, defaultdict, deque
@@ -9,10 +8,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from orchestrator.cluster.base import Cluster
-from orchestrator.cluster.courier import Courier, Ticket
 from orchestrator.cluster.losses import Losses
 from orchestrator.cluster.placing import Placer
+from orchestrator.cluster.queued import enclosing_system
 from orchestrator.cluster.roster import Roster, Worker
+from orchestrator.cluster.worker_calls import CallFuture, WorkerCalls
 from orchestrator.errors import PointError
 from orchestrator.measuring.batches import BatchResult, BatchTask
 from orchestrator.measuring.rows import Heading, failed_rows
@@ -23,7 +23,6 @@ from orchestrator.store.schema import FAILED
 # A batch system ends a job by signalling all its processes, and a kernel or compiler can die before its
 # worker does. So a failure is believed only if the worker is still there a moment later.
 _DOUBT_SECONDS = 1.5
-_JOB_VARIABLES = ("SLURM_JOB_ID", "PBS_JOBID", "JOB_ID", "LSB_JOBID")
 
 
 class _Doubted(NamedTuple):
@@ -36,15 +35,14 @@ class _Doubted(NamedTuple):
 class Dispatcher:
     def __init__(self, cluster: Cluster, known_keys: Callable[[Batch], Collection[str]]) -> None:
         self._cluster, self._known_keys = cluster, known_keys
-        self._courier, self._placer, self._losses = Courier(cluster.client), Placer(cluster), Losses()
-        self.roster = Roster(cluster, self._courier, self._take_back)
+        self._calls, self._placer, self._losses = WorkerCalls(cluster.client), Placer(cluster), Losses()
+        self.roster = Roster(cluster, self._calls, self._take_back)
         self._queues: dict[str, deque[Batch]] = defaultdict(deque)
         self._left: Counter[str] = Counter()  # batches queued, sent or doubted, by class
         self._doubted: deque[_Doubted] = deque()
         self._finished: list[tuple[Batch, BatchResult]] = []
         self._missing: dict[str, str] = {}
-        is_in_job = any(name in os.environ for name in _JOB_VARIABLES)
-        self._doubts_failures = is_in_job or cluster.plan.config.cluster.kind != "local"
+        self._doubts_failures = cluster.plan.config.cluster.kind != "local" or bool(enclosing_system())
 
     @property
     def unfinished(self) -> int:
@@ -52,7 +50,7 @@ class Dispatcher:
 
     @property
     def needs_idle_driver(self) -> bool:
-        """A batch that is about to start will use the driver's core, so the driver should commit now."""
+        """Whether a batch that is about to start will use the driver's core, so that a commit is due now."""
         return self._cluster.pins_driver and any(
             self._placer.takes_driver_core(queue[0], worker)
             for device, queue in self._queues.items()
@@ -76,7 +74,7 @@ class Dispatcher:
         self._cluster.tend(self._left, self.roster.served)
         for device, queue in self._queues.items():
             self._feed(device, queue)
-        self._courier.deliver(0 if self._finished else timeout)
+        self._calls.deliver(0 if self._finished else timeout)
         self._settle_doubts()
         finished, self._finished = self._finished, []
         return finished
@@ -92,7 +90,7 @@ class Dispatcher:
             no_device = "" if device in worker.devices else self._missing[device]
             task = pickle.dumps(BatchTask(batch, self._known_keys(batch), ahead, no_device))
             receiver = partial(self._receive, worker)
-            sent = self._courier.call(worker.address, "measure_batch", receiver, self.roster.run_id, task)
+            sent = self._calls.call(worker.address, "measure_batch", receiver, self.roster.run_id, task)
             worker.batches[sent] = batch
 
     def _is_missing(self, device: str) -> bool:
@@ -110,14 +108,14 @@ class Dispatcher:
             else:
                 self._finish(batch, self._all_failed(batch, PointError("skipped", self._missing[device])))
 
-    def _receive(self, worker: Worker, ticket: Ticket, reply: Any) -> None:
+    def _receive(self, worker: Worker, future: CallFuture, reply: Any) -> None:
         outcome = pickle.loads(reply) if isinstance(reply, bytes) else None
         if isinstance(outcome, OSError):
             self.roster.refuse(worker.address, f"{worker.node.name} is faulty: {outcome}")
         elif not isinstance(outcome, BatchResult | PointError):
             self.roster.drop(worker.address)
         else:
-            batch = worker.batches.pop(ticket)
+            batch = worker.batches.pop(future)
             result = self._all_failed(batch, outcome) if isinstance(outcome, PointError) else outcome
             result.node = worker.node
             if self._doubts_failures and any(own[0].status in FAILED for own in result.rows.values()):
@@ -146,8 +144,8 @@ class Dispatcher:
         doubted = [entry.batch for entry in self._doubted if entry.worker is worker]
         self._doubted = deque(entry for entry in self._doubted if entry.worker is not worker)
         under_way, held = [*doubted, *self._placer.running(worker)], [*doubted, *worker.batches.values()]
-        for ticket in worker.batches:
-            self._courier.withdraw(ticket)
+        for future in worker.batches:
+            self._calls.withdraw(future)
         for batch in reversed(held):
             if batch not in under_way or self._losses.may_retry(batch, worker):
                 self._queues[batch.device].appendleft(batch)

@@ -19,7 +19,7 @@ class Placer:
         self._kinds = self._workload.device_kinds
 
     def takers(self, queue: deque[Batch], workers: Sequence[Worker]) -> Iterator[Worker]:
-        """The caller gives each the head of the queue."""
+        """Yields workers that have room. The caller gives each the head of the queue."""
         if not queue:
             return
         kind = self._kinds[queue[0].device]
@@ -50,7 +50,7 @@ class Placer:
         )
 
     def builds_ahead(self, batch: Batch, queue: deque[Batch], worker: Worker, peers: int) -> list[Point]:
-        """When a worker has to build anyway, it gets enough later builds to fill its cores."""
+        """Later points to build now: a worker that has to build anyway gets enough to fill its cores."""
         own = set(map(self._workload.build_spec, batch.members))
         if own <= worker.builds:
             return []
@@ -74,11 +74,11 @@ class Placer:
         return max(map(cores_needed, batch.members)) if self._kinds[batch.device] == "cpu" else 0
 
     def _cores_wanted(self, batch: Batch, workers: Sequence[Worker]) -> int:
-        """Threads are never crowded onto a small worker while the class has a larger one."""
+        """The cores that its worker needs: threads are never crowded while the class has a larger one."""
         cores = self._cores(batch)
         return min(cores, max(len(worker.cores) for worker in workers)) if cores > 1 else cores
 
     def _is_quiet_enough(self, worker: Worker, batch: Batch) -> bool:
-        """A batch that needs the driver's core runs alone, since other results would keep the driver busy."""
+        """Whether it may join the worker's batches. One that needs the driver's core runs alone."""
         together = (batch, *worker.batches.values())
         return not (worker.batches and any(self.takes_driver_core(other, worker) for other in together))

@@ -6,14 +6,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import count
 from textwrap import indent
+from typing import TYPE_CHECKING
 
-from orchestrator.cluster.base import Problem
+from orchestrator.cluster.base import WorkerProblem
 from orchestrator.cluster.batch_system import BatchSystem, JobState, RefusedError
-from orchestrator.cluster.hub import Hub
 from orchestrator.cluster.scripts import JobSpec
 from orchestrator.errors import ClusterError
 from orchestrator.planning.cluster_settings import ClusterSettings
 from orchestrator.processes.output import last_lines
+
+if TYPE_CHECKING:
+    from orchestrator.cluster.scheduler import DriverScheduler
 
 _TRIES = 3
 _LONGEST_BACK_OFF_SECONDS = 120
@@ -21,13 +24,15 @@ _SUBMITS_AT_ONCE = 8  # Between them, results are stored and Ctrl-C is heard.
 
 
 @dataclass
-class Job:
+class WorkerJob:
+    """A batch job that holds one worker, or will."""
+
     spec: JobSpec
     id: str
     since: float  # when its phase last changed
     state: JobState
     address: str | None = None  # of its worker, once that has arrived
-    problem: Problem | None = None
+    problem: WorkerProblem | None = None
 
 
 class Pool:
@@ -36,15 +41,15 @@ class Pool:
         device: str,
         settings: ClusterSettings,
         system: BatchSystem,
-        hub: Hub,
+        scheduler: "DriverScheduler",
         tell: Callable[[str], None],
     ) -> None:
         self.device, self.size = device, settings.jobs_for(device)
-        self.jobs: dict[str, Job] = {}  # by name
+        self.jobs: dict[str, WorkerJob] = {}  # by name
         self.unavailable = ""  # why the class has never had a worker, and will have none
         self.failure = ""  # why its jobs give no worker
         self.has_logs_to_keep = False
-        self._settings, self._system, self._hub, self._tell = settings, system, hub, tell
+        self._settings, self._system, self._scheduler, self._tell = settings, system, scheduler, tell
         self._numbers = count(1)
         self._has_served = False
         self._failed_starts = self._refusals = self._lasting_refusals = 0
@@ -52,11 +57,11 @@ class Pool:
         self._next_submit = 0.0
 
     @property
-    def awaited(self) -> list[Job]:
+    def awaited(self) -> list[WorkerJob]:
         return [job for job in self.jobs.values() if job.address is None]
 
     def resize(self, wanted: int) -> None:
-        """Jobs whose workers have arrived are kept until the pool is released."""
+        """Submits or cancels jobs. Those whose workers have arrived are kept until the pool is released."""
         surplus = len(self.jobs) - wanted
         if surplus > 0:
             self._end(self.awaited[-surplus:] if wanted else list(self.jobs.values()))
@@ -64,7 +69,7 @@ class Pool:
             if not (self.unavailable or self.failure) and time.monotonic() >= self._next_submit:
                 self._submit()
 
-    def note_arrival(self, job: Job, address: str, problem: Problem | None) -> None:
+    def note_arrival(self, job: WorkerJob, address: str, problem: WorkerProblem | None) -> None:
         job.address, job.problem = address, problem
         if problem is None:
             self._has_served, self._failed_starts = True, 0
@@ -73,7 +78,7 @@ class Pool:
         else:
             self._failed_start(job, "has a worker that cannot be used", problem.reason)
 
-    def note_departure(self, job: Job) -> None:
+    def note_departure(self, job: WorkerJob) -> None:
         self.has_logs_to_keep = True
         self._end([job])
 
@@ -105,11 +110,13 @@ class Pool:
 
     def _submit(self) -> None:
         settings = self._settings.job_for(self.device)
-        spec = JobSpec(f"{self.device}-{next(self._numbers)}", self._hub.folder, settings)
-        command = self._hub.worker_command(spec.name, settings.python, self.device)
+        spec = JobSpec(f"{self.device}-{next(self._numbers)}", self._scheduler.folder, settings)
+        command = self._scheduler.worker_command(spec.name, settings.python, self.device)
         try:
             spec.script.write_text(self._system.script(spec, command), errors="surrogateescape")
-            self.jobs[spec.name] = Job(spec, self._system.submit(spec), time.monotonic(), JobState("pending"))
+            self.jobs[spec.name] = WorkerJob(
+                spec, self._system.submit(spec), time.monotonic(), JobState("pending")
+            )
             self._refusals, self._lasting_refusals, self._refusal = 0, 0, ""
         except RefusedError as error:
             self._refused(spec, error)
@@ -137,7 +144,7 @@ class Pool:
         self._end(self.awaited)
 
     def _check_for_gpus(self) -> None:
-        """Workers without a GPU stay, since they can still build for a named target."""
+        """Gives up a pool whose workers have no GPU. They stay, since they can build for a named target."""
         problems = [job.problem for job in self.jobs.values() if job.problem]
         if self._has_served:
             self._end([job for job in self.jobs.values() if job.problem])
@@ -145,7 +152,7 @@ class Pool:
             self.unavailable = f"the pool {self.device} has no GPU: {problems[0].reason}"
             self._end(self.awaited)
 
-    def _failed_start(self, job: Job, event: str, cause: str = "", at_once: bool = False) -> None:
+    def _failed_start(self, job: WorkerJob, event: str, cause: str = "", at_once: bool = False) -> None:
         self.has_logs_to_keep = True
         self._failed_starts += 1
         self._back_off(self._failed_starts)
@@ -153,7 +160,7 @@ class Pool:
         self._end([job])
         report = (
             f"Job {job.id} of the pool {self.device} {event}.\n"
-            f"  Likely cause: {cause or self._hub.likely_cause(log)}\n"
+            f"  Likely cause: {cause or self._scheduler.likely_cause(log)}\n"
             f"  Script: {job.spec.script}\n  Log: {job.spec.log}\n{indent(last_lines(log), '    ')}"
         ).rstrip()
         # One bad node must not end a pool that has worked, or still does.
@@ -169,7 +176,7 @@ class Pool:
     def _back_off(self, failures: int) -> None:
         self._next_submit = time.monotonic() + min(2 ** min(failures - 1, 10), _LONGEST_BACK_OFF_SECONDS)
 
-    def _end(self, jobs: list[Job]) -> None:
+    def _end(self, jobs: list[WorkerJob]) -> None:
         self._system.cancel([job.id for job in jobs])
         for job in jobs:
             self.jobs.pop(job.spec.name, None)

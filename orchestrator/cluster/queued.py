@@ -1,19 +1,20 @@
 """A cluster whose workers are batch jobs, with a pool for each device class."""
 
+import os
 import shutil
 import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
-from orchestrator.cluster.base import Cluster, Problem, backend
+from orchestrator.cluster.base import Cluster, WorkerProblem, backend
 from orchestrator.cluster.batch_system import BatchSystem, RefusedError
-from orchestrator.cluster.hub import Hub
 from orchestrator.cluster.pool import Pool
 from orchestrator.errors import ClusterError
+from orchestrator.planning.cluster_settings import BATCH_SYSTEMS
 from orchestrator.planning.plan import Plan
 
 _QUICKEST_POLL_SECONDS, _SLOWEST_POLL_SECONDS = 1.0, 30.0
-_IDLE_SECONDS = 60  # before a pool is released, if a search or blame may have more work for it
+_IDLE_SECONDS = 60  # before a pool is released, if more work may come for it
 _LEAVE_SECONDS = 10
 
 
@@ -21,14 +22,17 @@ class QueuedCluster(Cluster):
     system: BatchSystem
 
     def __init__(self, plan: Plan) -> None:
+        # Dask is slow to import, and those who only ask about a batch system need none of it.
+        from orchestrator.cluster.scheduler import DriverScheduler
+
         super().__init__(plan)
         config = plan.config
         if not shutil.which(command := self.system.submit_command[0]):
             raise ClusterError(f"cluster={config.cluster.kind} needs `{command}`, which is not on the PATH")
-        self._hub = Hub(config)
-        self.client = self._hub.client
+        self._scheduler = DriverScheduler(config)
+        self.client = self._scheduler.client
         self._pools = {
-            device: Pool(device, config.cluster, self.system, self._hub, lambda line: self.tell(line))
+            device: Pool(device, config.cluster, self.system, self._scheduler, lambda line: self.tell(line))
             for device in plan.devices
         }
         self._busy_at = dict.fromkeys(plan.devices, -float("inf"))
@@ -52,8 +56,8 @@ class QueuedCluster(Cluster):
             self._reported.add(failure)
             self.tell(failure)
 
-    def note_arrival(self, address: str, problem: Problem | None) -> None:
-        name = self._hub.name_of(address)
+    def note_arrival(self, address: str, problem: WorkerProblem | None) -> None:
+        name = self._scheduler.name_of(address)
         for pool in self._pools.values():
             if name in pool.jobs:
                 pool.note_arrival(pool.jobs[name], address, problem)
@@ -76,19 +80,19 @@ class QueuedCluster(Cluster):
                 pool.resize(0)
             self._wait_until_jobs_leave()
         finally:
-            self._hub.close(keep_logs=any(pool.has_logs_to_keep for pool in self._pools.values()))
+            self._scheduler.close(keep_logs=any(pool.has_logs_to_keep for pool in self._pools.values()))
 
     def _wanted(self, pool: Pool, batches_left: int) -> int:
-        config, now = self.plan.config, time.monotonic()
+        now = time.monotonic()
         if batches_left:
             self._busy_at[pool.device] = now
-            # A search keeps only as many batches queued as there are workers.
-            return pool.size if config.search else min(pool.size, batches_left)
-        may_get_more = (config.search or config.blame) and now - self._busy_at[pool.device] < _IDLE_SECONDS
-        return len(pool.jobs) if may_get_more else 0
+            # With no list of batches, only as many are queued as there are workers.
+            return min(pool.size, batches_left) if self.plan.batches else pool.size
+        is_kept = self.may_get_more and now - self._busy_at[pool.device] < _IDLE_SECONDS
+        return len(pool.jobs) if is_kept else 0
 
     def _poll_queue(self) -> None:
-        """Only while a worker is awaited, and ever more rarely: the whole site shares the controller."""
+        """Asks after the awaited jobs, ever more rarely: the whole site shares the controller."""
         awaited = [job for pool in self._pools.values() for job in pool.awaited]
         now = time.monotonic()
         waited = now - max((job.since for job in awaited), default=now)
@@ -103,7 +107,7 @@ class QueuedCluster(Cluster):
         self._polled_at = time.monotonic()
 
     def _wait_until_jobs_leave(self) -> None:
-        """Also cancels again what an earlier command failed to."""
+        """Waits a while for the queue to empty, and cancels again what an earlier command failed to."""
         deadline, pause = time.monotonic() + _LEAVE_SECONDS, 0.05
         with suppress(RefusedError):
             while self._ids and time.monotonic() < deadline:
@@ -122,3 +126,10 @@ def batch_system(kind: str) -> BatchSystem:
     cluster = backend(kind)
     assert issubclass(cluster, QueuedCluster)
     return cluster.system
+
+
+def enclosing_system() -> BatchSystem | None:
+    """The batch system in whose job this process runs."""
+    return next(
+        (system for system in map(batch_system, BATCH_SYSTEMS) if system.job_variable in os.environ), None
+    )

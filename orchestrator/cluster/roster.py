@@ -15,9 +15,9 @@ from typing import Any
 from distributed import KilledWorker
 
 import orchestrator
-from orchestrator.cluster.base import Cluster, Problem
-from orchestrator.cluster.courier import Courier, Ticket
+from orchestrator.cluster.base import Cluster, WorkerProblem
 from orchestrator.cluster.tasks import Greeting, close_bench
+from orchestrator.cluster.worker_calls import CallFuture, WorkerCalls
 from orchestrator.errors import ClusterError
 from orchestrator.model.calls import BuildSpec
 from orchestrator.model.nodes import Node
@@ -37,9 +37,9 @@ class Worker:
     cores: frozenset[int]
     threads: int
     devices: list[str]
-    lease: Ticket  # The worker closes its bench when this is released.
+    lease: CallFuture  # The worker closes its bench when this is released.
     slots: dict[str, int] = field(default_factory=dict)  # batches that it can measure at once, by device kind
-    batches: dict[Ticket, Batch] = field(default_factory=dict)  # oldest first
+    batches: dict[CallFuture, Batch] = field(default_factory=dict)  # oldest first
     builds: set[BuildSpec] = field(default_factory=set)  # that it has been asked for
     has_finished_any: bool = False
 
@@ -49,22 +49,22 @@ class Worker:
 
 
 class Roster:
-    def __init__(self, cluster: Cluster, courier: Courier, on_loss: Callable[[Worker], None]) -> None:
+    def __init__(self, cluster: Cluster, calls: WorkerCalls, on_loss: Callable[[Worker], None]) -> None:
         self.run_id = uuid.uuid4().hex
         self.workers: dict[str, Worker] = {}
-        self._cluster, self._courier, self._on_loss = cluster, courier, on_loss
+        self._cluster, self._calls, self._on_loss = cluster, calls, on_loss
         self._workload = cluster.plan.workload
         self._pickled_workload = pickle.dumps(self._workload)
         self._serving: dict[str, list[Worker]] = {}
         self._threads: dict[str, int] = {}  # of every connected worker
-        self._opening: dict[str, Ticket] = {}
+        self._opening: dict[str, CallFuture] = {}
         self._refused: set[str] = set()
         self._next_refresh = 0.0
         self._has_warned_of_memory = False
 
     @property
     def is_settled(self) -> bool:
-        """Every connected worker has said which classes it serves."""
+        """Whether every connected worker has said which classes it serves."""
         return len(self.workers) + len(self._refused) >= len(self._threads)
 
     @property
@@ -85,14 +85,14 @@ class Roster:
         for address in self._threads.keys() - {*self.workers, *self._opening, *self._refused}:
             # The version comes first: another release may not be able to unpickle anything of ours.
             receiver = partial(self._open, address)
-            self._opening[address] = self._courier.read(address, "orchestrator:__version__", receiver)
+            self._opening[address] = self._calls.read(address, "orchestrator:__version__", receiver)
         pause = _REFRESH_SECONDS if self.workers else _REFRESH_SECONDS_WHILE_EMPTY
         self._next_refresh = time.monotonic() + pause
 
     def drop(self, address: str) -> None:
-        """If it is still connected, the next refresh gives it a fresh bench."""
+        """Forgets a worker. If it is still connected, the next refresh admits it afresh."""
         if opening := self._opening.pop(address, None):
-            self._courier.withdraw(opening)
+            self._calls.withdraw(opening)
         if worker := self.workers.pop(address, None):
             worker.lease.release()
             self._recount(worker.host)
@@ -102,7 +102,7 @@ class Roster:
         self.drop(address)
         self._refused.add(address)
         self._cluster.tell(f"Not using the worker {address}: {reason}")
-        self._cluster.note_arrival(address, Problem(reason))
+        self._cluster.note_arrival(address, WorkerProblem(reason))
 
     def close(self) -> None:
         """Ends the run's children on every worker, whatever they are doing."""
@@ -118,7 +118,7 @@ class Roster:
         except Exception as error:  # A client that has lost its scheduler fails in many ways.
             raise ClusterError("The Dask scheduler has stopped answering") from error
 
-    def _open(self, address: str, probe: Ticket, version: Any) -> None:
+    def _open(self, address: str, probe: CallFuture, version: Any) -> None:
         if isinstance(version, _LEFT):
             self.drop(address)
         elif isinstance(version, BaseException):
@@ -130,11 +130,11 @@ class Roster:
         else:
             kinds = [self._workload.device_kinds[device] for device in self._cluster.plan.devices]
             arguments = (self.run_id, self._pickled_workload, kinds, self._cluster.owns_workers)
-            self._opening[address] = self._courier.call(
+            self._opening[address] = self._calls.call(
                 address, "open_bench", partial(self._admit, address), *arguments
             )
 
-    def _admit(self, address: str, lease: Ticket, reply: Any) -> None:
+    def _admit(self, address: str, lease: CallFuture, reply: Any) -> None:
         if isinstance(reply, _LEFT):
             return self.drop(address)
         if isinstance(reply, BaseException):
@@ -150,7 +150,7 @@ class Roster:
         )
         self._recount(greeting.host)
         self._warn_of_memory_limit(address, greeting)
-        problem = None if devices else Problem(f"on {node.name}, {node.no_gpu_reason}", lacks_gpu=True)
+        problem = None if devices else WorkerProblem(f"on {node.name}, {node.no_gpu_reason}", lacks_gpu=True)
         return self._cluster.note_arrival(address, problem)
 
     def _warn_of_memory_limit(self, address: str, greeting: Greeting) -> None:
@@ -162,7 +162,7 @@ class Roster:
             )
 
     def _recount(self, host: str) -> None:
-        """Workers on one host divide the cores that they have in common."""
+        """Recounts slots. Workers on one host divide the cores that they have in common."""
         neighbours = [worker for worker in self.workers.values() if worker.host == host]
         for worker in neighbours:
             cpu_slots = 1

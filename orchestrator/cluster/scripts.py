@@ -14,7 +14,7 @@ from orchestrator.planning.config import Config
 
 @dataclass(frozen=True)
 class JobSpec:
-    """It is submitted from `folder`, so that no path has to survive a directive's quoting rules."""
+    """A job to submit. That is done from `folder`, so that no path has to survive a directive's quoting."""
 
     name: str
     folder: Path
@@ -42,7 +42,7 @@ def new_job_folder(config: Config) -> Path:
 
 
 def script_body(job: JobSpec, command: Sequence[str], stdin: str = "") -> str:
-    """Only the prologue is shell code. Every other text is quoted."""
+    """The script below its directives. Only the prologue is shell code; every other text is quoted."""
     search_path = os.environ.get("PYTHONPATH")
     lines = [
         f"mkdir -p {shlex.quote(str(job.folder))} && exec >>{shlex.quote(str(job.log))} 2>&1",

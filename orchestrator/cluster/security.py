@@ -1,4 +1,4 @@
-"""A worker runs code for whoever reaches its scheduler, so each run has TLS credentials of its own."""
+"""TLS credentials for one run. A worker runs code for whoever reaches its scheduler."""
 
 import os
 from pathlib import Path

@@ -10,7 +10,7 @@ from dataclasses import asdict
 
 from orchestrator.devices.cpu.cpus import allowed_cores
 from orchestrator.devices.node import describe_node
-from orchestrator.doctor.findings import Finding
+from orchestrator.doctor.findings import MachineCheck
 from orchestrator.doctor.noise import noise_findings
 from orchestrator.doctor.tools import cluster_findings, gpu_findings, toolchain_findings
 from orchestrator.errors import OrchestratorError
@@ -46,13 +46,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _examine(toolchains: Mapping[str, ToolchainSettings]) -> dict[str, list[Finding]]:
+def _examine(toolchains: Mapping[str, ToolchainSettings]) -> dict[str, list[MachineCheck]]:
     node = describe_node()
     noise = noise_findings(node)  # Before our own work adds to the load.
     with closing(Supervisor(allowed_cores())) as supervisor, ThreadPoolExecutor(4) as pool:
         each = pool.map(lambda name: toolchain_findings(name, toolchains[name], supervisor), toolchains)
         compilers = [finding for findings in each for finding in findings]
-    cpu = Finding("CPU", "ok", f"{node.cpu}, {node.cores} usable cores, {node.memory / 2**30:.0f} GiB")
+    cpu = MachineCheck("CPU", "ok", f"{node.cpu}, {node.cores} usable cores, {node.memory / 2**30:.0f} GiB")
     return {
         "compilers": compilers,
         "devices": [cpu, *gpu_findings(node)],
@@ -61,7 +61,7 @@ def _examine(toolchains: Mapping[str, ToolchainSettings]) -> dict[str, list[Find
     }
 
 
-def _report(sections: Mapping[str, Sequence[Finding]]) -> str:
+def _report(sections: Mapping[str, Sequence[MachineCheck]]) -> str:
     width = max(len(finding.name) for findings in sections.values() for finding in findings)
     lines = []
     for title, findings in sections.items():

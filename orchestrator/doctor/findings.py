@@ -5,7 +5,9 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
-class Finding:
+class MachineCheck:
+    """One thing that was looked for on this machine, and how it stands."""
+
     name: str
     state: Literal["ok", "missing", "risk", "unknown"]
     detail: str

@@ -23,7 +23,7 @@ _READ_SECONDS = 600
 
 
 def protocol_mark(config: Config) -> str:
-    """Stored with a run, so that runs measured in another way are passed over unopened."""
+    """A hash of the measuring settings, by which runs measured in another way are passed over unopened."""
     return digest(config.measure.protocol())
 
 
@@ -70,9 +70,10 @@ class Found:
 
 
 class EarlierRuns:
-    """`wanted` holds the ids of the planned points, or is None if they are not known yet.
+    """Finds the stored results of this run's points.
 
-    Runs whose names sort from `since` on count even with `resume=false`: they are a requeued job's own.
+    `wanted` holds the ids of the planned points, or is None if they are not known yet. Runs whose names sort
+    from `since` on count even with `resume=false`: they are a requeued job's own.
     """
 
     def __init__(
@@ -92,7 +93,7 @@ class EarlierRuns:
         return self._found.get(point.id, {}) if self._found else {}
 
     def has_result(self, point: Point) -> bool:
-        """Provisional: only a worker can tell whether the key still matches."""
+        """Whether it was measured before. Only a worker can tell whether the key still matches."""
         return any(found.status == "ok" for found in self.results_for(point).values())
 
     def known_keys(self, batch: Batch) -> set[str]:

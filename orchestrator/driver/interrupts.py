@@ -21,7 +21,7 @@ class Interrupts:
 
     @contextmanager
     def deferred(self) -> Iterator[None]:
-        """The third signal is not deferred, in case a step hangs."""
+        """Notes signals for `raise_if_due`. The third is raised at once, in case a step hangs."""
         is_main = threading.current_thread() is threading.main_thread()
         under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
         numbers = [n for n in _SIGNALS if is_main and not (n == signal.SIGHUP and under_nohup)]

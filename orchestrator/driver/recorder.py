@@ -1,17 +1,16 @@
 """Decides what reaches the store, and when."""
 
 import shlex
-import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import msgspec
 
 from orchestrator.driver.earlier import EarlierRun, EarlierRuns, protocol_mark
-from orchestrator.driver.results import Result, result_of
 from orchestrator.measuring.batches import BatchResult
 from orchestrator.model.nodes import Node
 from orchestrator.model.points import Batch, Point
+from orchestrator.model.results import Result, result_of
 from orchestrator.model.rows import Row
 from orchestrator.model.runs import StoredNode
 from orchestrator.planning.plan import Plan
@@ -23,13 +22,15 @@ _COMMIT_SECONDS = 1.0
 
 
 class Recorder:
-    """A run that learns nothing new writes nothing."""
+    """Turns batches' results into the stored run. A run that learns nothing new writes nothing."""
 
-    def __init__(self, plan: Plan, location: Location, earlier: EarlierRuns) -> None:
+    def __init__(
+        self, plan: Plan, location: Location, earlier: EarlierRuns, arguments: Sequence[str]
+    ) -> None:
         config = plan.config
         self.writer = RunWriter(location, config.sweep.name, plan.named_axes(), config.tag)
         self.attributes = attributes = self.writer.record
-        attributes.command = shlex.join(["python", "-m", "orchestrator", *sys.argv[1:]])
+        attributes.command = shlex.join(["python", "-m", "orchestrator", *arguments])
         attributes.config, attributes.protocol = msgspec.to_builtins(config), protocol_mark(config)
         attributes.planned, attributes.axis_values = plan.row_count, plan.axis_values()
         attributes.compared = tuple(plan.baseline) or ("flags",)

@@ -1,4 +1,4 @@
-"""A run in progress: what sweeps, searches and blame use to get points measured."""
+"""A run in progress: what a mode uses to get points measured."""
 
 from collections.abc import Iterable
 
@@ -7,9 +7,9 @@ from orchestrator.cluster.dispatcher import Dispatcher
 from orchestrator.driver.earlier import EarlierRuns
 from orchestrator.driver.interrupts import Interrupts
 from orchestrator.driver.recorder import Recorder
-from orchestrator.driver.results import Result, result_of
 from orchestrator.measuring.batches import BatchResult
 from orchestrator.model.points import Batch
+from orchestrator.model.results import Result, result_of
 from orchestrator.terminal.progress import Progress
 
 _POLL_SECONDS = 0.2
@@ -49,7 +49,7 @@ class Session:
         return results
 
     def measure(self, batches: Iterable[Batch]) -> list[Result]:
-        """Returns when these, and any submitted before, are done."""
+        """Measures these batches, and any submitted before, and returns their results."""
         for batch in batches:
             self.submit(batch)
         results = []

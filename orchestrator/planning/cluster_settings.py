@@ -1,21 +1,26 @@
 """The `cluster` and `submit` settings. docs/cluster.md explains each."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from orchestrator import bundled
 from orchestrator.errors import suggest
+from orchestrator.model.durations import seconds_in
 from orchestrator.model.nodes import DeviceKind
 from orchestrator.model.validation import require
 
-BATCH_SYSTEMS = ("slurm", "pbs", "sge", "lsf")
+# A batch system is a back end that has an entry in conf/submit. The order decides whose job we are in, and
+# other programs set Grid Engine's JOB_ID too.
+_ASKED_FIRST = ("slurm", "pbs", "sge")
+BATCH_SYSTEMS = tuple(
+    dict.fromkeys([*_ASKED_FIRST, *sorted(path.stem for path in (bundled.CONF / "submit").glob("*.yaml"))])
+)
 _BUILT_IN: Mapping[str, DeviceKind] = {"cpu": "cpu", "gpu": "gpu"}
 _WITHOUT_POOLS = ("local", "allocation")
 _MAX_JOBS = 2000
-# A bare number and MM:SS are left out: batch systems disagree on what they mean.
-_CLOCK = re.compile(r"(?:(\d+)-)?(\d+):([0-5]\d):([0-5]\d)")
-_DURATION = re.compile(r"(?:(\d+)d)? ?(?:(\d+)h)? ?(?:(\d+)m(?:in)?)? ?(?:(\d+)s)?")
 _MEMORY = re.compile(r"(\d+(?:\.\d+)?) ?([KMGT])(I?B)?", re.IGNORECASE)
 
 
@@ -49,14 +54,12 @@ class JobSettings:
 
     @property
     def seconds(self) -> int:
-        text = self.walltime or "1h"
-        match = _CLOCK.fullmatch(text) or _DURATION.fullmatch(text)
-        parts = zip(match.groups("0"), (86400, 3600, 60, 1), strict=True) if match else ()
-        return sum(int(count) * unit for count, unit in parts)
+        """The wall time."""
+        return math.ceil(seconds_in(self.walltime or "1h"))
 
     @property
     def memory_bytes(self) -> int:
-        """Powers of 1,024, as batch systems count."""
+        """The memory, with units as powers of 1,024, as batch systems count."""
         match = _MEMORY.fullmatch(self.memory or "")
         return int(float(match[1]) * 1024 ** (1 + "KMGT".index(match[2].upper()))) if match else 0
 
@@ -66,7 +69,7 @@ class JobSettings:
         return int(match[1] or 1) if match else 0
 
     def over(self, defaults: "JobSettings") -> "JobSettings":
-        """The prologue and the directives are added to the defaults; other keys replace them."""
+        """Merges these into the defaults: the prologue and directives are added, and other keys replace."""
         merged: dict[str, Any] = {}
         for name in (entry.name for entry in fields(JobSettings)):
             own, default = getattr(self, name), getattr(defaults, name)
@@ -134,7 +137,7 @@ class ClusterSettings(JobSettings):
         return [name for name, kind in kinds.items() if name in self.pools or kind not in pooled]
 
     def job_for(self, device: str) -> JobSettings:
-        """`cluster.gres` is for the GPU pools only."""
+        """What a job of this class asks for. `cluster.gres` is for the GPU pools only."""
         gres = ("gpu:1" if self.gres is None else self.gres) if self.device_kinds()[device] == "gpu" else None
         common = replace(self.over(JobSettings(exclusive=True)), gres=gres)
         return self.pools.get(device, PoolSettings()).over(common)
@@ -159,7 +162,7 @@ class SubmitSettings(JobSettings):
         require(self.nodes > 0, "nodes", "must be above 0")
 
     def job_for(self, cluster: ClusterSettings) -> JobSettings:
-        """A job that measures asks for what a worker's would. One that only drives needs little."""
+        """What the driver's job asks for: as much as a worker's if it measures, else little."""
         if cluster.kind in _WITHOUT_POOLS:
             return self.over(cluster.over(JobSettings(exclusive=True)))
         site = JobSettings(cluster.queue, cluster.account, python=cluster.python, prologue=cluster.prologue)

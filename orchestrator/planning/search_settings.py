@@ -1,22 +1,19 @@
 """The `search` settings."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
+from orchestrator.model.durations import seconds_in
 from orchestrator.model.validation import require, scalar
 
 MAX_BUDGET_POINTS = 100_000
 
 SearchKind = Literal["tpe", "random"]
 
-_DURATION = re.compile(r"(\d+\.?\d*|\.\d+) ?(s|m|min|h)")
-_SECONDS_IN = {"s": 1, "m": 60, "min": 60, "h": 3600}
-
 
 @dataclass(frozen=True)
 class SearchSettings:
-    """docs/search.md explains each."""
+    """How a search chooses its points, and how many. docs/search.md explains each."""
 
     kind: SearchKind = "tpe"
     budget: str = "100"
@@ -32,12 +29,11 @@ class SearchSettings:
 
     @property
     def points(self) -> int:
-        """0 if the budget is a time."""
+        """The budget in points; 0 if it is a time."""
         count = scalar(self.budget)
         return int(count) if not isinstance(count, str) and count > 0 and count % 1 == 0 else 0
 
     @property
     def seconds(self) -> float:
-        """0 if the budget is in points."""
-        duration = _DURATION.fullmatch(self.budget)
-        return float(duration[1]) * _SECONDS_IN[duration[2]] if duration else 0.0
+        """The budget in seconds; 0 if it is in points."""
+        return seconds_in(self.budget)

@@ -24,7 +24,7 @@ _BOOT = f"import sys, json; sys.path[:] = json.loads(sys.argv[1]); from {__name_
 
 
 class Service:
-    """`target` is `module:Class`. The child starts when first needed, and again after it has failed."""
+    """Calls `target`, a `module:Class`, in a child that starts when needed, and again after a failure."""
 
     def __init__(
         self, supervisor: Supervisor, target: str, env: Mapping[str, str], cores: Collection[int] = ()
@@ -34,7 +34,7 @@ class Service:
         self._is_ready = False
 
     def start(self) -> None:
-        """Returns at once, so that the child's imports overlap other work."""
+        """Starts the child without waiting, so that its imports overlap other work."""
         if self._child is None:
             ours, theirs = socket.socketpair()
             asked = filter(None, self._env.get("PYTHONPATH", "").split(":"))
@@ -54,7 +54,7 @@ class Service:
             self._is_ready = True
 
     def call(self, method: str, *arguments: Any, timeout: float) -> Any:
-        """Raises PointError, whatever goes wrong in the child."""
+        """Calls a method. Raises PointError, whatever goes wrong in the child."""
         self.wait_until_ready()
         assert self._child
         self._child[1].content.clear()

@@ -34,7 +34,7 @@ class Command:
 
 @dataclass(frozen=True)
 class Finished:
-    """`output` is standard output and standard error together."""
+    """How a child ended. `output` is standard output and standard error together."""
 
     returncode: int
     output: str
@@ -57,7 +57,7 @@ def on_cores(cores: Collection[int]) -> Iterator[None]:
 
 
 class Supervisor:
-    """Safe to use from many threads. `scratch` is removed when it closes or its process dies."""
+    """Owns children, for many threads. `scratch` is removed when it closes or its process dies."""
 
     def __init__(self, cores: Collection[int]) -> None:
         self.cores = tuple(cores)
@@ -74,7 +74,7 @@ class Supervisor:
         )
 
     def run(self, command: Command, timeout: float) -> Finished:
-        """Raises PointError if it takes too long or prints too much, and OSError if it cannot start."""
+        """Runs a child. Raises PointError if it is too slow or floods, and OSError if it cannot start."""
         with _holding(command.stdin) if command.stdin else nullcontext(subprocess.DEVNULL) as stdin:
             started = time.perf_counter()
             process, output = self.start(command, stdin=stdin)
@@ -91,7 +91,7 @@ class Supervisor:
         return Finished(process.returncode, output.text, seconds)
 
     def start(self, command: Command, **options: Any) -> tuple[subprocess.Popen[bytes], Output]:
-        """The caller must `end` it."""
+        """Starts a child, which the caller must `end`."""
         with self._lock, on_cores(command.cores or self.cores):
             self.raise_if_closed()
             process = subprocess.Popen(
@@ -147,7 +147,7 @@ def flood_error(output: Output) -> PointError:
 
 @contextmanager
 def _holding(content: bytes) -> Iterator[IO[bytes]]:
-    """A file rather than a pipe, so that a child that never reads cannot block us."""
+    """A child's input, as a file rather than a pipe, so that one that never reads cannot block us."""
     with os.fdopen(os.memfd_create("stdin"), "w+b") as file:
         file.write(content)
         file.seek(0)

@@ -29,7 +29,7 @@ class Branch:
         return point._replace(flags=with_toggles(point.flags, toggles))
 
     def position_of(self, coordinates: dict[str, Any]) -> Position | None:
-        """Only the axes that vary are looked at. None if a value is not in this branch."""
+        """Where a point lies, going by the axes that vary. None if a value is not in this branch."""
         for flags, switches in self._readings(coordinates["flags"]):
             values = coordinates | {"flags": flags}
             indices = [known.get(values.get(axis), -1) for axis, known in self._indices.items()]
@@ -65,7 +65,7 @@ class Branch:
 
     @cached_property
     def _indices(self) -> dict[str, dict[Any, int]]:
-        """By value and by its text, which is how the store keeps an axis that has any text."""
+        """Each value's index, also by its text, which is how the store keeps an axis that has any text."""
         return {
             axis: {key: index for index, value in enumerate(values) for key in (value, str(value))}
             for axis, values in self._options.items()

@@ -12,13 +12,13 @@ from orchestrator.model.points import Batch, Point
 from orchestrator.planning.pairing import MAX_BATCH_POINTS
 from orchestrator.planning.search_settings import MAX_BUDGET_POINTS, SearchSettings
 from orchestrator.search.history import History
-from orchestrator.search.problems import Problem, check_point
+from orchestrator.search.problems import SearchProblem, check_point
 from orchestrator.search.sampler import Sampler, batch_size
 from orchestrator.search.standings import Standings, outcomes_of
 
 
 class Explorer:
-    def __init__(self, session: Session, settings: SearchSettings, problems: Sequence[Problem]) -> None:
+    def __init__(self, session: Session, settings: SearchSettings, problems: Sequence[SearchProblem]) -> None:
         self._session, self._settings = session, settings
         allow = session.plan.rules.allow
         self._samplers = {Standings(p): Sampler(p, allow, settings.kind, settings.seed) for p in problems}
@@ -46,7 +46,7 @@ class Explorer:
         self._announce(still_to_choose=0)
 
     def _measure_baselines(self) -> None:
-        """A baseline that fails is not measured again with every batch."""
+        """Measures each baseline first, so that one that fails is not measured again with every batch."""
         openers = {standings: iter(standings.problem.openers) for standings in self.standings}
         while points := {s: point for s, rest in openers.items() if (point := next(rest, None))}:
             for standings, point in points.items():
@@ -59,7 +59,7 @@ class Explorer:
             openers = {s: openers[s] for s, outcome in outcomes.items() if outcome.status == "skipped"}
 
     def _replay(self, history: History) -> None:
-        """Workers reuse what is unchanged. A problem whose baseline has changed starts afresh."""
+        """Submits earlier runs' points for reuse. A problem whose baseline has changed starts afresh."""
         unchanged = [s for s in self.standings if not s.baseline or s.baseline.reused]
         by_size = defaultdict(list)
         for standings in unchanged:

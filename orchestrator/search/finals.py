@@ -1,18 +1,18 @@
-"""The best of many noisy times is partly luck, so the leaders are measured again before one is named."""
+"""Measures the leaders again before one is named: the best of many noisy times is partly luck."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from orchestrator.model.points import Batch, Point
 from orchestrator.model.settings import MeasureSettings
-from orchestrator.search.standings import Outcome, Standings
+from orchestrator.search.standings import Standings, TriedPoint
 
 FINALISTS = 8
 _MAX_HEATS = 4
 
 
 def final_settings(settings: MeasureSettings) -> MeasureSettings:
-    """At least the default's rounds, so that even a quick search ends with intervals."""
+    """The final's settings: at least the default's rounds, so that a quick search ends with intervals."""
     usual = MeasureSettings()
     return replace(
         settings,
@@ -24,15 +24,15 @@ def final_settings(settings: MeasureSettings) -> MeasureSettings:
 
 
 class Final:
-    """The first heat pairs the finalists with the baseline. The next pair them with whichever leads."""
+    """One problem's final. Its first heat pairs the finalists with the baseline, the next with the leader."""
 
     def __init__(self, standings: Standings, settings: MeasureSettings) -> None:
         self.standings, self._settings = standings, final_settings(settings)
         self._baseline = standings.baseline.point if standings.baseline else None
         self._ranking = standings.ranking()
         self.finalists = self._ranking[:FINALISTS]
-        self.rejected: list[Outcome] = []  # `ok` at first, but not this time
-        self.heat: dict[Point, Outcome] = {}  # the last one, with ratios to the leader
+        self.rejected: list[TriedPoint] = []  # `ok` at first, but not this time
+        self.heat: dict[Point, TriedPoint] = {}  # the last one, with ratios to the leader
         self.leader = self._baseline or next(iter(self._ranking), None)
         self.is_decided = not self._ranking
         self._heats = 0
@@ -41,7 +41,7 @@ class Final:
         points = dict.fromkeys(filter(None, [self.leader, *self.finalists, self._baseline]))
         return Batch(tuple(points), self.leader, is_trial=True, measure=self._settings)
 
-    def record(self, outcomes: Sequence[Outcome]) -> None:
+    def record(self, outcomes: Sequence[TriedPoint]) -> None:
         self._heats += 1
         self.heat = {outcome.point: outcome for outcome in outcomes if outcome.status == "ok"}
         if failures := [outcome for outcome in outcomes if outcome.status != "ok"]:
@@ -52,21 +52,21 @@ class Final:
             self.is_decided = True
 
     def _challenger(self) -> Point | None:
-        """After the first heat it takes proof to unseat the leader, or equals would swap for ever."""
+        """The point that unseats the leader. After the first heat that takes proof, or equals would swap."""
         others = (outcome for point, outcome in self.heat.items() if point != self.leader)
         ahead = [o for o in others if (o.ratio.estimate if self._heats == 1 else o.ratio.hi) < 1]
         return min(ahead, key=lambda outcome: outcome.ratio.estimate).point if ahead else None
 
-    def _to_blame(self, failures: list[Outcome]) -> list[Outcome]:
-        """Without a reference the others are checked against the leader, and the baseline is never wrong."""
+    def _to_blame(self, failures: list[TriedPoint]) -> list[TriedPoint]:
+        """Who failed. Without a reference all are checked against the leader; the baseline is never wrong."""
         leader = self.heat.get(self.leader) if self.leader else None
         refuted = next((o for o in failures if o.point == self._baseline and o.status == "wrong"), None)
         if leader and refuted and not leader.is_checked:
             return [replace(refuted, point=leader.point)]
         return failures
 
-    def _reject(self, failures: Sequence[Outcome]) -> None:
-        """The next in the ranking move up, and the final starts again."""
+    def _reject(self, failures: Sequence[TriedPoint]) -> None:
+        """Drops failed finalists. The next in the ranking move up, and the final starts again."""
         self.rejected += failures
         failed = {outcome.point for outcome in self.rejected}
         self._baseline = None if self._baseline in failed else self._baseline

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from orchestrator.digest import digest
 from orchestrator.model.findings import Finalist, ProblemFinding, RejectedFinalist
 from orchestrator.search.finals import Final
-from orchestrator.search.standings import Outcome, Standings
+from orchestrator.search.standings import Standings, TriedPoint
 
 
 def mark_of(final: Final) -> str:
@@ -47,7 +47,7 @@ def with_exploration(finding: ProblemFinding, standings: Standings) -> ProblemFi
     )
 
 
-def _finalist(measured: Outcome) -> Finalist:
+def _finalist(measured: TriedPoint) -> Finalist:
     point, time, ratio = measured.point, measured.time, measured.ratio
     numbers = (time.estimate, time.lo, time.hi, ratio.estimate, ratio.lo, ratio.hi)
     return Finalist(

@@ -24,7 +24,9 @@ MAX_REJECTIONS = 200_000  # in a row, by `where`, before a branch is given up
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class SearchProblem:
+    """The points that do the same work, of which one wins."""
+
     coordinates: Mapping[str, Any]  # what its points share
     branches: tuple[Branch, ...]
     openers: tuple[Point, ...]  # the first of these that can run here is the baseline
@@ -35,7 +37,7 @@ class Problem:
 
     @property
     def point_count(self) -> int:
-        """Before `where`."""
+        """The number of its points before `where`."""
         return sum(branch.part.point_count for branch in self.branches)
 
     def label(self) -> str:
@@ -45,8 +47,8 @@ class Problem:
         )
 
 
-def find_problems(plan: Plan) -> list[Problem]:
-    """Raises every mistake that can be known before the search begins."""
+def find_problems(plan: Plan) -> list[SearchProblem]:
+    """The sweep's problems. Raises every mistake that can be known before the search begins."""
     assert plan.config.search
     _check_baseline(plan)
     groups: dict[tuple[tuple[str, Any], ...], list[Slice]] = defaultdict(list)
@@ -111,7 +113,7 @@ def _named_axes(plan: Plan, key: str) -> set[str]:
 
 
 def _names_of_the_task(kernel: Kernel) -> set[str]:
-    """Those that change the arrays or the work, not just how the work is done."""
+    """The params that change the arrays or the work, not just how the work is done."""
     manifest = kernel.manifest
     args = manifest.args.values()
     texts = [text for arg in args for text in (*arg.shape, arg.fill)]
@@ -128,7 +130,7 @@ def _pieces(part: Slice, axes: list[str]) -> Iterator[Slice]:
         yield _fixed(part, dict(zip(own, values, strict=True)))
 
 
-def _problem(plan: Plan, shared: Mapping[str, Any], parts: list[Slice]) -> Problem | None:
+def _problem(plan: Plan, shared: Mapping[str, Any], parts: list[Slice]) -> SearchProblem | None:
     wanted = plan.baseline.items()
     firsts = {index: point for index, part in enumerate(parts) if (point := _first_allowed(plan, part))}
     parts = [parts[index] for index in firsts]
@@ -139,7 +141,7 @@ def _problem(plan: Plan, shared: Mapping[str, Any], parts: list[Slice]) -> Probl
     openers = tuple(dict.fromkeys(filter(None, [asked, *firsts.values()])))
     for point in openers:
         check_point(plan, point)
-    return Problem(shared, tuple(map(Branch, parts)), openers)
+    return SearchProblem(shared, tuple(map(Branch, parts)), openers)
 
 
 def _first_allowed(plan: Plan, part: Slice) -> Point | None:

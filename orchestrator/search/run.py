@@ -15,7 +15,7 @@ from orchestrator.search.wording import describe
 
 
 def run_search(session: Session) -> list[str]:
-    """Returns lines to print below the table."""
+    """Searches every problem, and returns lines to print below the table."""
     config = session.plan.config
     assert config.search
     history = History(session.earlier, config.search)

@@ -12,7 +12,7 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, IntD
 from orchestrator.model.points import Point
 from orchestrator.planning.search_settings import SearchKind
 from orchestrator.search.branches import Branch, Position
-from orchestrator.search.problems import MAX_REJECTIONS, Problem
+from orchestrator.search.problems import MAX_REJECTIONS, SearchProblem
 from orchestrator.search.surrogate import most_promising_first
 
 _RANDOM_POINTS_FIRST = 12
@@ -39,7 +39,7 @@ class _Study:
         self._study = optuna.create_study(sampler=_optuna_sampler(kind, rng.getrandbits(32)))
 
     def ask(self, is_fresh: Callable[[Point], bool]) -> tuple[Point, optuna.Trial] | None:
-        """Optuna knows nothing of `where`, and repeats itself on a grid, so its choice may be replaced."""
+        """The next point: Optuna's choice, unless `where` excludes it or it has been tried."""
         trial = self._study.ask(self._space)
         proposed = tuple(trial.params[axis] for axis in self._space)
         candidates = chain([proposed], self._substitutes(proposed), islice(self._rest, MAX_REJECTIONS))
@@ -68,7 +68,7 @@ class _Study:
         return trial
 
     def _substitutes(self, proposed: Position) -> Iterator[Position]:
-        """A repeat means that tpe has settled, perhaps on a local best, so these reach beyond it."""
+        """Stand-ins for a repeat. They reach beyond it, since tpe may have settled on a local best."""
         drawn = [self.branch.random_position(self._rng) for _ in range(_REDRAWS)]
         if self._kind == "tpe" and len(self._results) >= _RANDOM_POINTS_FIRST:
             drawn += [self.branch.near(proposed, steps, self._rng) for steps in _NEIGHBOUR_STEPS]
@@ -79,7 +79,9 @@ class _Study:
 
 
 class Sampler:
-    def __init__(self, problem: Problem, allow: Callable[[Point], bool], kind: SearchKind, seed: int) -> None:
+    def __init__(
+        self, problem: SearchProblem, allow: Callable[[Point], bool], kind: SearchKind, seed: int
+    ) -> None:
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         self._allow, self._kind = allow, kind
         self._rng = random.Random(f"{seed} {problem.label()}")
@@ -87,7 +89,7 @@ class Sampler:
         self._trials: dict[Point, tuple[_Study, optuna.Trial]] = {}
 
     def ask(self) -> Point | None:
-        """None when no point is left."""
+        """The next point to try; None when no point is left."""
         while studies := [study for study in self._studies if study.is_open]:
             study = self._next_of(studies)
             if chosen := study.ask(self._is_fresh):
@@ -108,7 +110,7 @@ class Sampler:
         return None
 
     def tell(self, point: Point, seconds: float | None) -> None:
-        """Infinite for a failure. None if it was skipped, which closes a branch in which nothing has run."""
+        """Learns a time, infinite for a failure. None, for a skip, closes a branch where nothing ran."""
         study, trial = self._trials[point]
         study.tell(trial, seconds)
 
@@ -116,7 +118,7 @@ class Sampler:
         return point not in self._trials and self._allow(point)
 
     def _next_of(self, studies: list[_Study]) -> _Study:
-        """Every branch gets a few points; tpe then favours those with the best results."""
+        """The branch to draw from. Each gets a few points; tpe then favours those with the best results."""
         least_tried = min(studies, key=lambda study: study.asked)
         if self._kind == "random" or least_tried.asked < _POINTS_BEFORE_JUDGING_A_BRANCH:
             return least_tried
@@ -125,7 +127,7 @@ class Sampler:
 
 
 def batch_size(tried: int) -> int:
-    """A batch builds in parallel and shares its baseline, but its points cannot learn from each other."""
+    """Points in the next batch. They share builds and a baseline, but cannot learn from each other."""
     return min(max(4, tried // 12), 16)
 
 

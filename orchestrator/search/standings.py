@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
-from orchestrator.driver.results import Result
 from orchestrator.model.points import Point
-from orchestrator.search.problems import Problem
+from orchestrator.model.results import Result
+from orchestrator.search.problems import SearchProblem
 from orchestrator.statistics.intervals import Interval
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TriedPoint:
     """A point's results as one. A program with several regions counts by their sum."""
 
     point: Point
@@ -27,20 +27,20 @@ class Outcome:
     code_hash: str
 
 
-def outcomes_of(results: Iterable[Result]) -> list[Outcome]:
+def outcomes_of(results: Iterable[Result]) -> list[TriedPoint]:
     by_point = defaultdict(list)
     for result in results:
         by_point[result.point].append(result)
     return list(map(_outcome, by_point.values()))
 
 
-def _outcome(regions: Sequence[Result]) -> Outcome:
+def _outcome(regions: Sequence[Result]) -> TriedPoint:
     first = regions[0]
     times = [(r.time, r.time_lo, r.time_hi) for r in regions]
     shares = [r.time / r.ratio for r in regions]  # the baseline's times
     ratios = [(r.ratio * s, r.ratio_lo * s, r.ratio_hi * s) for r, s in zip(regions, shares, strict=True)]
     ratio = Interval(*(sum(column) / sum(shares) for column in zip(*ratios, strict=True)))
-    return Outcome(
+    return TriedPoint(
         first.point,
         first.status,
         first.message,
@@ -55,22 +55,22 @@ def _outcome(regions: Sequence[Result]) -> Outcome:
 
 @dataclass(eq=False)
 class Standings:
-    problem: Problem
-    baseline: Outcome | None = None  # None unless it is `ok`
-    outcomes: dict[Point, Outcome] = field(default_factory=dict)
+    problem: SearchProblem
+    baseline: TriedPoint | None = None  # None unless it is `ok`
+    outcomes: dict[Point, TriedPoint] = field(default_factory=dict)
     is_exhausted: bool = False
 
     @property
-    def tried(self) -> list[Outcome]:
+    def tried(self) -> list[TriedPoint]:
         return [outcome for outcome in self.outcomes.values() if outcome.status != "skipped"]
 
     @property
-    def unchecked(self) -> list[Outcome]:
-        """Without a reference, the baseline's output is right by definition."""
+    def unchecked(self) -> list[TriedPoint]:
+        """The points that lack a check. Without a reference, the baseline is right by definition."""
         others = (outcome for outcome in self.outcomes.values() if outcome is not self.baseline)
         return [outcome for outcome in others if outcome.status == "ok" and not outcome.is_checked]
 
-    def score(self, outcome: Outcome) -> float:
+    def score(self, outcome: TriedPoint) -> float:
         """Seconds. Paired rounds cancel drift, but a single round's ratio only adds the baseline's noise."""
         if outcome.status != "ok":
             return math.inf

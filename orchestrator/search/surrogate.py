@@ -20,7 +20,7 @@ def most_promising_first(
     results: Mapping[Position, float],
     pending: Sequence[Position],
 ) -> list[Position]:
-    """`results` are seconds, infinite for a failure. Pending positions have no time yet, but are covered."""
+    """Sorts the candidates. `results` are seconds, infinite for a failure; `pending` have none yet."""
     known = list(
         dict.fromkeys(
             [*sorted(results, key=results.__getitem__)[:_REMEMBERED], *list(results)[-_REMEMBERED:]]

@@ -38,7 +38,7 @@ class Column:
                 self._tail, self._tail_is_unwritten = bytearray(), False
 
     def unwritten_chunks(self) -> dict[str, bytes]:
-        """Missing values need no write: they are the array's fill value."""
+        """The chunks to write, by key. Missing values need none: they are the array's fill value."""
         if not self._tail_is_unwritten:
             return dict(self._full_chunks)
         count = self._chunk_length.to_bytes(_COUNT_BYTES, "little") if self.kind == "text" else b""
@@ -72,6 +72,6 @@ class Column:
         }
 
     def _encoded(self, values: Sequence[Any]) -> bytes:
-        """Each value is encoded once, however often its chunk is written."""
+        """The values' bytes. Each is encoded once, however often its chunk is written."""
         array = np.asarray(values, _DTYPES[self.kind])
         return bytes(VLenUTF8().encode(array)[_COUNT_BYTES:]) if self.kind == "text" else array.tobytes()

@@ -15,7 +15,7 @@ _THREADS = 8
 
 
 class Guard:
-    """Calls run in daemon threads, because one that is stuck on a dead server cannot be interrupted."""
+    """Runs a store's calls in daemon threads: one that is stuck on a dead server cannot be interrupted."""
 
     def __init__(self, url: str, patience: float) -> None:
         self._url, self._patience = url, patience
@@ -26,7 +26,7 @@ class Guard:
         return value
 
     def write(self, calls: Sequence[Callable[[], object]]) -> None:
-        """After a write that never ended there are no more: it might yet land on top of a newer one."""
+        """Makes these writes. None follows one that never ended, which might yet land on top of it."""
         if self._is_abandoned:
             raise StoreError(f"Cannot write to the store {self._url}: an earlier write has not ended")
         self._is_abandoned = True

@@ -16,22 +16,22 @@ _PATIENCE_SECONDS = 600  # A parallel file system can take minutes to fail over.
 
 
 class Location(Protocol):
-    """Keys are relative paths with `/`. Every failure is a StoreError."""
+    """The files of a store. Keys are relative paths with `/`. Every failure is a StoreError."""
 
     @property
     def url(self) -> str: ...
 
     def read(self, key: str) -> bytes | None:
-        """None if there is no such file."""
+        """A file's content; None if there is no such file."""
 
     def write(self, files: Mapping[str, bytes]) -> None:
-        """Each file appears whole or not at all; all are durable on return."""
+        """Writes files. Each appears whole or not at all, and all are durable on return."""
 
     def folders(self, key: str) -> list[str]:
-        """Sorted names; empty if there is no such folder."""
+        """The sorted names of the folders in this one; empty if there is no such folder."""
 
     def check_writable(self, key: str) -> None:
-        """Leaves nothing behind."""
+        """Tries a write, and leaves nothing behind."""
 
 
 def locate(store: str | os.PathLike[str]) -> Location:
@@ -67,7 +67,7 @@ class FolderLocation:
         self._guard.write([partial(_probe, self._root / key)])
 
     def _make_folders(self, folders: set[Path]) -> None:
-        """Whoever may write to a shared folder may write to its new folders too, whatever the umask."""
+        """Makes folders. Whoever may write to a shared one may write to its new ones, despite the umask."""
         for folder in folders:
             for path in reversed([*takewhile(lambda path: not path.is_dir(), (folder, *folder.parents))]):
                 mode = path.parent.stat().st_mode
@@ -82,7 +82,7 @@ class FolderLocation:
 
 
 def _make_shared_folder(folder: Path) -> None:
-    """It appears with its permissions already set, since another user may need it at that moment."""
+    """Makes a folder with its permissions already set, since another user may need it at that moment."""
     parent, draft = folder.parent.stat(), _draft_in(folder.parent)
     draft.mkdir()
     with suppress(PermissionError):

@@ -81,7 +81,7 @@ def current_user() -> str:
 
 @cache
 def process_space() -> str:
-    """Equal for processes that see each other's pids. Unique where that cannot be known."""
+    """A name shared by the processes that see each other's pids. Unique where that cannot be known."""
     try:
         boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
         return f"{boot}:{Path('/proc/self/ns/pid').readlink()}:{os.getuid()}"
@@ -94,12 +94,12 @@ def _owner_mark(user: str, tag: str) -> str:
 
 
 def new_run_name(started: datetime, user: str, tag: str) -> str:
-    """Sorts by start time. The owner's mark lets a resume pass over others' runs unopened."""
+    """A name that sorts by start time. The owner's mark lets a resume pass over others' runs unopened."""
     return f"{started:%Y%m%dT%H%M%S.%f}-{_owner_mark(user, tag)}{secrets.token_hex(2)}"
 
 
 def read_run(location: Location, sweep: str, name: str) -> RunInfo | None:
-    """None for a folder that is not a run, or whose first commit is yet to come."""
+    """Reads a run's attributes. None for a folder that is not a run, or has had no commit yet."""
     metadata = location.read(f"{sweep}/{name}/zarr.json")
     if metadata is None:
         return None
@@ -115,7 +115,7 @@ def list_sweeps(location: Location) -> list[str]:
 
 
 def newest_runs(location: Location, sweep: str) -> Iterator[RunInfo]:
-    """Newest first, each read only when it is asked for."""
+    """A sweep's runs, newest first, each read only when it is asked for."""
     return filter(None, (read_run(location, sweep, name) for name in reversed(location.folders(sweep))))
 
 

@@ -112,7 +112,7 @@ class RunWriter:
             column.mark_written()
 
     def close(self, state: str = "finished") -> None:
-        """`state` is `finished`, `interrupted` or `failed`."""
+        """Makes the last commit. `state` is `finished`, `interrupted` or `failed`."""
         self.commit()
         # For readers that ignore consolidated metadata.
         self._write({f"{column.name}/zarr.json": _encoded(column.metadata()) for column in self._columns()})

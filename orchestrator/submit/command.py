@@ -4,7 +4,7 @@ import codecs
 import signal
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -20,9 +20,13 @@ from orchestrator.terminal.columns import printable
 _QUICKEST_POLL_SECONDS, _SLOWEST_POLL_SECONDS = 0.5, 30.0
 
 
-def submit(plan: Plan, values: Mapping[str, Any]) -> int:
-    config = plan.config
-    arguments = [word for word in sys.argv[1:] if not word.lstrip("+").startswith("dry_run=")]
+def submit(plan: Plan, values: Mapping[str, Any], arguments: Sequence[str] | None = None) -> int:
+    """Queues the driver, and returns the exit status.
+
+    `values` are the resolved config. `arguments`, by default this process's, are stored as the run's command.
+    """
+    config, typed = plan.config, sys.argv[1:] if arguments is None else arguments
+    arguments = [word for word in typed if not word.lstrip("+").startswith("dry_run=")]
     submission = Submission(arguments, str(new_job_folder(config)), {**values, "dry_run": False})
     if submission.settings.nodes > 1 and config.cluster.kind != "allocation":
         raise ConfigError("submit.nodes: add cluster=allocation, or all nodes but one would stand idle")

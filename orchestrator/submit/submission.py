@@ -51,7 +51,7 @@ class Submission:
         return self.system.script(self.job, command, json.dumps(asdict(self), indent=1))
 
     def enqueue(self) -> str:
-        """Returns the job's id."""
+        """Writes the script, submits it, and returns the job's id."""
         job, script = self.job, self.script()
         try:
             job.folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -65,6 +65,6 @@ class Submission:
             raise RefusedError(f"The job was refused: {error}\nScript: {job.script}") from None
 
     def outcome_file(self, job_id: str) -> Path:
-        """It holds `exit STATUS`, or `next ID` if the job has queued another."""
+        """Where a job leaves `exit STATUS`, or `next ID` if it has queued another."""
         number = re.split(r"\D", job_id)[0]  # PBS adds its server's name.
         return Path(self.folder, f"{number}.outcome")

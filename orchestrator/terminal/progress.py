@@ -7,7 +7,7 @@ from datetime import timedelta
 from textwrap import indent
 from typing import TYPE_CHECKING, Self
 
-from orchestrator.driver.results import Result
+from orchestrator.model.results import Result
 from orchestrator.planning.plan import Plan
 from orchestrator.statistics.formatting import counted
 from orchestrator.store.schema import FAILED
@@ -31,7 +31,7 @@ class Progress:
         self._bar = _new_bar() if sys.stderr.isatty() else None
 
     def __enter__(self) -> Self:
-        amount = "a search" if self._plan.config.search else counted(self.total, "point")
+        amount = counted(self.total, "point") if self._plan.batches else "a search"
         for line in (f"Sweep {self._plan.config.sweep.name}: {amount}", *self._plan.notes):
             self.tell(line)
         if self._bar:
@@ -82,7 +82,7 @@ class Progress:
         return f"about {timedelta(seconds=round(seconds))} left"
 
     def _show_failure(self, result: Result) -> None:
-        """Once for each cause, since one bad flag fails at every size."""
+        """Shows a failure once for each cause, since one bad flag fails at every size."""
         point = result.point
         cause = (
             result.status,

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from orchestrator.driver.results import Result
+from orchestrator.model.results import Result
 from orchestrator.planning.plan import Plan
 from orchestrator.statistics.formatting import counted
 from orchestrator.store.schema import FAILED, STATUSES

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 
-from orchestrator.driver.results import Result
 from orchestrator.model.points import Point
+from orchestrator.model.results import Result
 from orchestrator.planning.plan import Plan
 from orchestrator.statistics.formatting import format_rate, format_ratio, format_time
 from orchestrator.store.schema import axes_among, short_name

@@ -1,1 +1,1 @@
-"""One module for each `cluster.kind`. Each defines `Kind`, a subclass of `Cluster`."""
+"""One module for each `cluster.kind`. Each defines one subclass of `Cluster`."""

@@ -9,12 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from textwrap import indent
 
-from orchestrator.cluster.base import Cluster, Problem
-from orchestrator.cluster.hub import Hub
-from orchestrator.cluster.queued import batch_system
+from orchestrator.cluster.base import Cluster, WorkerProblem
+from orchestrator.cluster.queued import enclosing_system
+from orchestrator.cluster.scheduler import DriverScheduler
 from orchestrator.devices.cpu import cpus
 from orchestrator.errors import ClusterError, ConfigError
-from orchestrator.planning.cluster_settings import BATCH_SYSTEMS
 from orchestrator.planning.plan import Plan
 from orchestrator.processes.output import Output, last_lines
 from orchestrator.processes.supervisor import Command, Supervisor
@@ -31,10 +30,10 @@ class _Launch:
     has_arrived: bool = False
 
 
-class Kind(Cluster):
+class AllocationCluster(Cluster):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
-        system = next((s for s in map(batch_system, BATCH_SYSTEMS) if s.job_variable in os.environ), None)
+        system = enclosing_system()
         if system is None:
             raise ConfigError(
                 "cluster=allocation runs inside a batch job. Use sbatch, salloc or submit=slurm."
@@ -43,8 +42,8 @@ class Kind(Cluster):
             self._launchers, self._env = system.launchers(), system.environment()
         except (KeyError, OSError) as error:
             raise ClusterError(f"Cannot find the nodes of this job: {error!r}") from error
-        self._hub = Hub(plan.config)
-        self.client = self._hub.client
+        self._scheduler = DriverScheduler(plan.config)
+        self.client = self._scheduler.client
         self._supervisor = Supervisor(cpus.allowed_cores())
         self._launches: dict[str, _Launch] = {}
         self._reports: list[str] = []
@@ -81,8 +80,8 @@ class Kind(Cluster):
         if not self._launches:
             raise ClusterError("No node of this job has a worker.\n" + "\n".join(self._reports[:3]))
 
-    def note_arrival(self, address: str, problem: Problem | None) -> None:
-        node = self._hub.name_of(address)
+    def note_arrival(self, address: str, problem: WorkerProblem | None) -> None:
+        node = self._scheduler.name_of(address)
         if node in self._launches:
             self._launches[node].has_arrived = True
             if problem:
@@ -106,7 +105,7 @@ class Kind(Cluster):
     def close(self) -> None:
         for launch in self._launches.values():
             launch.process.terminate()  # A launcher passes this on to its node. It cannot pass on SIGKILL.
-        self._hub.close(keep_logs=False)
+        self._scheduler.close(keep_logs=False)
         deadline = time.monotonic() + _EXIT_SECONDS
         for node, launch in list(self._launches.items()):
             while not launch.output.ended and time.monotonic() < deadline:
@@ -117,7 +116,10 @@ class Kind(Cluster):
         cpus.return_to_all_cores()
 
     def _launch(self, node: str) -> None:
-        argv = [*self._launchers[node], *self._hub.worker_command(node, self.plan.config.cluster.python)]
+        argv = [
+            *self._launchers[node],
+            *self._scheduler.worker_command(node, self.plan.config.cluster.python),
+        ]
         try:
             started = self._supervisor.start(Command(argv, self._env, Path.cwd()), stdin=subprocess.DEVNULL)
         except OSError as error:
@@ -131,7 +133,7 @@ class Kind(Cluster):
     def _give_up(self, node: str, event: str, cause: str = "") -> None:
         log = self._launches[node].output.text
         self._end(node)
-        cause = cause or self._hub.likely_cause(log)
+        cause = cause or self._scheduler.likely_cause(log)
         self._reports.append(
             f"The worker on {node} {event}. Likely cause: {cause}\n{indent(last_lines(log), '    ')}"
         )

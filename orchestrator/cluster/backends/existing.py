@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from distributed import Client
 from distributed.versions import VersionMismatchWarning
 
-from orchestrator.cluster.base import Cluster, Problem
+from orchestrator.cluster.base import Cluster, WorkerProblem
 from orchestrator.errors import ClusterError
 from orchestrator.planning.plan import Plan
 
@@ -16,7 +16,7 @@ _CONNECT_SECONDS = 15
 _STRAGGLER_SECONDS = 5  # Workers that were started together arrive within moments of each other.
 
 
-class Kind(Cluster):
+class ExistingCluster(Cluster):
     owns_workers = False
 
     def __init__(self, plan: Plan) -> None:
@@ -31,7 +31,7 @@ class Kind(Cluster):
         except (OSError, ValueError, TypeError, RuntimeError, AssertionError) as error:
             raise ClusterError(f"Cannot reach a Dask scheduler at {self._address}: {error}") from error
         self._changed_at = time.monotonic()
-        self._problems: dict[str, Problem | None] = {}  # of each connected worker
+        self._problems: dict[str, WorkerProblem | None] = {}  # of each connected worker
         self._served: set[str] = set()  # now, or earlier in the run
         self._awaited: list[str] = []
         self._is_idle = True
@@ -41,7 +41,7 @@ class Kind(Cluster):
         self._awaited = [device for device, count in batches_left.items() if count and device not in served]
         self._is_idle = not any(batches_left.get(device) for device in served)
 
-    def note_arrival(self, address: str, problem: Problem | None) -> None:
+    def note_arrival(self, address: str, problem: WorkerProblem | None) -> None:
         self._problems[address], self._changed_at = problem, time.monotonic()
 
     def note_departure(self, address: str) -> None:
@@ -49,7 +49,7 @@ class Kind(Cluster):
         self._changed_at = time.monotonic()
 
     def missing(self, device: str) -> str | None:
-        """While other classes have work, there is no hurry to give this one up."""
+        """Gives up a class that no worker serves, with no hurry while other classes have work."""
         waited = time.monotonic() - self._changed_at
         problems = {address: problem for address, problem in self._problems.items() if problem}
         expects_more = device in self._served or not self._problems or not self._is_idle

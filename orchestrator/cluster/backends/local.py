@@ -19,7 +19,7 @@ from orchestrator.planning.plan import Plan
 _SWITCH_SECONDS = 2e-4
 
 
-class Kind(Cluster):
+class EmbeddedCluster(Cluster):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         workers = plan.config.cluster.workers

@@ -10,6 +10,7 @@ from orchestrator.cluster.scripts import JobSpec
 
 
 class Lsf(BatchSystem):
+    title, program = "LSF", "bsub"
     jobqueue_class = "lsf.LSFJob"
     prefix = "#BSUB"
     job_variable = "LSB_JOBID"
@@ -48,9 +49,9 @@ class Lsf(BatchSystem):
         return {node: ["blaunch", node] for node in nodes}
 
     def _run_submit(self, job: JobSpec) -> str:
-        """bsub reads directives only from its standard input."""
+        """Feeds the script to bsub, which reads directives only from its standard input."""
         return self.run(self.submit_command, job.folder, job.script.read_text())
 
 
-class Kind(QueuedCluster):
+class LsfCluster(QueuedCluster):
     system = Lsf()

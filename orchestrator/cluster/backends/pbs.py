@@ -12,6 +12,7 @@ from orchestrator.cluster.scripts import JobSpec
 
 
 class Pbs(BatchSystem):
+    title, program = "PBS", "qsub"
     jobqueue_class = "pbs.PBSJob"
     prefix = "#PBS"
     job_variable = "PBS_JOBID"
@@ -56,5 +57,5 @@ class Pbs(BatchSystem):
         return {node: ["pbsdsh", "-n", str(lines.index(node)), "--"] for node in dict.fromkeys(lines)}
 
 
-class Kind(QueuedCluster):
+class PbsCluster(QueuedCluster):
     system = Pbs()

@@ -14,6 +14,7 @@ from orchestrator.store.runs import current_user
 
 
 class Sge(BatchSystem):
+    title, program = "SGE", "qsub"
     jobqueue_class = "sge.SGEJob"
     prefix = "#$"
     job_variable = "JOB_ID"
@@ -63,5 +64,5 @@ def _state(letters: str) -> JobState:
     return JobState("pending", letters) if "q" in letters else JobState("running")
 
 
-class Kind(QueuedCluster):
+class SgeCluster(QueuedCluster):
     system = Sge()

@@ -18,6 +18,7 @@ _SHAPE = re.compile(
 
 
 class Slurm(BatchSystem):
+    title, program = "Slurm", "sbatch"
     jobqueue_class = "slurm.SLURMJob"
     prefix = "#SBATCH"
     job_variable = "SLURM_JOB_ID"
@@ -77,5 +78,5 @@ def _state(state: str, reason: str) -> JobState:
     return JobState("ending" if state == "COMPLETING" else "running")
 
 
-class Kind(QueuedCluster):
+class SlurmCluster(QueuedCluster):
     system = Slurm()

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from orchestrator.blame.search import find_blame
-from orchestrator.blame.trials import Outcome
+from orchestrator.blame.trials import TrialEffect
 from orchestrator.evidence.code_hash import code_hash
 from orchestrator.statistics.intervals import Interval
 from orchestrator.statistics.verdicts import compare_paired
@@ -77,9 +77,9 @@ class LocalTester:
         programs = [self.program(flags), self.program(self.baseline)] * 9
         times, checks = zip(*(subprocess.check_output(program).split() for program in programs), strict=True)
         if b"wrong" in checks:
-            return Outcome("wrong", NO_RATIO)
+            return TrialEffect("wrong", NO_RATIO)
         ratio, verdict = compare_paired(list(map(int, times[::2])), list(map(int, times[1::2])))
-        return Outcome(verdict, ratio)
+        return TrialEffect(verdict, ratio)
 
     def ask_compiler(self, flags):
         done = subprocess.run([self.compiler, *shlex.split(flags)], capture_output=True, text=True)
@@ -142,7 +142,7 @@ class NoisyTester:
         true = self.cost(set(flags.split()))
         rounds = [true * self.random.lognormvariate(0, self.noise) for _ in range(30)]
         ratio, verdict = compare_paired(rounds, [1.0] * 30)
-        return Outcome(verdict, ratio)
+        return TrialEffect(verdict, ratio)
 
     def ask_compiler(self, flags):
         return ""
@@ -169,6 +169,6 @@ def test_a_flag_that_the_culprit_needs_in_order_to_build_is_named_with_it():
 
 def test_a_difference_that_does_not_recur_blames_nothing():
     tester = NoisyTester(lambda flags: 1.0)
-    blame = find_blame(tester, "", " ".join(MANY), Outcome("slower", Interval(1.3, 1.2, 1.4)))
+    blame = find_blame(tester, "", " ".join(MANY), TrialEffect("slower", Interval(1.3, 1.2, 1.4)))
     assert blame.culprits == ()
     assert "noise" in blame.notes[0]

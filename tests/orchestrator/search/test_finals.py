@@ -4,7 +4,7 @@ from orchestrator.model.points import Point
 from orchestrator.model.settings import MeasureSettings
 from orchestrator.search.finals import Final
 from orchestrator.search.findings import result_of_final
-from orchestrator.search.standings import Outcome, Standings
+from orchestrator.search.standings import Standings, TriedPoint
 from orchestrator.statistics.intervals import Interval
 
 QUICK = MeasureSettings(min_rounds=1, max_rounds=1)
@@ -13,7 +13,7 @@ QUICK = MeasureSettings(min_rounds=1, max_rounds=1)
 def outcome(point, seconds, against=None):
     ratio = seconds / (against or seconds)
     bounds = Interval(ratio, ratio * 0.98, ratio * 1.02) if against else Interval()
-    return Outcome(point, "ok", "", Interval(seconds), bounds, ratio > 1.05, True, False, "")
+    return TriedPoint(point, "ok", "", Interval(seconds), bounds, ratio > 1.05, True, False, "")
 
 
 def decide(first_times, true_times, fault=lambda outcome, heat: outcome):

@@ -6,7 +6,7 @@ import pytest
 
 from orchestrator.planning.space import Slice
 from orchestrator.search.branches import Branch
-from orchestrator.search.problems import Problem
+from orchestrator.search.problems import SearchProblem
 from orchestrator.search.sampler import Sampler
 
 
@@ -17,7 +17,7 @@ def branch(variant="plain", flags=("",), toggles=(), **params):
 
 
 def search(branches, cost, budget, kind="tpe", seed=0, allow=lambda point: True):
-    sampler, tried = Sampler(Problem({}, tuple(branches), ()), allow, kind, seed), []
+    sampler, tried = Sampler(SearchProblem({}, tuple(branches), ()), allow, kind, seed), []
     while len(tried) < budget and (point := sampler.ask()):
         sampler.tell(point, cost(point))
         tried.append(point)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from orchestrator.driver.run import Ending
+from orchestrator.driver.ending import Ending
 from orchestrator.errors import ClusterError
 from orchestrator.planning.compose import compose
 from orchestrator.submit import job

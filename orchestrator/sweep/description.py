@@ -1,4 +1,4 @@
-"""What a run would do. Nothing is built, measured or written."""
+"""What a sweep would build, measure and reuse, for a dry run."""
 
 import re
 from collections import Counter
@@ -16,10 +16,6 @@ _BUILDS_RESOLVED = 50_000
 
 def describe(plan: Plan) -> list[str]:
     name, points = plan.config.sweep.name, list(plan.points)
-    if plan.config.search:
-        from orchestrator.search.problems import describe_search
-
-        return [*describe_search(plan), *plan.notes]
     builds = _count_builds(plan, points)
     groups = Counter((f"{p.kernel}/{p.variant}", p.device, p.toolchain) for p in points)
     lines = [
@@ -39,7 +35,7 @@ def describe(plan: Plan) -> list[str]:
 
 
 def _count_builds(plan: Plan, points: list[Point]) -> str:
-    """Points that differ only in size share a build, unless a placeholder puts it in the command."""
+    """Counts builds. Points that differ only in size share one, unless a placeholder is in its command."""
     templated = {
         (kernel.name, name)
         for kernel in plan.workload.kernels.values()
@@ -49,11 +45,15 @@ def _count_builds(plan: Plan, points: list[Point]) -> str:
         )
     }
     candidates = {
-        p if p[:2] in templated or "{" in p.flags else (p[:4], p.target, p.params, p.flags): p for p in points
+        p if (p.kernel, p.variant) in templated or "{" in p.flags else _as_built(p): p for p in points
     }
     if len(candidates) > _BUILDS_RESOLVED:
         return f"at most {counted(len(candidates), 'build')}"
     return counted(len({(p.device, plan.workload.build_spec(p)) for p in candidates.values()}), "build")
+
+
+def _as_built(point: Point) -> object:
+    return point.kernel, point.variant, point.device, point.toolchain, point.target, point.params, point.flags
 
 
 def _reuse(plan: Plan) -> str:

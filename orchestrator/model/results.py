@@ -8,6 +8,8 @@ from orchestrator.model.rows import Row
 
 
 class Result(NamedTuple):
+    """A row's point and main figures, for modes and the terminal."""
+
     point: Point
     baseline: Point | None
     reused: bool

@@ -23,7 +23,7 @@ from orchestrator.planning.config import Config
 _OPEN_FILES = 16384
 
 
-class Hub:
+class DriverScheduler:
     def __init__(self, config: Config) -> None:
         self._settings = settings = config.cluster
         host = _own_address(settings.host, settings.interface)
@@ -76,7 +76,7 @@ class Hub:
         return worker and str(worker.name)
 
     def likely_cause(self, log: str) -> str:
-        """Of a worker that did not connect, from its log."""
+        """Why a worker did not connect, going by its log."""
         if "cannot reach the scheduler" in log and ipaddress.ip_address(self.host).is_loopback:
             return (
                 f"the scheduler listens on {self.host}, which other nodes cannot reach: set cluster.interface"

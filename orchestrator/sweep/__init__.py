@@ -1,0 +1,1 @@
+"""Measures every point that the plan lists."""
