@@ -13,6 +13,7 @@ from orchestrator.errors import ConfigError, OrchestratorError, suggest
 COMMANDS = {
     "list": "Who ran what, and how far each run has come",
     "show": "A run's points: filtered, grouped and sorted",
+    "log": "What a run told its user, and any faults of kernel-orchestrator itself",
     "compare": "Time ratios along any axis, or against another run",
     "best": "The fastest correct configuration for each size, and those tied with it",
     "history": "Points across runs, with their steps",

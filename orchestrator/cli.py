@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 import orchestrator
-from orchestrator.errors import OrchestratorError
+from orchestrator.terminal.errors import print_error
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -25,9 +25,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # As in `| head`. Python would flush, and complain, once more on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
-    except OrchestratorError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return error.exit_status
+    except Exception as error:
+        return print_error(error)
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return 130

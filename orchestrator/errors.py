@@ -3,6 +3,9 @@
 import difflib
 from collections.abc import Iterable
 
+# The status of a point that has no result through a fault of ours.
+INTERNAL_ERROR = "internal_error"
+
 
 class OrchestratorError(Exception):
     """A failure with a message for the user; shown without a traceback."""
@@ -38,6 +41,14 @@ class PointError(OrchestratorError):
 
     def __str__(self) -> str:
         return self.message
+
+
+class InternalError(PointError):
+    """An unexpected exception in our own code. `trace` is its traceback, for the run's log."""
+
+    def __init__(self, message: str, trace: str) -> None:
+        super().__init__(INTERNAL_ERROR, message)
+        self.args, self.trace = (message, trace), trace
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import fields
 from pathlib import Path
 
+import orchestrator
 from orchestrator.driver.mode import Mode
 from orchestrator.planning.plan import Plan
 from orchestrator.seams import implementation
@@ -17,5 +18,5 @@ def modes_of(plan: Plan) -> list[Mode]:
     return [
         implementation(f"orchestrator.{key}", "mode", Mode)(plan)
         for key in keys
-        if (Path(__file__).parent / key / "mode.py").is_file()
+        if any(Path(root, key, "mode.py").is_file() for root in orchestrator.__path__)
     ]

@@ -21,7 +21,7 @@ from analysis.points import (
     to_frame,
     varying_axes,
 )
-from orchestrator.errors import ConfigError
+from orchestrator.errors import INTERNAL_ERROR, ConfigError
 from orchestrator.store.reader import series_offsets
 from orchestrator.store.schema import RESULTS, short_name
 
@@ -82,7 +82,9 @@ def write_netcdf(dataset: xr.Dataset, path: Path) -> None:
 
 def write_t4(dataset: xr.Dataset, path: Path) -> None:
     """In milliseconds, as Kernel Tuner writes it."""
-    results = [_t4_result(row, samples) for row, samples in _with_samples(dataset, _table(dataset))]
+    # T4 has no word for a point that failed through no fault of its own.
+    rows = _with_samples(dataset, _table(dataset))
+    results = [_t4_result(row, samples) for row, samples in rows if row["status"] != INTERNAL_ERROR]
     document = {"schema_version": "1.0.0", "metadata": {"timeunit": "milliseconds"}, "results": results}
     path.write_text(to_json(document), encoding="utf-8")
 

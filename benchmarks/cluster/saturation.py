@@ -64,7 +64,7 @@ class Sleeper:
             point: [Row.from_columns(pickle.loads(columns) | point.coordinates() | {"point_id": point.id})]
             for point in task.batch.points
         }
-        return pickle.dumps(BatchResult(rows))
+        return pickle.dumps(tasks.BatchReply(BatchResult(rows)))
 
 
 async def serve(address: str, credentials: str, count: int, seconds: float) -> None:

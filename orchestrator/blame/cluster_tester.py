@@ -1,11 +1,12 @@
 """Trials of one point, built and measured by the run's workers."""
 
+import pickle
 from dataclasses import dataclass, replace
 
-from orchestrator.blame.trials import TrialEffect
+from orchestrator.blame.trials import SearchEnded, TrialEffect
 from orchestrator.cluster import tasks
 from orchestrator.driver.session import Session
-from orchestrator.errors import PointError
+from orchestrator.errors import INTERNAL_ERROR, InternalError, PointError
 from orchestrator.model.flags import split_flags
 from orchestrator.model.points import Batch, Point
 from orchestrator.model.results import Result
@@ -13,6 +14,7 @@ from orchestrator.model.settings import MeasureSettings
 from orchestrator.statistics.intervals import Interval
 
 _ASK_SECONDS = 120
+_STOPPED = "A fault in kernel-orchestrator stopped the search."
 
 
 def outcome_of(result: Result) -> TrialEffect:
@@ -52,20 +54,29 @@ class ClusterTester:
         arguments = (roster.run_id, point.toolchain, language, flags)
         asked = self.session.client.submit(_ask, *arguments, workers=workers, pure=False)
         try:
-            return str(asked.result(_ASK_SECONDS))
+            answer = pickle.loads(asked.result(_ASK_SECONDS))
         except Exception:  # The worker's job can end at any time. The parts are then unknown.
             return ""
+        if isinstance(answer, InternalError):
+            self.session.report_fault(answer.trace)
+            raise SearchEnded(_STOPPED)
+        return str(answer)
 
     def _try(self, batch: Batch) -> Result:
-        return next(result for result in self.session.measure([batch]) if result.region == self.region)
+        result = next(result for result in self.session.measure([batch]) if result.region == self.region)
+        if result.status == INTERNAL_ERROR:  # Counted as no effect, it would lead to an innocent flag.
+            raise SearchEnded(_STOPPED)
+        return result
 
 
-def _ask(run_id: str, name: str, language: str, flags: str) -> str:
+@tasks.returning_faults
+def _ask(run_id: str, name: str, language: str, flags: str) -> bytes:
     """What the compiler prints for these flags. It runs on a worker, whose compiler may differ."""
     toolchain = tasks.bench_of(run_id).builder.toolchain(name)
     try:
-        return toolchain.execute(
+        printed = toolchain.execute(
             [*toolchain.compiler(language), *split_flags(flags)], toolchain.supervisor.scratch
         )
     except PointError:
-        return ""
+        printed = ""
+    return pickle.dumps(printed)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from orchestrator.blame.cluster_tester import ClusterTester, outcome_of, with_intervals
 from orchestrator.blame.search import Blame, find_blame, worth_searching
-from orchestrator.blame.trials import TIMING_EFFECTS, TrialEffect
+from orchestrator.blame.trials import TIMING_EFFECTS, SearchEnded, TrialEffect
 from orchestrator.driver.session import Session
 from orchestrator.model.findings import BlameFinding
 from orchestrator.model.points import Point
@@ -20,18 +20,26 @@ def run_blame(session: Session) -> list[str]:
     measure = session.plan.workload.measure
     lines = []
     for result, baseline in _suspects(session.recorder.results, undecided=with_intervals(measure) != measure):
-        tester, whole = ClusterTester(session, baseline, result.region), outcome_of(result)
-        if whole.effect == "unclear":
-            whole = tester.compare(result.point.flags)
-        if whole.effect in (*TIMING_EFFECTS, *_FAULTS):
-            session.progress.tell(f"Looking for the guilty flag in {result.point.label()}")
-            blame = find_blame(tester, baseline.flags, result.point.flags, whole)
-            session.recorder.attributes.blame += (_finding(result, baseline, whole, blame),)
-            session.recorder.note_news()
-            lines += _lines(result, baseline, whole, blame)
+        try:
+            lines += _search(session, result, baseline)
+        except SearchEnded as reason:
+            lines.append(f"Blame: {result.point.label()}: {reason}")
     return lines or [
         "Blame: no pair that differs by several flags, or by -O or fast math, showed a difference."
     ]
+
+
+def _search(session: Session, result: Result, baseline: Point) -> list[str]:
+    tester, whole = ClusterTester(session, baseline, result.region), outcome_of(result)
+    if whole.effect == "unclear":
+        whole = tester.compare(result.point.flags)
+    if whole.effect not in (*TIMING_EFFECTS, *_FAULTS):
+        return []
+    session.tell(f"Looking for the guilty flag in {result.point.label()}")
+    blame = find_blame(tester, baseline.flags, result.point.flags, whole)
+    session.recorder.attributes.blame += (_finding(result, baseline, whole, blame),)
+    session.recorder.note_news()
+    return _lines(result, baseline, whole, blame)
 
 
 def _suspects(results: Sequence[Result], undecided: bool) -> list[tuple[Result, Point]]:

@@ -34,7 +34,9 @@ class Cluster(ABC):
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.tell: Callable[[str], None] = print  # The driver points this at its progress display.
+        # The driver points these at its progress display and the run's log.
+        self.tell: Callable[[str], None] = print
+        self.report_fault: Callable[[str], None] = print
 
     def tend(self, batches_left: Mapping[str, int], served: Collection[str]) -> None:  # noqa: B027
         """Called often, with the unfinished batches by device class and the classes that have a worker."""

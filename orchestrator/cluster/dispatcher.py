@@ -3,7 +3,8 @@
 import pickle
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -25,11 +26,20 @@ from orchestrator.store.schema import FAILED
 _DOUBT_SECONDS = 1.5
 
 
-class _Doubted(NamedTuple):
-    until: float
+class _Answer(NamedTuple):
+    """What a worker made of a batch."""
+
     worker: Worker
     batch: Batch
-    result: BatchResult
+    outcome: BatchResult | PointError
+    faults: Sequence[str]
+    believed_at: float
+
+    @property
+    def has_failures(self) -> bool:
+        if isinstance(self.outcome, PointError) or self.faults:
+            return True
+        return any(rows[0].status in FAILED for rows in self.outcome.rows.values())
 
 
 class Dispatcher:
@@ -39,7 +49,7 @@ class Dispatcher:
         self.roster = Roster(cluster, self._calls, self._take_back)
         self._queues: dict[str, deque[Batch]] = defaultdict(deque)
         self._left: Counter[str] = Counter()  # batches queued, sent or doubted, by class
-        self._doubted: deque[_Doubted] = deque()
+        self._doubted: deque[_Answer] = deque()
         self._finished: list[tuple[Batch, BatchResult]] = []
         self._missing: dict[str, str] = {}
         self._doubts_failures = cluster.plan.config.cluster.kind != "local" or bool(enclosing_system())
@@ -109,29 +119,40 @@ class Dispatcher:
                 self._finish(batch, self._all_failed(batch, PointError("skipped", self._missing[device])))
 
     def _receive(self, worker: Worker, future: CallFuture, reply: Any) -> None:
-        outcome = pickle.loads(reply) if isinstance(reply, bytes) else None
+        outcome, faults = pickle.loads(reply) if isinstance(reply, bytes) else (None, ())
         if isinstance(outcome, OSError):
             self.roster.refuse(worker.address, f"{worker.node.name} is faulty: {outcome}")
         elif not isinstance(outcome, BatchResult | PointError):
             self.roster.drop(worker.address)
         else:
-            batch = worker.batches.pop(future)
-            result = self._all_failed(batch, outcome) if isinstance(outcome, PointError) else outcome
-            result.node = worker.node
-            if self._doubts_failures and any(own[0].status in FAILED for own in result.rows.values()):
-                self._doubted.append(_Doubted(time.monotonic() + _DOUBT_SECONDS, worker, batch, result))
+            answer = _Answer(
+                worker, worker.batches.pop(future), outcome, faults, time.monotonic() + _DOUBT_SECONDS
+            )
+            if self._doubts_failures and answer.has_failures:
+                self._doubted.append(answer)
             else:
-                worker.has_finished_any = True
-                self._finish(batch, result)
+                self._believe(answer)
 
     def _settle_doubts(self) -> None:
         now = time.monotonic()
-        if self._doubted and self._doubted[0].until <= now:
+        if self._doubted and self._doubted[0].believed_at <= now:
             self.roster.refresh(at_once=True)
-        while self._doubted and self._doubted[0].until <= now:
-            doubted = self._doubted.popleft()
-            doubted.worker.has_finished_any = True
-            self._finish(doubted.batch, doubted.result)
+        while self._doubted and self._doubted[0].believed_at <= now:
+            self._believe(self._doubted.popleft())
+
+    def _believe(self, answer: _Answer) -> None:
+        """Accepts an answer. A batch that failed as a whole goes again point by point, to save the others."""
+        batch, outcome = answer.batch, answer.outcome
+        answer.worker.has_finished_any = True
+        for trace in answer.faults:
+            self._cluster.report_fault(trace)
+        if isinstance(outcome, PointError) and len(batch.points) > 1:
+            self._queues[batch.device].extendleft(replace(batch, points=(p,)) for p in reversed(batch.points))
+            self._left[batch.device] += len(batch.points) - 1
+        else:
+            result = self._all_failed(batch, outcome) if isinstance(outcome, PointError) else outcome
+            result.node = answer.worker.node
+            self._finish(batch, result)
 
     def _finish(self, batch: Batch, result: BatchResult) -> None:
         if result.deferred:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import count
-from textwrap import indent
 from typing import TYPE_CHECKING
 
 from orchestrator.cluster.base import WorkerProblem
@@ -13,7 +12,7 @@ from orchestrator.cluster.batch_system import BatchSystem, JobState, RefusedErro
 from orchestrator.cluster.scripts import JobSpec
 from orchestrator.errors import ClusterError
 from orchestrator.planning.cluster_settings import ClusterSettings
-from orchestrator.processes.output import last_lines
+from orchestrator.processes.output import quoted
 
 if TYPE_CHECKING:
     from orchestrator.cluster.scheduler import DriverScheduler
@@ -161,7 +160,7 @@ class Pool:
         report = (
             f"Job {job.id} of the pool {self.device} {event}.\n"
             f"  Likely cause: {cause or self._scheduler.likely_cause(log)}\n"
-            f"  Script: {job.spec.script}\n  Log: {job.spec.log}\n{indent(last_lines(log), '    ')}"
+            f"  Script: {job.spec.script}\n  Log: {job.spec.log}\n{quoted(log)}"
         ).rstrip()
         # One bad node must not end a pool that has worked, or still does.
         is_hopeless = self._failed_starts >= _TRIES * (1 + 2 * self._has_served) or (

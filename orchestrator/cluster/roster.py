@@ -18,7 +18,7 @@ import orchestrator
 from orchestrator.cluster.base import Cluster, WorkerProblem
 from orchestrator.cluster.tasks import Greeting, close_bench
 from orchestrator.cluster.worker_calls import CallFuture, WorkerCalls
-from orchestrator.errors import ClusterError
+from orchestrator.errors import ClusterError, InternalError
 from orchestrator.model.calls import BuildSpec
 from orchestrator.model.nodes import Node
 from orchestrator.model.points import Batch
@@ -139,8 +139,11 @@ class Roster:
             return self.drop(address)
         if isinstance(reply, BaseException):
             return self.refuse(address, f"{type(reply).__name__}: {reply}")
+        greeting: Greeting | InternalError = pickle.loads(reply)
+        if isinstance(greeting, InternalError):
+            self._cluster.report_fault(greeting.trace)
+            return self.refuse(address, greeting.message)
         del self._opening[address]
-        greeting: Greeting = pickle.loads(reply)
         node, kinds = greeting.node, self._workload.device_kinds
         devices = [
             name for name in greeting.classes or ("cpu", "gpu") if node.gpus or kinds.get(name) != "gpu"

@@ -5,28 +5,35 @@ import errno
 import os
 import pickle
 import socket
-import traceback
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import wraps
+from typing import NamedTuple, ParamSpec
 
 from distributed import Worker, get_worker
 
 from orchestrator.devices.cpu import cpus
-from orchestrator.errors import CancelledError, PointError
-from orchestrator.measuring.batches import run_batch
+from orchestrator.errors import CancelledError, ConfigError, OrchestratorError, PointError
+from orchestrator.measuring.batches import BatchResult, run_batch
 from orchestrator.measuring.bench import Bench
 from orchestrator.model.calls import Workload
 from orchestrator.model.nodes import Node
+from orchestrator.processes.faults import internal_error
 
 # `dask worker --resources device:h100=1` makes a worker serve the class h100, and no other.
 DEVICE_RESOURCE = "device:"
 _LEASE_CHECK_SECONDS = 2
 _NODE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO, errno.ESTALE)
 
+P = ParamSpec("P")
+
 _benches: dict[str, Bench] = {}
 
 
 @dataclass(frozen=True)
 class Greeting:
+    """What a worker says of itself when it joins a run."""
+
     node: Node
     host: str
     cores: frozenset[int]
@@ -34,6 +41,29 @@ class Greeting:
     has_memory_limit: bool
 
 
+class BatchReply(NamedTuple):
+    """A batch's result; or an error of the whole batch, of the node, or of a run that has ended."""
+
+    outcome: BatchResult | Exception
+    faults: Sequence[str] = ()  # tracebacks of our own code, for the run's log
+
+
+def returning_faults(task: Callable[P, bytes]) -> Callable[P, bytes]:
+    """Makes a task return an unexpected exception as a pickled InternalError."""
+
+    @wraps(task)
+    def guarded(*arguments: P.args, **keywords: P.kwargs) -> bytes:
+        try:
+            return task(*arguments, **keywords)
+        except (OSError, OrchestratorError):
+            raise
+        except Exception as error:
+            return pickle.dumps(internal_error(error, "a worker"))
+
+    return guarded
+
+
+@returning_faults
 def open_bench(run_id: str, pickled_workload: bytes, device_kinds: list[str], is_ours: bool) -> bytes:
     """The bench stays open for as long as the driver holds this task's future."""
     worker = get_worker()
@@ -60,16 +90,24 @@ def bench_of(run_id: str) -> Bench:
 
 
 def measure_batch(run_id: str, pickled_task: bytes) -> bytes:
-    """A pickled BatchResult; or an error of the batch, of the node, or of a bench that has closed."""
+    """Measures a batch, and returns a pickled BatchReply."""
     try:
-        return pickle.dumps(run_batch(bench_of(run_id), pickle.loads(pickled_task)))
+        bench = bench_of(run_id)
+        result = run_batch(bench, pickle.loads(pickled_task))
+        return pickle.dumps(BatchReply(result, bench.supervisor.take_faults()))
     except Exception as error:
-        if run_id not in _benches or isinstance(error, CancelledError):
-            return pickle.dumps(CancelledError())
-        if isinstance(error, OSError) and error.errno in _NODE_FAULTS:
-            return pickle.dumps(error)
-        trace = "".join(traceback.format_exception(error, limit=-3))
-        return pickle.dumps(PointError("crashed", f"the worker failed, not the kernel:\n{trace}"))
+        return pickle.dumps(_failed(run_id, error))
+
+
+def _failed(run_id: str, error: Exception) -> BatchReply:
+    if run_id not in _benches or isinstance(error, CancelledError):
+        return BatchReply(CancelledError())
+    if isinstance(error, OSError) and error.errno in _NODE_FAULTS:
+        return BatchReply(error)
+    if isinstance(error, ConfigError):
+        return BatchReply(PointError("crashed", str(error)))
+    fault = internal_error(error, "a worker")  # Users' code never runs in this process.
+    return BatchReply(fault, [fault.trace])
 
 
 def close_bench(run_id: str) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import msgspec
 
 from orchestrator.driver.earlier import EarlierRun, EarlierRuns, protocol_mark
+from orchestrator.driver.log import RunLog
 from orchestrator.measuring.batches import BatchResult
 from orchestrator.model.nodes import Node
 from orchestrator.model.points import Batch, Point
@@ -34,6 +35,7 @@ class Recorder:
         attributes.config, attributes.protocol = msgspec.to_builtins(config), protocol_mark(config)
         attributes.planned, attributes.axis_values = plan.row_count, plan.axis_values()
         attributes.compared = tuple(plan.baseline) or ("flags",)
+        self.log = RunLog(attributes.log, config)
         self.results: list[Result] = []
         self._earlier = earlier
         self._sources: set[EarlierRun] = set()

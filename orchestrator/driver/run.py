@@ -10,9 +10,10 @@ from orchestrator.driver.interrupts import Interrupts
 from orchestrator.driver.mode import Mode
 from orchestrator.driver.recorder import Recorder
 from orchestrator.driver.session import Session
-from orchestrator.errors import ClusterError, StoreError
+from orchestrator.errors import ClusterError, OrchestratorError, StoreError
 from orchestrator.model.results import Result
 from orchestrator.planning.plan import Plan
+from orchestrator.processes.faults import internal_error
 from orchestrator.store.location import locate
 from orchestrator.store.schema import FAILED
 from orchestrator.terminal.progress import Progress
@@ -37,6 +38,8 @@ def run(
     wanted = {point.id for point in plan.points} if plan.batches else None
     earlier = EarlierRuns(location, config, wanted, since)
     recorder = Recorder(plan, location, earlier, arguments)
+    for note in plan.notes:
+        recorder.log.add_notice(note)
     state, findings, cluster = "finished", [], None
     # The store is closed before the cluster: a batch system allows only seconds after its signal.
     with interrupts.deferred(), ExitStack() as running, _saying_what_is_kept(recorder):
@@ -50,21 +53,34 @@ def run(
             findings = [line for mode in modes for line in mode.run(session)]
         except KeyboardInterrupt:
             state = "interrupted"
-        except Exception:
-            with suppress(StoreError):  # The first error is the one to show.
-                _close_failed(recorder)
+        except Exception as error:
+            _close_after(error, recorder, "failed")
             raise
         was_waiting = bool(cluster and cluster.status())
         stored_as = recorder.close(state)
-    print_summary(plan, recorder.results, findings, location.url, stored_as, state)
-    status = INTERRUPTED if state == "interrupted" else _exit_status(recorder.results, config.strict)
+    has_faults = recorder.log.has_faults
+    try:
+        print_summary(plan, recorder.results, findings, location.url, stored_as, state, has_faults)
+    except OSError:  # Nobody reads the output, which says nothing about the run.
+        raise
+    except Exception as error:
+        _close_after(error, recorder, state)
+        raise
+    has_failed = has_faults or _has_failed(recorder.results, config.strict)
+    status = INTERRUPTED if state == "interrupted" else int(has_failed)
     return Ending(status, recorder.results, was_waiting, stored_as)
 
 
-def _close_failed(recorder: Recorder) -> None:
-    """Marks the run as failed. A cluster that never started leaves no empty run behind."""
-    if recorder.writer.exists or recorder.results:
-        recorder.close("failed")
+def _close_after(error: Exception, recorder: Recorder, state: str) -> None:
+    """Logs what ended the run, and closes it. A cluster that never started leaves no empty run behind."""
+    is_ours = not isinstance(error, OrchestratorError | BrokenPipeError)
+    if is_ours:
+        recorder.log.add_fault(internal_error(error, "the driver").trace, is_last=True)
+    else:
+        recorder.log.add_notice(f"error: {error}", is_last=True)
+    with suppress(Exception):  # The first error is the one to show.
+        if (recorder.writer.exists or recorder.results) and recorder.close(state) == recorder.writer.name:
+            error.add_note(f"The rows so far, and the run's log, are in {recorder.writer.url}.")
 
 
 @contextmanager
@@ -78,6 +94,6 @@ def _saying_what_is_kept(recorder: Recorder) -> Iterator[None]:
         raise type(error)(f"{error}\n{kept}") from error
 
 
-def _exit_status(results: list[Result], strict: bool) -> int:
+def _has_failed(results: list[Result], strict: bool) -> bool:
     statuses = {result.status for result in results}
-    return int("ok" not in statuses or not statuses.isdisjoint(FAILED) or (strict and "skipped" in statuses))
+    return "ok" not in statuses or not statuses.isdisjoint(FAILED) or (strict and "skipped" in statuses)

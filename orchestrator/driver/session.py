@@ -25,9 +25,21 @@ class Session:
         interrupts: Interrupts,
     ) -> None:
         self.plan, self.earlier, self.recorder, self.progress = cluster.plan, earlier, recorder, progress
-        self.client, cluster.tell = cluster.client, progress.tell
+        self.client, cluster.tell, cluster.report_fault = cluster.client, self.tell, self.report_fault
         self.dispatcher = Dispatcher(cluster, self._known_keys)
         self._cluster, self._interrupts = cluster, interrupts
+
+    def tell(self, line: str) -> None:
+        """Shows a line to the user, and keeps it in the run's log."""
+        self.progress.tell(line)
+        self.recorder.log.add_notice(line)
+
+    def report_fault(self, trace: str) -> None:
+        """Logs the traceback of a fault of ours, which fails the run. The first is also shown."""
+        if not self.recorder.log.has_faults:
+            self.progress.tell(trace)
+        self.recorder.log.add_fault(trace)
+        self.recorder.note_news()
 
     def submit(self, batch: Batch) -> None:
         self.dispatcher.add(batch)

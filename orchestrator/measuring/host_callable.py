@@ -13,6 +13,7 @@ import numpy as np
 from orchestrator.measuring.arrays import StoredArray, as_array, as_scalar
 from orchestrator.measuring.user_code import load_function
 from orchestrator.model.arguments import Argument
+from orchestrator.processes.faults import users_code
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class HostCallable:
         self._restored = [argument for argument in writable if argument.has_contents]
         self._eviction = np.zeros(job.eviction_bytes, np.uint8)
         values = {a.name: self._value(a) for a in job.arguments if a.name in job.passed}
-        self._call = partial(load_function(job.source, job.entry), **values)
+        with users_code():
+            self._call = partial(load_function(job.source, job.entry), **values)
         self._sample(1)
 
     def calibrate(self) -> int:
@@ -63,6 +65,7 @@ class HostCallable:
         raw = self._writable[argument] if argument in self._writable else self._originals[argument.name]
         return as_array(argument, raw)
 
+    @users_code()
     def _sample(self, calls: int) -> float:
         call, total = self._call, 0.0
         groups, together = (calls, 1) if self._restored else (1, calls)

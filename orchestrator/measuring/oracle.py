@@ -14,6 +14,7 @@ from orchestrator.errors import PointError
 from orchestrator.measuring.arrays import StoredArray, as_array
 from orchestrator.measuring.user_code import load_function
 from orchestrator.model.arguments import Argument
+from orchestrator.processes.faults import users_code
 
 _RANDOM_INTEGERS = 100
 
@@ -27,7 +28,9 @@ class Oracle:
             is_padded = stored.layout.allocated_shape != stored.layout.shape
             raw[0 if is_padded else stored.layout.nbytes :] = stored.layout.poison
             rng = default_rng([seed, zlib.crc32(name.encode())])
-            as_array(stored.layout, raw)[...] = _contents(stored.layout, rng)
+            array, contents = as_array(stored.layout, raw), _contents(stored.layout, rng)
+            with users_code():
+                array[...] = contents
 
     def fill_expected(
         self,
@@ -48,6 +51,7 @@ class Oracle:
             _store_exactly(_shaped(results[name], stored.layout), stored)
 
 
+@users_code()
 def _store_exactly(values: np.ndarray, stored: StoredArray) -> None:
     """A cast would wrap or truncate the right answer just as a wrong kernel does."""
     kept = as_array(stored.layout, stored.bytes(writable=True))
@@ -63,6 +67,7 @@ def _function(text: str) -> Callable[..., Any]:
     return load_function(Path(file).resolve(), name)
 
 
+@users_code()
 def _call(function: Callable[..., Any], offered: Mapping[str, Any]) -> Any:
     """Passes the values that the function asks for."""
     parameters = inspect.signature(function).parameters
@@ -70,6 +75,7 @@ def _call(function: Callable[..., Any], offered: Mapping[str, Any]) -> Any:
     return function(**{name: value for name, value in offered.items() if takes_all or name in parameters})
 
 
+@users_code()
 def _shaped(values: Any, layout: Argument) -> np.ndarray:
     array = np.asarray(values)
     if array.squeeze().shape != tuple(length for length in layout.shape if length != 1):

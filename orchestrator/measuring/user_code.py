@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from orchestrator.digest import digest
+from orchestrator.processes.faults import users_code
 
 _folders: list[str] = []
 
@@ -28,6 +29,7 @@ def _load_module(path: Path) -> ModuleType:
     return module
 
 
+@users_code()
 def load_function(path: Path, name: str) -> Callable[..., Any]:
     function: Callable[..., Any] = getattr(_load_module(path), name)
     return function

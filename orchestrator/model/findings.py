@@ -44,7 +44,7 @@ class ProblemFinding(Struct, frozen=True):
     tried: Mapping[str, int] = {}
     unchecked: int = 0
     exhausted: bool = False
-    mark: str = ""  # equal for finals between the very same results
+    mark: str = ""  # equal for finals between the very same results; empty if it was abandoned
 
 
 class SearchRecord(Struct):

@@ -29,6 +29,14 @@ class StoredNode(Node):
     other_workers: list[dict[str, Any]] = field(default_factory=list)  # the fields in which each differed
 
 
+class LogEntry(Struct, frozen=True):
+    """Something that a run told its user, or the traceback of a fault of ours."""
+
+    at: str
+    text: str
+    is_fault: bool = False
+
+
 class _StoredMeasure(Struct, frozen=True):
     threshold: float | None = None
     cache: str = "warm"
@@ -69,6 +77,7 @@ class RunAttributes(Struct, kw_only=True):
     imported_from: str = ""
     search: SearchRecord | None = None
     blame: tuple[BlameFinding, ...] = ()
+    log: list[LogEntry] = []
 
     @classmethod
     def read(cls, stored: Mapping[Any, Any]) -> Self:

@@ -2,9 +2,11 @@
 
 import os
 import signal
+from textwrap import indent
 
 DEFAULT_LIMIT = 16 << 20
 _READ_SIZE = 1 << 16
+_QUOTE = "    | "
 
 
 class Output:
@@ -34,6 +36,15 @@ class Output:
 
 def last_lines(text: str, count: int = 8, width: int = 300) -> str:
     return "\n".join(line[-width:] for line in text[-count * width * 4 :].strip().splitlines()[-count:])
+
+
+def quoted(output: str) -> str:
+    """The end of a job's output, marked so that `without_quoted` can take it out of a message again."""
+    return indent(last_lines(output), _QUOTE, lambda line: True)
+
+
+def without_quoted(message: str) -> str:
+    return "\n".join(line for line in message.split("\n") if not line.startswith(_QUOTE))
 
 
 def with_last_lines(message: str, text: str) -> str:

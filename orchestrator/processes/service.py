@@ -8,14 +8,14 @@ import socket
 import subprocess
 import sys
 import time
-import traceback
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
 
-from orchestrator.errors import PointError
+from orchestrator.errors import InternalError, PointError
+from orchestrator.processes.faults import failure_of
 from orchestrator.processes.output import Output, describe_exit, with_last_lines
 from orchestrator.processes.supervisor import Command, Supervisor, flood_error, timeout_error
 
@@ -89,6 +89,8 @@ class Service:
                 "crashed", with_last_lines(describe_exit(process.returncode), output.text)
             ) from None
         output.drain()
+        if isinstance(error, InternalError):  # Callers reword errors, or make do without the result.
+            self._supervisor.faults.put(error.trace)
         if is_fatal:
             self.stop()
         if error:
@@ -116,14 +118,5 @@ def serve() -> None:
                 connection.send((None, error, False))
     except BaseException as error:
         with suppress(OSError):
-            connection.send((None, PointError("crashed", describe_exception(error)), True))
+            connection.send((None, failure_of(error), True))
     os._exit(0)
-
-
-def describe_exception(error: BaseException) -> str:
-    """The error, and the last line of the user's code that led to it."""
-    ours = (str(Path(__file__).parents[1]), sys.prefix, sys.base_prefix, "<")
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith("/")]
-    theirs = [f for f in frames if not f.filename.startswith(ours)]
-    place = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
-    return f"{type(error).__name__}: {str(error)[:2000]}{place}"

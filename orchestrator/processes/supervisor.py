@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 from orchestrator.errors import CancelledError, PointError
@@ -62,6 +63,7 @@ class Supervisor:
     def __init__(self, cores: Collection[int]) -> None:
         self.cores = tuple(cores)
         self.scratch = Path(tempfile.mkdtemp(prefix="kernel-orchestrator-"))
+        self.faults: SimpleQueue[str] = SimpleQueue()  # tracebacks of our own code in the children
         self._lock = threading.Lock()
         self._closed = False
         self._reaper = subprocess.Popen(
@@ -120,6 +122,14 @@ class Supervisor:
         assert process.stdout
         process.stdout.close()
         self.raise_if_closed()
+
+    def take_faults(self) -> list[str]:
+        """The tracebacks that have come since the last call."""
+        taken = []
+        with suppress(Empty):
+            while True:
+                taken.append(self.faults.get_nowait())
+        return taken
 
     def raise_if_closed(self) -> None:
         if self._closed:

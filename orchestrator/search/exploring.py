@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from orchestrator.driver.session import Session
+from orchestrator.errors import INTERNAL_ERROR
 from orchestrator.model.findings import SearchRecord
 from orchestrator.model.points import Batch, Point
 from orchestrator.planning.pairing import MAX_BATCH_POINTS
@@ -139,7 +140,11 @@ class Explorer:
             standings.outcomes[outcome.point] = outcome
             is_skipped = outcome.status == "skipped"
             self._taken[standings] -= is_skipped
-            self._samplers[standings].tell(outcome.point, None if is_skipped else standings.score(outcome))
+            sampler = self._samplers[standings]
+            if outcome.status == INTERNAL_ERROR:
+                sampler.forget(outcome.point)
+            else:
+                sampler.tell(outcome.point, None if is_skipped else standings.score(outcome))
             if not any(point in self._waiting for point in batch.points):
                 seconds = time.monotonic() - self._sent_at.pop(batch)
                 if not outcome.reused:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from orchestrator.errors import INTERNAL_ERROR
 from orchestrator.model.points import Batch, Point
 from orchestrator.model.settings import MeasureSettings
 from orchestrator.search.standings import Standings, TriedPoint
@@ -35,6 +36,7 @@ class Final:
         self.heat: dict[Point, TriedPoint] = {}  # the last one, with ratios to the leader
         self.leader = self._baseline or next(iter(self._ranking), None)
         self.is_decided = not self._ranking
+        self.is_abandoned = False  # after a fault of ours, which may have hit the best point
         self._heats = 0
 
     def next_heat(self) -> Batch:
@@ -44,7 +46,9 @@ class Final:
     def record(self, outcomes: Sequence[TriedPoint]) -> None:
         self._heats += 1
         self.heat = {outcome.point: outcome for outcome in outcomes if outcome.status == "ok"}
-        if failures := [outcome for outcome in outcomes if outcome.status != "ok"]:
+        if any(outcome.status == INTERNAL_ERROR for outcome in outcomes):
+            self.leader, self.heat, self.is_decided, self.is_abandoned = None, {}, True, True
+        elif failures := [outcome for outcome in outcomes if outcome.status != "ok"]:
             self._reject(self._to_blame(failures))
         elif (challenger := self._challenger()) and self._heats < _MAX_HEATS:
             self.leader = challenger

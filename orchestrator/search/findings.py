@@ -30,7 +30,7 @@ def result_of_final(final: Final) -> ProblemFinding:
             RejectedFinalist(o.point.id, o.point.label(), o.point.coordinates(), o.status, o.message)
             for o in final.rejected
         ),
-        mark=mark_of(final),
+        mark="" if final.is_abandoned else mark_of(final),
     )
 
 

@@ -37,7 +37,7 @@ def run_search(session: Session) -> list[str]:
 
 def _decide(session: Session, finals: Sequence[Final]) -> None:
     if finals:
-        session.progress.tell("Measuring the finalists again.")
+        session.tell("Measuring the finalists again.")
     while heats := {final: final.next_heat() for final in finals if not final.is_decided}:
         outcomes = {outcome.point: outcome for outcome in outcomes_of(session.measure(heats.values()))}
         for final, heat in heats.items():

@@ -62,6 +62,10 @@ class _Study:
             self.best = min(self.best, seconds)
         self._study.tell(trial, math.inf if seconds is None else seconds)
 
+    def forget(self, trial: optuna.Trial) -> None:
+        del self._pending[trial.number]
+        self._study.tell(trial, state=optuna.trial.TrialState.FAIL)
+
     def _started(self, trial: optuna.Trial, position: Position) -> optuna.Trial:
         self.asked += 1
         self._pending[trial.number] = position
@@ -113,6 +117,11 @@ class Sampler:
         """Learns a time, infinite for a failure. None, for a skip, closes a branch where nothing ran."""
         study, trial = self._trials[point]
         study.tell(trial, seconds)
+
+    def forget(self, point: Point) -> None:
+        """Closes a point's trial without learning from it."""
+        study, trial = self._trials[point]
+        study.forget(trial)
 
     def _is_fresh(self, point: Point) -> bool:
         return point not in self._trials and self._allow(point)

@@ -14,11 +14,12 @@ def describe(finding: ProblemFinding) -> list[str]:
     statuses = ", ".join(f"{count:,} {status}" for status, count in tried.items())
     extent = "all that could be found" if finding.exhausted else f"of {finding.space:,} before `where`"
     lines = [f"{finding.label}: tried {counted(sum(tried.values()), 'point')}, {extent} ({statuses})."]
-    lines += (
-        _podium(finding, finding.winner)
-        if finding.winner
-        else ["No winner: no point is known to be correct."]
-    )
+    if finding.winner:
+        lines += _podium(finding, finding.winner)
+    elif finding.mark:
+        lines.append("No winner: no point is known to be correct.")
+    else:
+        lines.append("No winner: a fault in kernel-orchestrator stopped the final.")
     lines += [f"Rejected, {p.status} when measured again: {p.label}" for p in finding.rejected]
     if finding.unchecked:
         lines.append(

@@ -24,7 +24,11 @@ class Column:
         self._tail_is_unwritten = False
         self._full_chunks: dict[str, bytes] = {}
 
-    def extend(self, values: Sequence[Any]) -> None:
+    def converted(self, values: Sequence[Any] | np.ndarray) -> np.ndarray:
+        """The values in this column's type. Raises an error for one that does not fit."""
+        return np.asarray(values, _DTYPES[self.kind])
+
+    def extend(self, values: Sequence[Any] | np.ndarray) -> None:
         taken = 0
         while taken < len(values):
             part = values[taken : taken + self._chunk_length - self.length % self._chunk_length]
@@ -71,7 +75,7 @@ class Column:
             "attributes": {"units": UNITS[self.name]} if self.name in UNITS else {},
         }
 
-    def _encoded(self, values: Sequence[Any]) -> bytes:
+    def _encoded(self, values: Sequence[Any] | np.ndarray) -> bytes:
         """The values' bytes. Each is encoded once, however often its chunk is written."""
-        array = np.asarray(values, _DTYPES[self.kind])
+        array = self.converted(values)
         return bytes(VLenUTF8().encode(array)[_COUNT_BYTES:]) if self.kind == "text" else array.tobytes()

@@ -6,6 +6,7 @@ import typing
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
+from orchestrator.errors import INTERNAL_ERROR
 from orchestrator.model.observations import STANDARD_OBSERVATIONS
 from orchestrator.model.rows import NAMED_PREFIXES, Axes, BuildRow, Row
 
@@ -16,7 +17,7 @@ Columns = Mapping[str, ColumnType]
 Value = str | int | float
 
 MISSING: Mapping[ColumnType, Value] = {"text": "", "float": math.nan, "int": 0}
-FAILED = ("wrong", "build_failed", "crashed", "timeout")
+FAILED = ("wrong", "build_failed", "crashed", "timeout", INTERNAL_ERROR)
 STATUSES = ("ok", "skipped", *FAILED)
 _COLUMN_TYPES: Mapping[object, ColumnType] = {str: "text", float: "float", int: "int"}
 

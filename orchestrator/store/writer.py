@@ -84,12 +84,13 @@ class RunWriter:
         if unknown := given - {column.name for column in self._columns()}:
             raise KeyError(f"this run has no column {', '.join(sorted(unknown))}")
         records = [row.columns() for row in rows]
-        for column in self._point_columns:
-            column.extend([_stored(record.get(column.name), column.kind) for record in records])
+        added = {c: [_stored(record.get(c.name), c.kind) for record in records] for c in self._point_columns}
         for table, columns in self._series.items():
-            self._counts[table].extend([len(record.get(columns[0].name, ())) for record in records])
-            for column in columns:
-                column.extend([value for record in records for value in record.get(column.name, ())])
+            added[self._counts[table]] = [len(record.get(columns[0].name, ())) for record in records]
+            added |= {c: [value for record in records for value in record.get(c.name, ())] for c in columns}
+        # All are converted first: a bad value must not leave some columns longer than the others.
+        for column, values in [(column, column.converted(values)) for column, values in added.items()]:
+            column.extend(values)
         counts = self.record.counts
         for row in rows:
             counts[row.status] = counts.get(row.status, 0) + 1

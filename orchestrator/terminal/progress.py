@@ -7,6 +7,7 @@ from datetime import timedelta
 from textwrap import indent
 from typing import TYPE_CHECKING, Self
 
+from orchestrator.errors import INTERNAL_ERROR
 from orchestrator.model.results import Result
 from orchestrator.planning.plan import Plan
 from orchestrator.statistics.formatting import counted
@@ -86,7 +87,9 @@ class Progress:
         point = result.point
         cause = (
             result.status,
-            result.message if result.status == "build_failed" else point._replace(size=0).label(),
+            result.message
+            if result.status in ("build_failed", INTERNAL_ERROR)
+            else point._replace(size=0).label(),
         )
         if cause not in self._failures and len(self._failures) < _FAILURES_SHOWN:
             self._failures.add(cause)

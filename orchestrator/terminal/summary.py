@@ -16,7 +16,13 @@ from orchestrator.terminal.table import table
 
 
 def print_summary(
-    plan: Plan, results: Sequence[Result], findings: Sequence[str], store: str, run: str | None, state: str
+    plan: Plan,
+    results: Sequence[Result],
+    findings: Sequence[str],
+    store: str,
+    run: str | None,
+    state: str,
+    has_faults: bool = False,
 ) -> None:
     lines = [*table(plan, results, sys.stdout.isatty() and "NO_COLOR" not in os.environ), ""]
     lines += [*map(printable, findings), ""] if findings else []
@@ -29,11 +35,13 @@ def print_summary(
     lines.append(_totals(results))
     if state == "interrupted":
         lines.append("Interrupted. What was measured is kept, and the same command measures the rest.")
+    if has_faults:
+        lines.append("kernel-orchestrator had a fault of its own. The run's log has the traceback.")
     if run:
         sweep = plan.config.sweep.name
         lines += [
             f"Results: {store}/{sweep}/{run}",
-            f"Next: {_next_command(results, store, f'{sweep}/{run}')}",
+            f"Next: {_next_command(results, store, f'{sweep}/{run}', has_faults)}",
         ]
     print("\n".join(lines))
 
@@ -49,8 +57,10 @@ def _totals(results: Sequence[Result]) -> str:
     return f"{outcome or 'No point has a result'}; {measured:,} measured, {reused:,} reused."
 
 
-def _next_command(results: Sequence[Result], store: str, run: str) -> str:
-    if any(result.status in FAILED for result in results):
+def _next_command(results: Sequence[Result], store: str, run: str, has_faults: bool) -> str:
+    if has_faults:
+        command = "log"
+    elif any(result.status in FAILED for result in results):
         command = "show"
     elif any(result.verdict in ("faster", "slower") for result in results):
         command = "explain"

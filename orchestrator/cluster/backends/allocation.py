@@ -7,7 +7,6 @@ import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from textwrap import indent
 
 from orchestrator.cluster.base import Cluster, WorkerProblem
 from orchestrator.cluster.queued import enclosing_system
@@ -15,7 +14,7 @@ from orchestrator.cluster.scheduler import DriverScheduler
 from orchestrator.devices.cpu import cpus
 from orchestrator.errors import ClusterError, ConfigError
 from orchestrator.planning.plan import Plan
-from orchestrator.processes.output import Output, last_lines
+from orchestrator.processes.output import Output, quoted
 from orchestrator.processes.supervisor import Command, Supervisor
 
 _CHECK_SECONDS = 0.5
@@ -134,8 +133,6 @@ class AllocationCluster(Cluster):
         log = self._launches[node].output.text
         self._end(node)
         cause = cause or self._scheduler.likely_cause(log)
-        self._reports.append(
-            f"The worker on {node} {event}. Likely cause: {cause}\n{indent(last_lines(log), '    ')}"
-        )
+        self._reports.append(f"The worker on {node} {event}. Likely cause: {cause}\n{quoted(log)}")
         if self._launches:
             self.tell(self._reports[-1])

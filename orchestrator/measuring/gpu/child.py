@@ -18,7 +18,7 @@ from orchestrator.measuring.gpu.memory import DeviceProblem
 from orchestrator.measuring.gpu.requests import Expected, GpuJob
 from orchestrator.measuring.gpu.sensors import Sensors
 from orchestrator.measuring.gpu.stopwatch import Stopwatch
-from orchestrator.processes.service import describe_exception
+from orchestrator.processes.faults import failure_of, users_code
 
 # A full launch queue would make the host wait for the blocked stream.
 _MAX_QUEUED_LAUNCHES = 256
@@ -83,11 +83,13 @@ class GpuChild:
         with self._contained():
             values, problem = self._values(job), self._problems[job.problem]
             buffers = problem.buffers(job.call.arguments)
-            call = host_entry_timer(job, values) if job.kind == "device_entry" else None
+            with users_code():
+                call = host_entry_timer(job, values) if job.kind == "device_entry" else None
             for _ in range(2):  # The checked call is like the timed ones: not the first.
                 for buffer in buffers:
                     buffer.reset()
-                call(1) if call else launcher(job, values)()
+                with users_code():
+                    call(1) if call else launcher(job, values)()
                 cupy.cuda.runtime.deviceSynchronize()
             for buffer in buffers:
                 buffer.verify()
@@ -167,7 +169,7 @@ class GpuChild:
                 raise
             self._problems.clear()
             hint = ". Check grid, block and shared_bytes" if "INVALID_VALUE" in str(error) else ""
-            raise PointError("crashed", describe_exception(error) + hint) from None
+            raise failure_of(error, hint) from None
 
 
 def _identity(job: GpuJob) -> tuple[object, ...]:

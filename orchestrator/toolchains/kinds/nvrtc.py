@@ -5,7 +5,7 @@ from functools import cached_property
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from orchestrator.errors import PointError
+from orchestrator.errors import INTERNAL_ERROR, InternalError, PointError
 from orchestrator.model.calls import BuildSpec
 from orchestrator.model.kernel import Kernel
 from orchestrator.processes.service import Service
@@ -27,7 +27,7 @@ class Kind(Toolchain):
         try:
             compiled: Compiled = self._call("build", job, self._description[1], self.measure.evidence)
         except PointError as error:
-            if error.status in ("build_failed", "skipped"):
+            if error.status in ("build_failed", "skipped", INTERNAL_ERROR):
                 raise
             raise PointError("build_failed", f"NVRTC {error}") from None
         return compiled
@@ -38,6 +38,8 @@ class Kind(Toolchain):
             raise self.missing("NVRTC")
         try:
             description: tuple[str, list[str]] = self._call("describe")
+        except InternalError:
+            raise
         except PointError:
             raise self.missing("NVRTC") from None
         return description
