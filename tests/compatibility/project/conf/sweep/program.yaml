@@ -1,0 +1,3 @@
+kernel: ./stream
+size: 100000
+flags: ["-O0", "-O2"]
