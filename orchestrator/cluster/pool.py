@@ -140,6 +140,7 @@ class Pool:
             self.failure = f"The pool {self.device} has no worker left: {reason}"
         else:
             self.unavailable = f"the pool {self.device} has no worker: {reason}"
+            self._tell(f"Giving up the pool {self.device}: {reason}")
         self._end(self.awaited)
 
     def _check_for_gpus(self) -> None:

@@ -19,6 +19,8 @@ from orchestrator.store.schema import FAILED
 from orchestrator.terminal.progress import Progress
 from orchestrator.terminal.summary import print_summary
 
+_NOT_FAULTS = (OrchestratorError, BrokenPipeError)
+
 
 def run(
     plan: Plan,
@@ -41,46 +43,52 @@ def run(
     for note in plan.notes:
         recorder.log.add_notice(note)
     state, findings, cluster = "finished", [], None
-    # The store is closed before the cluster: a batch system allows only seconds after its signal.
-    with interrupts.deferred(), ExitStack() as running, _saying_what_is_kept(recorder):
-        try:
-            progress = running.enter_context(Progress(plan))
-            cluster = start_cluster(plan)
-            running.callback(cluster.close)
-            cluster.may_get_more = any(mode.adds_batches for mode in modes)
-            session = Session(cluster, earlier, recorder, progress, interrupts)
-            running.callback(session.dispatcher.roster.close)
-            findings = [line for mode in modes for line in mode.run(session)]
-        except KeyboardInterrupt:
-            state = "interrupted"
-        except Exception as error:
-            _close_after(error, recorder, "failed")
-            raise
-        was_waiting = bool(cluster and cluster.status())
-        stored_as = recorder.close(state)
-    has_faults = recorder.log.has_faults
-    try:
-        print_summary(plan, recorder.results, findings, location.url, stored_as, state, has_faults)
-    except OSError:  # Nobody reads the output, which says nothing about the run.
-        raise
-    except Exception as error:
-        _close_after(error, recorder, state)
-        raise
-    has_failed = has_faults or _has_failed(recorder.results, config.strict)
+    with _logging_late_faults(recorder):
+        # The store is closed before the cluster: a batch system allows only seconds after its signal.
+        with interrupts.deferred(), ExitStack() as running, _saying_what_is_kept(recorder):
+            try:
+                progress = running.enter_context(Progress(plan))
+                cluster = start_cluster(plan)
+                running.callback(cluster.close)
+                cluster.may_get_more = any(mode.adds_batches for mode in modes)
+                session = Session(cluster, earlier, recorder, progress, interrupts)
+                running.callback(session.dispatcher.roster.close)
+                findings = [line for mode in modes for line in mode.run(session)]
+            except KeyboardInterrupt:
+                state = "interrupted"
+            except Exception as error:
+                _close_after(error, recorder, "failed")
+                raise
+            was_waiting = bool(cluster and cluster.status())
+            stored_as = recorder.close(state)
+        print_summary(
+            plan, recorder.results, findings, location.url, stored_as, state, recorder.log.has_faults
+        )
+    has_failed = recorder.log.has_faults or _has_failed(recorder.results, config.strict)
     status = INTERRUPTED if state == "interrupted" else int(has_failed)
     return Ending(status, recorder.results, was_waiting, stored_as)
 
 
 def _close_after(error: Exception, recorder: Recorder, state: str) -> None:
     """Logs what ended the run, and closes it. A cluster that never started leaves no empty run behind."""
-    is_ours = not isinstance(error, OrchestratorError | BrokenPipeError)
-    if is_ours:
-        recorder.log.add_fault(internal_error(error, "the driver").trace, is_last=True)
-    else:
+    if isinstance(error, _NOT_FAULTS):
         recorder.log.add_notice(f"error: {error}", is_last=True)
+    else:
+        recorder.log.add_fault(internal_error(error, "the driver").trace, is_last=True)
     with suppress(Exception):  # The first error is the one to show.
         if (recorder.writer.exists or recorder.results) and recorder.close(state) == recorder.writer.name:
             error.add_note(f"The rows so far, and the run's log, are in {recorder.writer.url}.")
+
+
+@contextmanager
+def _logging_late_faults(recorder: Recorder) -> Iterator[None]:
+    """Adds a fault to the log of a run that has ended well already, as when its table cannot be printed."""
+    try:
+        yield
+    except Exception as error:
+        if recorder.attributes.state in ("finished", "interrupted") and not isinstance(error, _NOT_FAULTS):
+            _close_after(error, recorder, recorder.attributes.state)
+        raise
 
 
 @contextmanager

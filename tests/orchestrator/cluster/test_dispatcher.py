@@ -27,6 +27,7 @@ def test_worker_processes_share_a_sweep_and_one_can_be_killed(project, gate):
     status, output = finish(driver)
     rows = rows_of(project.runs()[0])
     assert status == 0, output
+    assert "Lost the worker" in (project.runs()[0] / "zarr.json").read_text()
     assert (sorted(rows["size"]), set(rows.status), set(rows.shared_cores)) == (sizes, {"ok"}, {1})
     wait_for(lambda: not processes_in(project.folder), 30)
 

@@ -95,6 +95,7 @@ def test_each_class_has_its_own_pool_which_is_released_when_its_work_is_done(pro
     assert rows.node[["alpha", "later", "host"]].tolist() == ["cpu1", "cpu1", "gpu1"]
     assert rows.status["epyc"] == "skipped"
     assert "Invalid feature" in rows.message["epyc"]
+    assert "Invalid feature" in str(outcome.dataset.attrs["log"])
     if not find_gpus()[0]:
         assert rows.status["a100"] == "skipped"
         assert "on gpu1, no GPU" in rows.message["a100"]
@@ -119,6 +120,8 @@ def test_jobs_whose_workers_never_connect_are_explained(project, short_back_off,
     assert "#SBATCH --exclusive" in script.read_text()
     assert log.read_text().startswith("no such module")
     assert (outcome.dataset.attrs["state"], len(outcome.rows)) == ("failed", 0)
+    logged = outcome.dataset.attrs["log"][-1]["text"]
+    assert event in logged and "no such module" in outcome.stderr and "no such module" not in logged
 
 
 def test_a_pending_job_is_no_failure_and_ctrl_c_cancels_it(project):
