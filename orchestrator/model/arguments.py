@@ -33,7 +33,7 @@ DTYPES: Mapping[str, DType] = {
     "bool": DType("_Bool", "?"),
 }
 INTEGER_POISON = 0xA5
-_C_NAMES = {"float": "float32", "double": "float64", "int": "int32", "long": "int64", "size_t": "uint64"}
+C_NAMES = {"float": "float32", "double": "float64", "int": "int32", "long": "int64", "size_t": "uint64"}
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def whole_number(text: str, names: Mapping[str, Any], least: int = 0) -> int:
 
 def resolve_argument(name: str, spec: ArgSpec, names: Mapping[str, Any], default_order: Order) -> Argument:
     written = fill(spec.dtype, names)
-    dtype = _C_NAMES.get(written, written)
+    dtype = C_NAMES.get(written, written)
     if dtype not in DTYPES:
         raise ConfigError(f"unknown dtype '{written}'. {suggest(written, DTYPES)}")
     text = spec.fill if spec.shape else spec.value

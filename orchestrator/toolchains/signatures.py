@@ -1,114 +1,115 @@
-"""Compares an entry's parameters with the manifest's args, where the source leaves no doubt.
+"""Compares an entry's parameters, as its compiler sees them, with the manifest's args.
 
-A linker knows only names, so a mismatch would run on garbage. Anything behind a macro, a typedef or a
-conditional is left to the check of the outputs.
+A linker knows only names, so a mismatch would run on garbage. The parameters are read from an unoptimised
+compilation with debug information, which the builds of a sweep share unless their flags can change types.
 """
 
-import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import pairwise, takewhile
 
 from orchestrator.errors import PointError
-from orchestrator.model.manifest import ArgSpec, language_of
+from orchestrator.evidence.parameters import Parameter, read_parameters
+from orchestrator.model.arguments import C_NAMES
+from orchestrator.model.manifest import ArgSpec
 from orchestrator.toolchains.base import BuildJob
 
-# Signedness is left out: it changes no size.
-_TYPES = {
-    "float32": ("float", "real(c_float)", "real(4)", "real(real32)"),
-    "float64": ("double", "real(c_double)", "real(8)", "real(real64)", "doubleprecision"),
-    "int32": ("int", "int32_t", "uint32_t", "uint32", "integer(c_int)", "integer(c_int32_t)", "integer(4)"),
-    "int64": (
-        *("long", "longlong", "longint", "int64_t", "uint64_t", "uint64", "size_t", "ptrdiff_t"),
-        *("integer(c_long)", "integer(c_int64_t)", "integer(c_size_t)", "integer(8)"),
-    ),
+# Flags that choose macros, headers or the sizes of types, and words that are no flags but their operands.
+_CHANGES_TYPES = re.compile(
+    r"[^-]|-[DUI]|-i[a-z]|--?(std|define|undef|include|pre-include|sysroot)|-Wp,|-[ri]\d"
+    r"|-f(default-|real-|integer-|short-)|-m(long-double|x?32)"
+)
+# Flags that would slow the compilation, fail it for a warning, or keep plain DWARF out of its object file.
+_LEFT_OUT = re.compile(r"-O|-g(?!cc|pu|en)|-Werror|-flto|-ipo|-fsanitize|-fdebug-types")
+_TAKES_A_FLAG = re.compile(r"(-X[\w-]+|-mllvm|--[\w-]+-options)$")
+# Only these are compared: code views narrower numbers, such as bytes and halves, through any type.
+_COMPARED = {
+    **{dtype: dtype for dtype in ("float32", "float64", "int32", "int64")},
+    "complex64": "float32",
+    "complex128": "float64",
+    "uint32": "int32",
+    "uint64": "int64",
 }
-_DTYPE_OF = {spelling: dtype for dtype, spellings in _TYPES.items() for spelling in (dtype, *spellings)}
-_C_NOISE = re.compile(r'/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"', re.DOTALL)
-_C_QUALIFIER = re.compile(r"\b(const|volatile|_*restrict_*|unsigned|signed)\b|std::")
-_C_PARAMETER = re.compile(r"([\w\s]+?)(\s*\*\s*|\s+)(\w+)\s*(\[[^]]*\])?")
-_FORTRAN_DECLARATION = re.compile(r"((?:real|integer)\([^()]*\)|doubleprecision)([^:\n]*)::(.*)")
+
+CompileObject = Callable[[BuildJob, str, Sequence[str]], bytes]
 
 
-@dataclass(frozen=True)
-class _Parameter:
-    """None stands for what the source does not make plain."""
+class SignatureCheck:
+    """One toolchain's check of entries. `compile_object` turns a source and flags into an object file."""
 
-    name: str
-    dtype: str | None = None
-    is_pointer: bool | None = None
+    def __init__(self, compile_object: CompileObject) -> None:
+        self._compile_object = compile_object
+        self._known: dict[Hashable, Sequence[Parameter] | None] = {}
+        self._locks: dict[Hashable, threading.Lock] = defaultdict(threading.Lock)
+        self._lock = threading.Lock()
+
+    def require(self, job: BuildJob) -> None:
+        """Raises PointError if the entry disagrees with the manifest."""
+        flags = [
+            flag
+            for before, flag in pairwise(["", *job.spec.flags])
+            if _TAKES_A_FLAG.match(before) or not _LEFT_OUT.match(flag)
+        ]
+        shared = self._parameters(job, flags, list(filter(_CHANGES_TYPES.match, flags)), exact=False)
+        # Any flag can reach an #if, so a build is refused only for what its own flags give.
+        if _disagreement(job, shared) and (
+            problem := _disagreement(job, self._parameters(job, flags, flags, exact=True))
+        ):
+            raise PointError("build_failed", problem)
+
+    def _parameters(
+        self, job: BuildJob, flags: Sequence[str], deciding: Sequence[str], exact: bool
+    ) -> Sequence[Parameter] | None:
+        key = (job.spec.kernel, job.variant.source, job.spec.entries, tuple(deciding), exact)
+        with self._lock:
+            lock = self._locks[key]
+        with lock:
+            if key not in self._known:
+                self._known[key] = next(self._read(job, [*flags, "-O0", "-g"]), None)
+            return self._known[key]
+
+    def _read(self, job: BuildJob, flags: Sequence[str]) -> Iterator[Sequence[Parameter]]:
+        for source in reversed(job.variant.source):  # What an entry uses tends to be listed before it.
+            # The kernel has been built, and no odd compiler or DWARF may keep it from running.
+            with suppress(Exception):
+                found = read_parameters(self._compile_object(job, source, flags), job.spec.entries[0])
+                if found is not None:
+                    yield found
 
 
-def require_signature(job: BuildJob) -> None:
-    entry, specs = job.spec.entries[0], {**job.kernel.manifest.args, **job.variant.scratch}
-    found = list(_definitions(job, entry))
-    if len(found) != 1:
-        return
+def _disagreement(job: BuildJob, parameters: Sequence[Parameter] | None) -> str:
+    if parameters is None:
+        return ""
+    specs = {**job.kernel.manifest.args, **job.variant.scratch}
     passed = job.variant.args or tuple(specs)
     macros = dict(re.findall(r"^-D(\w+)=(.*)$", "\n".join(job.spec.flags), re.MULTILINE))
+    plain = takewhile(lambda parameter: parameter.passed != "otherwise", parameters)
     problems = [
-        _mismatch(taken, name, specs[name], macros) for taken, name in zip(found[0], passed, strict=False)
+        _mismatch(taken, name, specs[name], macros) for taken, name in zip(plain, passed, strict=False)
     ]
-    if len(found[0]) > len(passed):
-        problems.insert(0, f"it takes {len(found[0])} arguments, and the manifest passes {len(passed)}")
+    if len(parameters) > len(passed):
+        problems.insert(0, f"it takes {len(parameters)} arguments, and the manifest passes {len(passed)}")
     for problem in filter(None, problems):
-        takes = f"{entry}({', '.join(parameter.name for parameter in found[0])})"
+        takes = f"{job.spec.entries[0]}({', '.join(parameter.name for parameter in parameters)})"
         remedy = f"The manifest's args, in order: {', '.join(passed) or 'none'}"
-        raise PointError("build_failed", f"{takes} disagrees with the manifest: {problem}. {remedy}")
-
-
-def _mismatch(parameter: _Parameter, name: str, spec: ArgSpec, macros: Mapping[str, str]) -> str:
-    dtype = _DTYPE_OF.get(macros.get(spec.dtype[1:-1], "") if spec.dtype[:1] == "{" else spec.dtype)
-    if parameter.is_pointer and not spec.shape:
-        return f"it takes '{parameter.name}' by reference, but the scalar '{name}' is passed by value"
-    if parameter.is_pointer is False and spec.shape:
-        return f"it takes '{parameter.name}' by value, but '{name}' is an array"
-    if parameter.dtype and dtype and parameter.dtype != dtype:
-        return f"its '{parameter.name}' is {parameter.dtype}, but the manifest's '{name}' is {dtype}"
+        return f"{takes} disagrees with the manifest: {problem}. {remedy}"
     return ""
 
 
-def _definitions(job: BuildJob, entry: str) -> Iterator[Sequence[_Parameter]]:
-    for source in job.variant.source:
-        text = job.kernel.sources.files[os.path.normpath(source)].content.decode(errors="replace")
-        type_is_a_macro = re.search(
-            r"(#\s*define\s+|-D)(float|double|int|long)\b", text + " ".join(job.spec.flags)
-        )
-        if type_is_a_macro or re.search(r"-f(default-)?(real|integer)-", " ".join(job.spec.flags)):
-            continue
-        is_fortran = language_of(source) == "fortran"
-        yield from _fortran_definitions(text, entry) if is_fortran else _c_definitions(text, entry)
-
-
-def _c_definitions(text: str, entry: str) -> Iterator[Sequence[_Parameter]]:
-    code = _C_NOISE.sub(" ", text)
-    for found in re.finditer(rf"\w[\s*]+{re.escape(entry)}\s*\(([^;{{}}]*)\)[\w\s]*\{{", code):
-        before = code[: found.start()]
-        is_conditional = len(re.findall(r"#\s*if", before)) > len(re.findall(r"#\s*endif", before))
-        parts = [_C_PARAMETER.fullmatch(_C_QUALIFIER.sub(" ", part).strip()) for part in found[1].split(",")]
-        is_plain = all(parts) and not is_conditional and "__global__" not in before[-200:].rpartition("}")[2]
-        yield [_c_parameter(part) for part in parts if part and is_plain]
-
-
-def _c_parameter(part: re.Match[str]) -> _Parameter:
-    dtype, is_pointer = _DTYPE_OF.get("".join(part[1].split())), bool("*" in part[2] or part[4])
-    return _Parameter(part[3], dtype, is_pointer if dtype or is_pointer else None)
-
-
-def _fortran_definitions(text: str, entry: str) -> Iterator[Sequence[_Parameter]]:
-    code = re.sub(r"&\s*&?", "", re.sub(r"!.*", "", text.lower()))
-    code = re.sub(r"[ \t\r]|kind=", "", code).replace(";", "\n")
-    heading = rf"subroutine{re.escape(entry.lower())}\(([\w,]*)\)bind\(c[^)]*\)\n"
-    for found in re.finditer(
-        rf"{heading}(.*?)^(?:contains|interface|end(?:subroutine\w*)?)$", code, re.S | re.M
-    ):
-        declared: dict[str, _Parameter] = {}
-        for kind, attributes, names in _FORTRAN_DECLARATION.findall(
-            re.sub(r"\([^()]*:[^()]*\)", "", found[2])
-        ):
-            for name in re.sub(r"\(.*?\)+", "", names).split(","):
-                by_value = "value" in attributes or re.search(
-                    rf"^value(::)?(\w+,)*{re.escape(name)}\b", found[2], re.M
-                )
-                declared.setdefault(name, _Parameter(name, _DTYPE_OF.get(kind), not by_value))
-        yield [] if "#" in found[2] else [declared.get(n, _Parameter(n)) for n in found[1].split(",") if n]
+def _mismatch(parameter: Parameter, name: str, spec: ArgSpec, macros: Mapping[str, str]) -> str:
+    written = macros.get(spec.dtype[1:-1], "") if spec.dtype[:1] == "{" else spec.dtype
+    dtype = C_NAMES.get(written, written)
+    if parameter.passed == "by reference" and not spec.shape:
+        is_null = spec.value == "0" and _COMPARED.get(dtype) == "int64"
+        by_value = f"it takes '{parameter.name}' by reference, but the scalar '{name}' is passed by value"
+        return "" if is_null else by_value
+    if parameter.passed == "by value" and spec.shape:
+        return f"it takes '{parameter.name}' by value, but '{name}' is an array"
+    if parameter.passed == "either way" and spec.shape:
+        return ""
+    if parameter.dtype in _COMPARED and _COMPARED.get(dtype, parameter.dtype) != parameter.dtype:
+        return f"its '{parameter.name}' is {parameter.dtype}, but the manifest's '{name}' is {dtype}"
+    return ""

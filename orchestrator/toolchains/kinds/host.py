@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from orchestrator.errors import PointError
 from orchestrator.evidence.code_hash import code_hash
@@ -16,13 +17,17 @@ from orchestrator.model.manifest import language_of
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
 from orchestrator.toolchains.dependencies import read_depfile, runtime_folders, split_link_trace
 from orchestrator.toolchains.entries import require_entry
-from orchestrator.toolchains.signatures import require_signature
+from orchestrator.toolchains.signatures import SignatureCheck
 
 _LIBRARY = "kernel.so"
 _RUNTIMES = {"cpp": "-lstdc++", "fortran": "-lgfortran"}
 
 
 class Kind(Toolchain):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._signatures = SignatureCheck(self._compile_object)
+
     def identify(self, kernel: Kernel, spec: BuildSpec) -> Identity:
         languages = sorted(kernel.manifest.variants[spec.variant].languages)
         compilers = [self.identify_compiler(language) for language in languages]
@@ -38,7 +43,7 @@ class Kind(Toolchain):
             raise PointError("build_failed", f"these flags make no library: {shlex.join(steps[-1])}")
         shutil.move(built, job.output)
         require_entry(image, job.spec.entries[0])
-        require_signature(job)
+        self._signatures.require(job)
         return Compiled(
             _LIBRARY,
             " && ".join(map(shlex.join, steps)),
@@ -80,6 +85,14 @@ class Kind(Toolchain):
         )
         listing = ["-MD", "-MF", depfile] if lists_headers else []
         return [*self.compiler(language), *self._for_loading(language), *preprocess, *flags, *listing, source]
+
+    def _compile_object(self, job: BuildJob, source: str, flags: Sequence[str]) -> bytes:
+        """One source's object file, which is no part of the build."""
+        with tempfile.TemporaryDirectory(dir=self.supervisor.scratch) as into:
+            self.execute(
+                [*self._compile_step(source, flags, f"{into}/d"), "-c", "-o", f"{into}/o"], job.folder
+            )
+            return Path(into, "o").read_bytes()
 
     def _for_loading(self, language: str) -> list[str]:
         # Alone, -fPIC stops calls between the kernel's functions being inlined as they are in a program.

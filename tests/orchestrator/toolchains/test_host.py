@@ -35,6 +35,7 @@ def test_a_manifest_that_disagrees_with_its_source(project):
         ),
         "no_value.f90": (FORTRAN.replace(", value", ""), "'n' by reference"),
         "single.f90": (FORTRAN.replace("kind=c_double", "c_float"), "'b' is float32"),
+        "typedef_single.c": ("typedef float real;" + TRIAD_C.replace("double", "real"), "'a' is float32"),
         "overrun.c": (TRIAD_C.replace("i < n", "i <= n"), "past the end of 'a'"),
     }
     agreeing = {
