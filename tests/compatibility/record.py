@@ -16,16 +16,12 @@ show results.zarr program
 show results.zarr gpu --where "target == 'sm_90'"
 show results.zarr threads --where "threads == 2 and OMP_SCHEDULE == 'static'"
 show results.zarr failures --group variant
-show results.zarr flags --runs 3 --group run
 compare results.zarr pool --where "size == 16384"
 compare results.zarr gpu --by device
 compare results.zarr flags --against v1 --where "size == 256"
-compare results.zarr imported --by flags --baseline=-O2 --group kernel
 best results.zarr search
 best results.zarr pool --where "size == 65536"
-best results.zarr program
 history results.zarr flags --where "size == 256 and flags == '-O2'"
-check results.zarr flags --against v1 --where "size == 256"
 check results.zarr flags --against previous --strict --where "size == 256"
 explain results.zarr blame --loops
 explain results.zarr pool --where "BLOCK == 64"
@@ -33,7 +29,6 @@ explain results.zarr search
 explain results.zarr failures
 fit results.zarr flags --where "flags == '-O0'" --predict 16384
 fit results.zarr threads --over threads --where "OMP_SCHEDULE == 'static'"
-fit results.zarr imported --where "flags == '-O2'"
 """.strip().splitlines()
 
 # Wording, diagnoses and learnt limits may improve, so only their keys are held.

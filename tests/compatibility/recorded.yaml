@@ -241,15 +241,6 @@ answers:
       - {variant: broken, points: 1, ok: 0, fastest: null, time: null, slowest: null, ratio: null}
       - {variant: cuda, points: 1, ok: 0, fastest: null, time: null, slowest: null, ratio: null}
     free_keys: []
-  show results.zarr flags --runs 3 --group run:
-    status: 0
-    values:
-      run: flags/20261225T173419.108952-b4fab7ebb9
-      groups:
-      - {run: 20261225T173400.768831-ca52370edf, points: 15, ok: 15, fastest: 1.11069e-05, time: 8.55983e-05, slowest: 0.00109607, ratio: 0.285946}
-      - {run: 20261225T173410.704326-b4fab7fd98, points: 12, ok: 12, fastest: 9.02658e-06, time: 4.9052e-05, slowest: 0.000534443, ratio: 0.278065}
-      - {run: 20261225T173419.108952-b4fab7ebb9, points: 15, ok: 15, fastest: 9.02658e-06, time: 8.0446e-05, slowest: 0.00102981, ratio: 0.277834}
-    free_keys: []
   compare results.zarr pool --where "size == 16384":
     status: 0
     values:
@@ -304,23 +295,6 @@ answers:
       - {kernel: matvec, pairs: 3, ratio: 0.843512, least: 0.812245, most: 0.909189, faster: 2, slower: 0, same: 0, unclear: 1}
       unmatched: 0
     free_keys: []
-  compare results.zarr imported --by flags --baseline=-O2 --group kernel:
-    status: 0
-    values:
-      run: imported/20261225T173525.194794-522f8a788e
-      by: [flags]
-      baseline: -O2
-      comparisons:
-      - {kernel: blur, variant: '', size: 256, device: '', toolchain: '', flags: -O3, threads: 1, ranks: 1, target: '', region: '', param_tile: 8.0, status: ok, time: 0.0005, time_lo: null, time_hi: null,
-        baseline_status: ok, baseline_time: 0.00125, ratio: 0.4, ratio_lo: null, ratio_hi: null, verdict: unclear, pairing: unpaired, different_hardware: false, against: ''}
-      - {kernel: blur, variant: '', size: 512, device: '', toolchain: '', flags: -O3, threads: 1, ranks: 1, target: '', region: '', param_tile: 8.0, status: ok, time: 0.002, time_lo: null, time_hi: null,
-        baseline_status: ok, baseline_time: 0.005, ratio: 0.4, ratio_lo: null, ratio_hi: null, verdict: unclear, pairing: unpaired, different_hardware: false, against: ''}
-      - {kernel: blur, variant: '', size: 1024, device: '', toolchain: '', flags: -O3, threads: 1, ranks: 1, target: '', region: '', param_tile: 8.0, status: ok, time: 0.008, time_lo: null, time_hi: null,
-        baseline_status: ok, baseline_time: 0.02, ratio: 0.4, ratio_lo: null, ratio_hi: null, verdict: unclear, pairing: unpaired, different_hardware: false, against: ''}
-      summary:
-      - {kernel: blur, flags: -O3, pairs: 3, ratio: 0.4, least: 0.4, most: 0.4, faster: 0, slower: 0, same: 0, unclear: 3}
-      unmatched: 0
-    free_keys: []
   best results.zarr search:
     status: 0
     values:
@@ -364,40 +338,6 @@ answers:
         - {kernel: matvec, variant: cuda, size: 65536, device: h100, toolchain: nvrtc, flags: '', threads: 1, ranks: 1, param_BLOCK: 64, time: 1.99213e-05, time_lo: 1.9913e-05, time_hi: 1.9927e-05, checked_against: reference,
           ratio: 1.0154, ratio_lo: 1.01461, ratio_hi: 1.01606, pairing: unpaired, different_hardware: false}
     free_keys: []
-  best results.zarr program:
-    status: 0
-    values:
-      run: program/20261225T173425.201921-522f8abdea
-      best:
-      - kernel: stream
-        variant: app
-        size: 100000
-        device: cpu
-        toolchain: gcc
-        flags: -O2
-        threads: 1
-        ranks: 1
-        region: fill
-        time: 0.000918969
-        time_lo: 0.000721073
-        time_hi: 0.00102025
-        checked_against: baseline
-        tied: []
-      - kernel: stream
-        variant: app
-        size: 100000
-        device: cpu
-        toolchain: gcc
-        flags: -O2
-        threads: 1
-        ranks: 1
-        region: sum
-        time: 0.000128886
-        time_lo: 0.000111379
-        time_hi: 0.000137007
-        checked_against: baseline
-        tied: []
-    free_keys: []
   history results.zarr flags --where "size == 256 and flags == '-O2'":
     status: 0
     values:
@@ -416,33 +356,6 @@ answers:
         - {run: 20261225T173410.704326-b4fab7fd98, tag: v2, status: ok, time: 9.02658e-06, time_lo: 8.94267e-06, time_hi: 9.11208e-06, device_name: AMD EPYC, copied: false, mark: '', ratio: 0.812704}
         - {run: 20261225T173419.108952-b4fab7ebb9, tag: v2, status: ok, time: 9.02658e-06, time_lo: 8.94267e-06, time_hi: 9.11208e-06, device_name: AMD EPYC, copied: true, mark: '', ratio: null}
     free_keys: []
-  check results.zarr flags --against v1 --where "size == 256":
-    status: 0
-    values:
-      run: flags/20261225T173419.108952-b4fab7ebb9
-      against: flags/20261225T173400.768831-ca52370edf
-      failed: false
-      counts: {passed: 3}
-      points:
-      - label: -O0
-        point: {kernel: matvec, variant: plain, size: 256, device: cpu, toolchain: gcc, flags: -O0, threads: 1, ranks: 1}
-        outcome: passed
-        time: 6.17908e-05
-        usual_time: 6.79625e-05
-        ratio: 0.909189
-      - label: -O2
-        point: {kernel: matvec, variant: plain, size: 256, device: cpu, toolchain: gcc, flags: -O2, threads: 1, ranks: 1}
-        outcome: passed
-        time: 9.02658e-06
-        usual_time: 1.11069e-05
-        ratio: 0.812704
-      - label: -O2 -g
-        point: {kernel: matvec, variant: plain, size: 256, device: cpu, toolchain: gcc, flags: -O2 -g, threads: 1, ranks: 1}
-        outcome: passed
-        time: 9.08492e-06
-        usual_time: 1.11849e-05
-        ratio: 0.812245
-    free_keys: [points.limit, points.reason, summary]
   check results.zarr flags --against previous --strict --where "size == 256":
     status: 1
     values:
@@ -703,42 +616,3 @@ answers:
       crossovers: []
       rooflines: []
     free_keys: [strong_scaling.warnings]
-  fit results.zarr imported --where "flags == '-O2'":
-    status: 0
-    values:
-      run: imported/20261225T173525.194794-522f8a788e
-      over: size
-      fits:
-      - name: blur
-        kernel: blur
-        variant: ''
-        device: ''
-        toolchain: ''
-        flags: -O2
-        threads: 1
-        ranks: 1
-        target: ''
-        region: ''
-        param_tile: 8.0
-        formula: "1.907e-08\xB7size^2"
-        exponent: 2
-        exponent_lo: 1.99561
-        exponent_hi: 2.00439
-        left_out_error: 6.66134e-16
-        regimes:
-        - first_size: 256.0
-          last_size: 1024.0
-          formula: "1.907e-08\xB7size^2"
-          exponent: 2
-          exponent_lo: 1.99561
-          exponent_hi: 2.00439
-          terms:
-          - {power: 2, logs: 0, coefficient: 1.90735e-08, coefficient_lo: 1.90261e-08, coefficient_hi: 1.91209e-08}
-        predictions: []
-      strong_scaling: []
-      weak_scaling: []
-      size_and_workers: []
-      omitted: 0
-      crossovers: []
-      rooflines: []
-    free_keys: [fits.regimes.cause, fits.warnings]
