@@ -15,7 +15,7 @@ COMMANDS = {
     "show": "A run's points: filtered, grouped and sorted",
     "log": "What a run told its user, and any faults of kernel-orchestrator itself",
     "compare": "Time ratios along any axis, or against another run",
-    "best": "The fastest correct configuration for each size, and those tied with it",
+    "best": "The fastest correct configuration for each problem, and those tied with it",
     "history": "Points across runs, with their steps",
     "check": "Exit 1 if a run has regressed",
     "explain": "Why the times differ, from the compilers' evidence",

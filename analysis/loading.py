@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from analysis.expressions import matching
-from analysis.points import axis_text, in_sweep_order, to_frame
+from analysis.points import in_sweep_order, to_frame
 from analysis.runs import (
     Owner,
     StorePath,
@@ -20,6 +20,7 @@ from analysis.runs import (
 )
 from orchestrator.errors import ConfigError
 from orchestrator.model.runs import RunAttributes
+from orchestrator.model.text import axis_text
 from orchestrator.store.reader import open_run, select_points
 from orchestrator.store.runs import RunInfo
 from orchestrator.store.schema import is_axis

@@ -1,6 +1,5 @@
-"""Text, tables and JSON on the terminal. Stored text is never markup or a control sequence."""
+"""Prints text, tables and JSON."""
 
-import re
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -8,18 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from orchestrator.errors import ConfigError
-
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-_UNLIMITED_WIDTH = 1_000_000
-
-
-def printable(text: str) -> str:
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+from orchestrator.model.text import printable, table_lines
 
 
 def say(text: str = "") -> None:
@@ -36,19 +26,10 @@ def tally(counts: Mapping[Any, int]) -> str:
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], right: Collection[str] = ()) -> None:
-    """Columns named in `right` are aligned right, and empty ones are left out. No cell is ever cut."""
-    cells = list(rows)
-    kept = [index for index in range(len(headers)) if any(row[index] for row in cells)]
-    table = Table(box=None, pad_edge=False)
-    for name in (headers[index] for index in kept):
-        table.add_column(Text(printable(name)), justify="right" if name in right else "left", overflow="fold")
-    for row in cells:
-        table.add_row(*(Text(printable(row[index])) for index in kept))
-    console = Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH)
-    with console.capture() as captured:
-        console.print(table)
-    for line in captured.get().splitlines():
-        print(line.rstrip())
+    """Prints a table, with the columns named in `right` aligned right."""
+    numbers = [index for index, name in enumerate(headers) if name in right]
+    for line in table_lines(list(rows), headers, right=numbers):
+        print(line)
 
 
 def to_json(value: Any) -> str:

@@ -11,11 +11,12 @@ import xarray as xr
 from orchestrator.errors import ConfigError, suggest
 from orchestrator.model.rows import NAMED_PREFIXES
 from orchestrator.model.runs import RunAttributes
+from orchestrator.model.text import axis_text
 from orchestrator.store.schema import axes_among, short_name
 
 # Rows that were loaded from several runs also differ along these.
 RUN_AXES = ("sweep", "run")
-# Two points that differ along these solve different problems.
+# Two points that differ along these always solve different problems.
 PROBLEM_AXES = ("kernel", "size", "region")
 
 Row = Mapping[Any, Any]
@@ -105,13 +106,6 @@ def in_sweep_order(frame: pd.DataFrame, attributes: RunAttributes, last: Sequenc
 def coordinates(row: Row) -> dict[str, Any]:
     """The axes that apply to this row."""
     return {axis: row[axis] for axis in axes_of(row) if axis == "flags" or axis_text(row[axis])}
-
-
-def axis_text(value: Any) -> str:
-    """A coordinate as the user wrote it: 16, not 16.0. Empty if it is missing."""
-    if isinstance(value, float | np.floating):
-        return "" if np.isnan(value) else repr(float(value)).removesuffix(".0")
-    return "" if value is None else str(value)
 
 
 def label(row: Row, axes: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-"""`best`: the fastest correct configuration for each size, with those tied with it."""
+"""`best`: the fastest correct configuration for each problem, with those tied with it."""
 
 import argparse
 
@@ -8,13 +8,16 @@ from analysis.commands.arguments import names
 from analysis.commands.common import add_run_arguments, read_selection
 from analysis.commands.listing import Cells, add_limit_argument, print_points, ratio_cell, time_cell
 from analysis.comparing.finals import with_finals
+from analysis.comparing.problems import problem_axes
 from analysis.comparing.ranking import winners
-from analysis.comparing.ratios import COLUMNS, DRIFT, threshold_of
+from analysis.comparing.ratios import COLUMNS
+from analysis.loading import open_points
 from analysis.output import print_json, say
 from analysis.points import PROBLEM_AXES, Row, coordinates, in_sweep_order, resolve_axes, rows_of, to_frame
 from analysis.runs import full_name
-from orchestrator.errors import OrchestratorError
+from orchestrator.errors import ConfigError, OrchestratorError
 from orchestrator.statistics.formatting import counted
+from orchestrator.statistics.verdicts import DRIFT
 
 _FIELDS = ("time", "time_lo", "time_hi", "checked_against")
 _TIE_FIELDS = (*_FIELDS, "ratio", "ratio_lo", "ratio_hi", "pairing", "different_hardware")
@@ -22,8 +25,10 @@ _TIE_FIELDS = (*_FIELDS, "ratio", "ratio_lo", "ratio_hi", "pairing", "different_
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run_arguments(parser)
-    text = "also choose separately for each value of these, beside kernel, size and region"
+    text = "also choose separately for each value of these, beside the axes that make the problem"
     parser.add_argument("--per", metavar="AXES", type=names, default=[], help=text)
+    text = "choose among the values of these, although they would make different problems"
+    parser.add_argument("--over", metavar="AXES", type=names, default=[], help=text)
     add_limit_argument(parser)
 
 
@@ -33,9 +38,16 @@ def run(args: argparse.Namespace) -> int:
     frame = with_finals(to_frame(selection.dataset, COLUMNS), attributes)
     if not (frame["status"] == "ok").any():
         raise OrchestratorError("No point is `ok`, so none is best. `show` gives the causes.")
-    per = resolve_axes([*PROBLEM_AXES, *args.per], frame.columns)
+    over = resolve_axes(args.over, frame.columns)
+    if fixed := [axis for axis in over if axis in PROBLEM_AXES]:
+        raise ConfigError(
+            f"--over cannot take {fixed[0]}: each {fixed[0]} always has a best point of its own."
+        )
+    whole = to_frame(open_points(selection.run), []) if args.where else frame
+    implied = [axis for axis in problem_axes(whole, attributes) if axis not in over]
+    per = resolve_axes([*implied, *args.per], frame.columns)
     others = [axis for axis in frame.columns if axis not in per]
-    table = winners(in_sweep_order(frame, attributes, last=others), per, threshold_of(attributes))
+    table = winners(in_sweep_order(frame, attributes, last=others), per, attributes)
     if args.json:
         groups = [_group(rows) for _, rows in table.groupby("group")]
         print_json({"run": full_name(selection.run), "best": groups[: args.limit]})
@@ -49,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
     print_points(table, cells, args.limit)
     say(f"\nA tie is not shown to be slower than the best or, with no interval, is within {DRIFT:.0%} of it.")
     if (table["time"] < table["baseline_time"]).any():
-        say("Paired ratios decide the rank, as they cancel drift. So the best can show a longer time.")
+        say("Paired ratios decide the rank, and the same code has one place. So the best can show more time.")
     if left_out := int((frame["status"] != "ok").sum()):
         say(f"Left out: {counted(left_out, 'point')} that failed or did not run.")
     return 0

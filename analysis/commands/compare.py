@@ -13,13 +13,12 @@ from analysis.commands.common import Selection, add_run_arguments, read_selectio
 from analysis.commands.listing import add_listing_arguments, print_points, sorted_as_asked
 from analysis.commands.ratio_tables import POINT_CELLS, SUMMARY_CELLS, print_caveats
 from analysis.comparing.partners import choose_baseline, partners_along, partners_among
-from analysis.comparing.ratios import COLUMNS, VERDICTS, ratios, threshold_of
+from analysis.comparing.ratios import COLUMNS, ratios
 from analysis.loading import open_points
 from analysis.output import print_json, say
 from analysis.points import (
     PROBLEM_AXES,
     axes_of,
-    axis_text,
     in_sweep_order,
     label,
     resolve_axes,
@@ -31,7 +30,9 @@ from analysis.points import (
 from analysis.runs import describe, find_other_run, full_name
 from orchestrator.errors import ConfigError
 from orchestrator.model.runs import RunAttributes
+from orchestrator.model.text import axis_text
 from orchestrator.statistics.formatting import counted
+from orchestrator.statistics.verdicts import VERDICTS
 
 _FIELDS = (
     *("status", "time", "time_lo", "time_hi", "baseline_status", "baseline_time"),
@@ -104,7 +105,7 @@ def _across_runs(selection: Selection, args: argparse.Namespace) -> _Comparison:
     frame, candidates = _attempted(selection.dataset), to_frame(open_points(other), COLUMNS)
     partners = partners_among(frame, candidates)
     others = candidates.loc[partners].set_axis(partners.index)
-    rows = ratios(frame.loc[partners.index], others, threshold_of(selection.run.record), same_run=False)
+    rows = ratios(frame.loc[partners.index], others, selection.run.record, same_run=False)
     copied = (rows["measured_in"] == others["measured_in"]) & rows["ratio"].notna()
     rows.loc[copied, ["ratio", "ratio_lo", "ratio_hi"]] = np.nan
     rows.loc[copied, "verdict"] = "copied"
@@ -117,13 +118,13 @@ def _along_axes(selection: Selection, args: argparse.Namespace) -> _Comparison:
     axes = _axes(frame, args.by, attributes)
     if args.by or args.baseline or not frame["ratio"].notna().any():
         is_baseline, baseline = choose_baseline(frame, axes, args.baseline, attributes)
-        partners, named = partners_along(frame, axes, is_baseline), axes
+        partners, named = partners_along(frame, axes, is_baseline, attributes), axes
     else:
         is_baseline, baseline = frame["baseline_id"] == frame["point_id"], "each point's baseline"
         wanted = frame[~is_baseline].assign(point_id=frame["baseline_id"])
         partners, named = partners_among(wanted, frame, ["point_id", "region"]), []
     points, others = frame.loc[partners.index], frame.loc[partners].set_axis(partners.index)
-    rows = ratios(points, others, threshold_of(attributes), same_run=True)
+    rows = ratios(points, others, attributes, same_run=True)
     against = _differences(points, others, [axis for axis in axes_of(frame.columns) if axis not in named])
     return _Comparison(rows.assign(against=against), baseline, axes, int((~is_baseline).sum()) - len(rows))
 

@@ -7,7 +7,8 @@ import pandas as pd
 
 from analysis.commands.arguments import names, positive
 from analysis.output import print_table, say
-from analysis.points import Row, axes_of, axis_text, resolve_column, rows_of, varying_axes
+from analysis.points import Row, axes_of, resolve_column, rows_of, varying_axes
+from orchestrator.model.text import axis_cell, axis_text
 from orchestrator.statistics.formatting import format_ratio, format_time
 from orchestrator.store.schema import short_name
 
@@ -50,15 +51,11 @@ def print_points(frame: pd.DataFrame, cells: Cells, limit: int | None, axes: Seq
     say()
     print_table(
         [*map(short_name, varying), *cells],
-        ([*(_axis_cell(row, a) for a in varying), *(cell(row) for cell in cells.values())] for row in rows),
+        ([*(axis_cell(row, a) for a in varying), *(cell(row) for cell in cells.values())] for row in rows),
         right=_NUMBERS,
     )
     if len(rows) < len(frame):
         say(f"{len(rows):,} of {len(frame):,} rows. Narrow them with --where, or raise --limit.")
-
-
-def _axis_cell(row: Row, axis: str) -> str:
-    return axis_text(row[axis]) or ("(none)" if axis == "flags" else "")
 
 
 def _shared_coordinates(row: Row, varying: Sequence[str]) -> str:

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.commands.listing import Cells, ratio_cell, time_cell
-from analysis.comparing.ratios import DRIFT, VERDICTS
 from analysis.output import say
 from analysis.points import Row
 from orchestrator.statistics.formatting import counted, format_ratio, format_seconds
+from orchestrator.statistics.verdicts import DRIFT, VERDICTS
 
 
 def _verdict(row: Row) -> str:

@@ -23,7 +23,6 @@ from analysis.loading import filtered, open_points, open_runs
 from analysis.output import print_json, say, tally
 from analysis.points import (
     Row,
-    axis_text,
     in_sweep_order,
     point_columns,
     resolve_axes,
@@ -33,6 +32,7 @@ from analysis.points import (
 )
 from analysis.runs import describe, earlier_runs, full_name
 from orchestrator.model.runs import RunAttributes
+from orchestrator.model.text import axis_text
 from orchestrator.statistics.formatting import counted, format_rate, format_seconds, three_digits
 
 _SHOWN = (

@@ -5,9 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.points import PROBLEM_AXES, axes_of, axis_text, identities, label, ordered_values
+from analysis.comparing.places import places
+from analysis.comparing.problems import problem_axes
+from analysis.points import PROBLEM_AXES, axes_of, identities, label, ordered_values
 from orchestrator.errors import ConfigError, suggest
 from orchestrator.model.runs import RunAttributes
+from orchestrator.model.text import axis_text
 from orchestrator.store.schema import short_name
 
 
@@ -31,27 +34,32 @@ def choose_baseline(
 
 
 def partners_along(
-    frame: pd.DataFrame, axes: Sequence[str], is_baseline: "pd.Series[bool]"
+    frame: pd.DataFrame, axes: Sequence[str], is_baseline: "pd.Series[bool]", attributes: RunAttributes
 ) -> "pd.Series[int]":
     """For each row off the baseline that has one, the label of the baseline row that equals it otherwise.
 
     Along the axes that cannot be held equal, the fastest baseline row is taken.
     """
     others = [axis for axis in axes_of(frame.columns) if axis not in axes]
+    problem = problem_axes(frame, attributes)
+    inputs = [axis for axis in problem if axis.startswith("param_")]
+    ranked = frame[is_baseline].iloc[places(frame[is_baseline], problem).argsort()]
     found: list[pd.Series[int]] = [pd.Series(dtype=int)]
     for _, side in frame[~is_baseline].groupby(list({"kernel", "variant", *axes}), dropna=False):
-        baselines = frame[is_baseline & ("kernel" in axes or frame["kernel"] == side["kernel"].iloc[0])]
+        baselines = ranked if "kernel" in axes else ranked[ranked["kernel"] == side["kernel"].iloc[0]]
         equal = [
-            axis for axis in others if axis in PROBLEM_AXES or _can_be_equal(side[axis], baselines[axis])
+            axis
+            for axis in others
+            if axis in PROBLEM_AXES or axis in inputs or _can_be_equal(side[axis], baselines[axis])
         ]
         if "toolchain" in others and "toolchain" not in equal:  # Flags belong to their toolchain.
             equal = [axis for axis in equal if axis != "flags"]
-        found.append(partners_among(side, baselines.sort_values("time"), equal))
+        found.append(partners_among(side, baselines, equal))
     return pd.concat(found)
 
 
 def _can_be_equal(values: "pd.Series[Any]", baseline: "pd.Series[Any]") -> bool:
-    """A GPU point never has a CPU point's toolchain, and a serial variant has no threads to match."""
+    """Whether to match this axis. A GPU point never has a CPU point's toolchain, nor a serial one threads."""
     is_serial = values.name in ("threads", "ranks") and (baseline == 1).all()
     return not is_serial and bool(values.isin(baseline.unique()).any())
 

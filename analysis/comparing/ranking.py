@@ -1,34 +1,30 @@
-"""The fastest correct point of each group, and those that it is not shown to beat."""
+"""The best correct point of each problem, and those that it is not shown to beat."""
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from analysis.comparing.partners import partners_among
-from analysis.comparing.ratios import DRIFT, ratios
+from analysis.comparing.places import places
+from analysis.comparing.ratios import ratios
 from analysis.points import identities
+from orchestrator.model.runs import RunAttributes
+from orchestrator.statistics.verdicts import DRIFT
 
 
-def winners(frame: pd.DataFrame, per: Sequence[str], threshold: float) -> pd.DataFrame:
-    """From rows `with_finals`: each group's `best`, then its `tied` rows with their ratios to it."""
+def winners(frame: pd.DataFrame, per: Sequence[str], attributes: RunAttributes) -> pd.DataFrame:
+    """Each problem's `best` row, then its `tied` rows with their ratios to it. `frame` is `with_finals`."""
     correct = frame[frame["status"] == "ok"]
-    ranked = correct.assign(group=pd.factorize(identities(correct, per))[0], score=_drift_free_time(correct))
+    ranked = correct.assign(group=pd.factorize(identities(correct, per))[0], place=places(correct, per))
     # Among many first measurements, the fastest is mostly the luckiest. A search's final settles that.
     ranked["trails"] = ranked["final"] != "winner"
     undecided = ranked.groupby("group")["trails"].transform("all")
-    ranked = ranked[undecided | (ranked["final"] != "")].sort_values(["group", "trails", "score"])
+    ranked = ranked[undecided | (ranked["final"] != "")].sort_values(["group", "trails", "place"])
     best = partners_among(ranked, ranked, per)
-    compared = ratios(ranked, ranked.loc[best], threshold, same_run=True)
+    compared = ratios(ranked, ranked.loc[best], attributes, same_run=True)
     is_best = best == best.index
-    beaten = (compared["verdict"] == "slower") | (
-        compared["ratio_lo"].isna() & (compared["ratio"] > 1 + DRIFT)
-    )
-    compared["rank"] = is_best.map({True: "best", False: "tied"})
+    lacks_interval = compared["ratio_lo"].isna() & (compared["verdict"] == "unclear")
+    beaten = (compared["verdict"] == "slower") | (lacks_interval & (compared["ratio"] > 1 + DRIFT))
+    compared["rank"] = np.where(is_best, "best", "tied")
     return compared[is_best | ~beaten]
-
-
-def _drift_free_time(frame: pd.DataFrame) -> "pd.Series[float]":
-    """Points with one baseline are ranked by their paired ratios, whichever node or moment measured them."""
-    family = identities(frame, ["baseline_id", "region", "device_name"])
-    baseline_time = (frame["time"] / frame["ratio"]).groupby(family).transform("median")
-    return (frame["ratio"] * baseline_time).where(frame["baseline_id"] != "").fillna(frame["time"])

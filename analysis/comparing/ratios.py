@@ -4,17 +4,13 @@ import numpy as np
 import pandas as pd
 
 from orchestrator.model.runs import RunAttributes
-from orchestrator.statistics.verdicts import DEFAULT_THRESHOLD
+from orchestrator.statistics.verdicts import DEFAULT_THRESHOLD, DRIFT, claims, is_same_code
 
 # What `ratios` reads, beside the axes.
 COLUMNS = (
     *("status", "time", "time_lo", "time_hi", "ratio", "ratio_lo", "ratio_hi", "verdict"),
-    *("point_id", "baseline_id", "device_name", "node", "measured_in", "checked_against"),
+    *("point_id", "baseline_id", "code_key", "device_name", "node", "measured_in", "checked_against"),
 )
-# An interval leaves out the drift between two moments, so an unpaired winner has to clear this as well.
-DRIFT = 0.10
-
-VERDICTS = ("faster", "slower", "same", "unclear")
 
 _BOUNDS = ["", "_lo", "_hi"]
 _REVERSED = {"faster": "slower", "slower": "faster"}
@@ -25,7 +21,9 @@ def threshold_of(attributes: RunAttributes) -> float:
     return DEFAULT_THRESHOLD if threshold is None else threshold
 
 
-def ratios(points: pd.DataFrame, others: pd.DataFrame, threshold: float, *, same_run: bool) -> pd.DataFrame:
+def ratios(
+    points: pd.DataFrame, others: pd.DataFrame, attributes: RunAttributes, *, same_run: bool
+) -> pd.DataFrame:
     """`points`, with each one's ratio to the row of `others` in its position.
 
     `pairing` is `paired` if both were measured in the same rounds, `via baseline` if each was paired
@@ -45,14 +43,15 @@ def ratios(points: pd.DataFrame, others: pd.DataFrame, threshold: float, *, same
     indirect, unpaired = _quotient(own, theirs), _quotient(_triple(points, "time"), _triple(others, "time"))
     cases = [case.to_numpy() for case in (forward, backward, shared)]
     ratio = np.select(cases, [own, _quotient(np.ones_like(own), theirs), indirect], unpaired)
-    verdicts = [
-        points["verdict"],
-        others["verdict"].replace(_REVERSED),
-        _judge(indirect, threshold, margin=0),
-    ]
-    verdict = np.select(
-        cases, [np.asarray(words) for words in verdicts], _judge(unpaired, threshold, margin=DRIFT)
-    )
+    threshold = threshold_of(attributes)
+    derived = np.where(shared, judge_far_ends(indirect, threshold, 0), judge_far_ends(unpaired, threshold))
+    # Between runs, or device models, the same code can really take another time.
+    if same_run and attributes.settings.measure.same_code:
+        derived = np.where(
+            is_same_code(points["code_key"], others["code_key"]) & ~different_hardware, "same", derived
+        )
+    stored = [np.asarray(points["verdict"]), np.asarray(others["verdict"].replace(_REVERSED))]
+    verdict = np.select(cases[:2], stored, derived)
     return points.assign(
         **{f"ratio{bound}": values for bound, values in zip(_BOUNDS, ratio, strict=True)},
         verdict=np.where(np.isnan(ratio[0]), "", verdict),
@@ -68,15 +67,12 @@ def _triple(frame: pd.DataFrame, column: str) -> np.ndarray:
 
 
 def _quotient(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    """From the intervals' far ends, which assumes nothing of the noise. No interval in, none out."""
+    """The ratio, with bounds from the intervals' far ends, which assumes nothing of the noise."""
     return np.asarray(top / bottom[[0, 2, 1]])
 
 
-def _judge(ratio: np.ndarray, threshold: float, margin: float) -> np.ndarray:
-    estimate, lo, hi = ratio
-    upper = 1 + threshold
-    slower = (lo > 1 + margin) & (estimate > upper)
-    faster = (hi < 1 / (1 + margin)) & (estimate < 1 / upper)
-    return np.select(
-        [slower, faster, (lo >= 1 / upper) & (hi <= upper)], ["slower", "faster", "same"], "unclear"
-    )
+def judge_far_ends(ratio: np.ndarray, threshold: float, drift: float = DRIFT) -> np.ndarray:
+    """The verdicts on ratios whose bounds come from the far ends of two intervals, and so are strict."""
+    _, lo, hi = ratio
+    supported = claims(list(ratio), (lo / (1 + drift), hi * (1 + drift)), threshold)
+    return np.select(list(supported.values()), list(supported), "unclear")

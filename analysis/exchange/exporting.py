@@ -11,17 +11,9 @@ import xarray as xr
 
 from analysis.exchange.cells import guarded
 from analysis.output import to_json
-from analysis.points import (
-    axes_of,
-    axis_text,
-    coordinates,
-    label,
-    point_columns,
-    rows_of,
-    to_frame,
-    varying_axes,
-)
+from analysis.points import axes_of, coordinates, label, point_columns, rows_of, to_frame, varying_axes
 from orchestrator.errors import INTERNAL_ERROR, ConfigError
+from orchestrator.model.text import axis_text
 from orchestrator.store.reader import series_offsets
 from orchestrator.store.schema import RESULTS, short_name
 

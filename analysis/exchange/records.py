@@ -1,19 +1,21 @@
 """What an importer hands over, and how it becomes a run."""
 
-import hashlib
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from analysis.points import axis_text
+from msgspec.structs import asdict
+
 from orchestrator.errors import ConfigError
-from orchestrator.model.rows import Row
+from orchestrator.model.points import Point
+from orchestrator.model.rows import Axes, Row
+from orchestrator.model.text import axis_text
 from orchestrator.statistics.intervals import median_interval
 from orchestrator.store import schema
 from orchestrator.store.writer import RunWriter
 
-_DEFAULTS = {"size": 0, "threads": 1, "ranks": 1, "status": "ok", "checked_against": "unchecked"}
+_DEFAULTS = {**asdict(Axes()), "status": "ok", "checked_against": "unchecked"}
 _RATES = ("gbps", "gflops", "item_rate")
 _TIMINGS = ("time", "time_lo", "time_hi", "ratio", "ratio_lo", "ratio_hi", *_RATES)
 _ORDERED_AXES = ("kernel", "variant", "device", "toolchain", "flags", "target")
@@ -53,22 +55,19 @@ def store_records(writer: RunWriter, records: Sequence[Record]) -> None:
         values |= {name: axis_text(values.get(name)) for name in texts}
         axes = ((name, axis_text(values[name])) for name in schema.axes_among(values))
         points.setdefault(tuple(axis for axis in axes if axis[1]), []).append(Record(values, record.samples))
-    rows = [_row(rounds, _point_id(point), writer.name) for point, rounds in points.items()]
+    rows = [_row(rounds, writer.name) for rounds in points.values()]
     order = {axis: list(dict.fromkeys(getattr(row, axis) for row in rows)) for axis in _ORDERED_AXES}
     writer.record.planned, writer.record.axis_values = len(rows), order
     writer.append(rows)
     writer.close()
 
 
-def _point_id(point: Iterable[tuple[str, str]]) -> str:
-    return hashlib.sha256(repr([axis for axis in point if axis[0] != "region"]).encode()).hexdigest()[:20]
-
-
-def _row(rounds: Sequence[Record], point_id: str, run_name: str) -> Row:
-    """An interval comes from the source, or from the spread between its repeats. None is made up."""
+def _row(rounds: Sequence[Record], run_name: str) -> Row:
+    """One point's rounds as a row. Its interval is the source's or that of the repeats, and never made up."""
     failed = [record for record in rounds if record.values["status"] in schema.FAILED]
     timed = [record for record in rounds if record.values["status"] == "ok"]
-    values = {"point_id": point_id, **(failed or timed or rounds)[0].values, "measured_in": run_name}
+    first = (failed or timed or rounds)[0].values
+    values = {"point_id": Point.from_coordinates(first).id, **first, "measured_in": run_name}
     if failed or not timed:
         return Row.from_columns({**values, **dict.fromkeys(_TIMINGS)})
     if len(timed) > 1:

@@ -80,7 +80,7 @@ class Builds:
         return self._columns["build_command"].get(row["build_key"], "")
 
     def evidence(self, row: Row) -> Evidence:
-        key = row["build_key"], row.get("entry", "")
+        key = row["build_key"], row["entry"]
         if key not in self._decoded:
             stored = Evidence.from_json(self._columns["build_evidence"].get(key[0], ""))
             self._decoded[key] = _with_call_depths(_narrowed(stored, key[1]))

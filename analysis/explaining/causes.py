@@ -1,6 +1,5 @@
 """The two sides of a difference, and the form of its explanation."""
 
-import math
 import re
 from dataclasses import dataclass
 from typing import Literal
@@ -19,7 +18,7 @@ class Side:
     evidence: Evidence
 
     def number(self, column: str) -> float:
-        return float(self.row.get(column, math.nan))
+        return float(self.row[column])
 
     @property
     def level(self) -> str:

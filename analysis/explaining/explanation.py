@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from analysis.comparing.places import places
 from analysis.comparing.ratios import threshold_of
 from analysis.explaining.advice import vectorising_advice
 from analysis.explaining.builds import Builds
@@ -105,9 +106,8 @@ def _thread_losses(frame: pd.DataFrame, explainer: Explainer) -> list[ThreadLoss
 
 def _missed(frame: pd.DataFrame, explainer: Explainer) -> Iterator[Cause]:
     timed = frame[(frame["status"] == "ok") & (frame["build_key"] != "")]
-    fastest = timed.sort_values(["size", "time"], ascending=[False, True]).drop_duplicates(
-        ["kernel", "variant"]
-    )
+    ranked = timed.assign(place=places(timed)).sort_values(["size", "place"], ascending=[False, True])
+    fastest = ranked.drop_duplicates(["kernel", "variant"])
     for row in rows_of(fastest.sort_index()):
         side = explainer.side(label(row, ["kernel", "variant", "toolchain", "flags"]), row)
         loop = main_loop(loop for loop in side.evidence.loops if loop.file)

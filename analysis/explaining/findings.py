@@ -46,7 +46,7 @@ class Finding:
     baseline: str
     verdict: str  # slower, faster or wrong
     measurements: tuple[Measurement, ...]  # The biggest difference first.
-    same_code: tuple[str, ...]  # Other points with this machine code and this verdict.
+    same_code: tuple[str, ...]  # Other points with the same code and this verdict.
     causes: tuple[Cause, ...]
     notes: tuple[str, ...]
     assembly: tuple[str, ...] = ()
@@ -57,17 +57,22 @@ def _size_of(pair: Pair) -> float:
 
 
 def grouped_differences(pairs: Iterable[Pair]) -> list[list[list[Pair]]]:
-    """Biggest first. Each holds the points that share machine code, and each of those its sizes."""
+    """The differences, biggest first. Each holds the points of one code, and each of those its sizes."""
     by_name: dict[object, list[Pair]] = defaultdict(list)
     for pair in sorted((pair for pair in pairs if pair.verdict in DIFFERENCES), key=_size_of, reverse=True):
         by_name[pair.names, pair.row["device"], pair.verdict].append(pair)
-    by_code: dict[object, list[list[Pair]]] = defaultdict(list)
-    for key, sizes in by_name.items():
-        first = sizes[0]
-        by_flags = first.differing_axes == ["flags"] and first.row["code_hash"]
-        by_code[(first.names[::2], first.row["code_hash"], first.verdict) if by_flags else key].append(sizes)
+    alike: list[list[list[Pair]]] = []
+    by_code: dict[object, list[list[Pair]]] = {}
+    for sizes in by_name.values():
+        by_flags = (pair for pair in sizes if pair.differing_axes == ["flags"] and pair.row["code_key"])
+        keys = [(pair.names[::2], pair.verdict, pair.row["code_key"]) for pair in by_flags]
+        group = next((by_code[key] for key in keys if key in by_code), [])
+        if not group:
+            alike.append(group)
+        group.append(sizes)
+        by_code |= dict.fromkeys(keys, group)
     # Of flag sets with equal code, the shortest says best what matters.
-    groups = [sorted(group, key=lambda sizes: len(sizes[0].row["flags"])) for group in by_code.values()]
+    groups = [sorted(group, key=lambda sizes: len(sizes[0].row["flags"])) for group in alike]
     return sorted(groups, key=lambda group: _size_of(group[0][0]), reverse=True)
 
 
@@ -112,7 +117,7 @@ class Explainer:
         slow, fast = (point, baseline) if pair.verdict == "slower" else (baseline, point)
         if elsewhere := list(hardware_causes(slow, fast)):
             return elsewhere
-        causes = list(settings_causes(slow, fast, pair.differing_axes))
+        causes = list(settings_causes(slow, fast, pair.differing_axes)) if pair.same_machine_code else []
         if slow.evidence.device.kernels and fast.evidence.device.kernels:
             causes += cuda_causes(slow, fast)
         elif slow.evidence.kind == fast.evidence.kind == "host" and not causes:
@@ -162,6 +167,8 @@ def _unexplained(pair: Pair, point: Side, baseline: Side) -> Iterator[str]:
         )
     if pair.same_code:
         yield "The machine code is the same."
+    elif pair.same_machine_code:
+        yield "The machine code is the same. The libraries that it loads, or its environment, may differ."
     elif point.evidence.kind and baseline.evidence.kind:
         yield (
             "The machine code differs: --assembly shows how. "

@@ -20,7 +20,7 @@ def _parallel(pair: LoopPair) -> Iterator[Cause]:
     slow, fast = pair.slow_loop, pair.fast_loop
     if slow.place != fast.place or not fast.runs_in_parallel or slow.runs_in_parallel:
         return
-    if pair.fast.number("threads") > 1 or pair.fast.row.get("ran_on") == "device":
+    if pair.fast.number("threads") > 1 or pair.fast.row["ran_on"] == "device":
         switch = "-fopenacc" if "acc" in slow.directive.lower() else "-fopenmp"
         ignored = slow.directive and not slow.parallel
         yield pair.cause(

@@ -2,25 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 
 import pandas as pd
 
 from analysis.comparing.partners import choose_baseline, partners_along
-from analysis.comparing.ratios import ratios, threshold_of
-from analysis.points import (
-    Row,
-    axes_of,
-    axis_text,
-    label,
-    resolve_axes,
-    rows_of,
-    varying_axes,
-    what_varies,
-)
+from analysis.comparing.ratios import ratios
+from analysis.points import Row, axes_of, label, resolve_axes, rows_of, varying_axes, what_varies
 from orchestrator.errors import ConfigError
 from orchestrator.model.runs import RunAttributes
+from orchestrator.model.text import axis_text
+from orchestrator.statistics.verdicts import is_same_code
 
 _axes_among = cache(axes_of)
 
@@ -55,6 +48,11 @@ class Pair:
 
     @property
     def same_code(self) -> bool:
+        return bool(is_same_code(self.row["code_key"], self.baseline["code_key"]))
+
+    @property
+    def same_machine_code(self) -> bool:
+        """Whether the instructions are equal. What they load and are given can still differ."""
         return bool(self.row["code_hash"]) and self.row["code_hash"] == self.baseline["code_hash"]
 
 
@@ -97,9 +95,9 @@ def _pairs_along(
         frame = frame[frame["device"].isin(frame["device"][frame["target"] != ""])]  # Nor is a CPU point.
     if frame.empty:
         return []
-    partners = partners_along(frame, axes, choose_baseline(frame, axes, baseline, attributes)[0])
+    partners = partners_along(frame, axes, choose_baseline(frame, axes, baseline, attributes)[0], attributes)
     points, others = frame.loc[partners.index], frame.loc[partners]
-    compared = ratios(points, others, threshold_of(attributes), same_run=True)
+    compared = ratios(points, others, attributes, same_run=True)
     return [
         _pair(row, other, paired=row["pairing"] != "unpaired")
         for row, other in zip(rows_of(compared), rows_of(others), strict=True)
@@ -109,12 +107,7 @@ def _pairs_along(
 
 def _pair(row: Row, baseline: Row, paired: bool = True) -> Pair:
     verdict = "wrong" if row["status"] == "wrong" else row["verdict"] or "unclear"
-    pair = Pair(row, baseline, row["ratio"], row["ratio_lo"], row["ratio_hi"], verdict, paired)
-    # Only the sweep's own pairs have been told that equal code under equal settings is the same.
-    built_alike = pair.same_code and set(pair.differing_axes) <= {"flags", "toolchain"}
-    return (
-        replace(pair, verdict="same") if built_alike and row["status"] == "ok" and "pairing" in row else pair
-    )
+    return Pair(row, baseline, row["ratio"], row["ratio_lo"], row["ratio_hi"], verdict, paired)
 
 
 def _stored_pairs(frame: pd.DataFrame, whole: pd.DataFrame) -> list[Pair]:

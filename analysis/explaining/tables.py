@@ -1,6 +1,5 @@
 """The evidence of a run's builds, side by side."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -105,7 +104,7 @@ def cuda_table(dataset: xr.Dataset) -> list[CudaRow]:
             kernel.shared_bytes or 0,
             kernel.constant_bytes or 0,
             kernel.local_bytes or 0,
-            row.get("occupancy", math.nan),
+            row["occupancy"],
             row["occupancy_limit"],
         )
         for name, row in zip(_build_labels(frame), rows_of(frame), strict=True)

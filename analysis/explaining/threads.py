@@ -33,13 +33,13 @@ class ThreadLoss:
 
 def _losses(row: Row) -> dict[str, float]:
     """A wait at a barrier for a thread that arrived late is stored as imbalance, but is cured as start-up."""
-    late = row["late_wait_share"] if row.get("late_wait_share", 0) > 0 else 0.0
+    late = row["late_wait_share"] if row["late_wait_share"] > 0 else 0.0
     shifts = {"startup_share": late, "imbalance_share": -late}
     return {column: row[column] + shifts.get(column, 0.0) for column in LOSSES}
 
 
 def _advice(column: str, row: Row, governor: str) -> str:
-    if row.get("oversubscribed"):
+    if row["oversubscribed"]:
         return "Use no more threads than cores: these take turns."
     if column != "startup_share":
         return LOSSES[column][1]

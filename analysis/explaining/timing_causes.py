@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from analysis.explaining.causes import Cause, Side, against
-from analysis.points import axis_text
+from orchestrator.model.text import axis_text
 from orchestrator.statistics.formatting import three_digits
 from orchestrator.store.schema import short_name
 
@@ -74,9 +74,7 @@ def counter_causes(slow: Side, fast: Side) -> Iterator[Cause]:
 
 
 def settings_causes(slow: Side, fast: Side, axes: Sequence[str]) -> Iterator[Cause]:
-    """With equal machine code, a difference that was measured can only be the settings'."""
-    if not slow.row["code_hash"] or slow.row["code_hash"] != fast.row["code_hash"]:
-        return
+    """The settings that differ, which alone can explain a difference between equal machine code."""
     settings = [
         axis
         for axis in axes

@@ -88,10 +88,10 @@ def _contrast(context: str, toggles: tuple[str, ...], cells: Cells, threshold: f
     column = "ratio" if paired and all(row["ratio"] > 0 for row in cells.values()) else "time"
     rows: dict[object, Row] = {}
     for key in sorted(cells, key=len):
-        rows.setdefault(cells[key]["code_hash"] or key, cells[key])
+        rows.setdefault(cells[key]["code_key"] or key, cells[key])
     weights: dict[object, int] = defaultdict(int)
     for key, corner in itertools.product(settings, corners):
-        weights[cells[key | corner]["code_hash"] or key | corner] += (-1) ** (len(toggles) - len(corner))
+        weights[cells[key | corner]["code_key"] or key | corner] += (-1) ** (len(toggles) - len(corner))
     terms = [(weight / len(settings), rows[code]) for code, weight in weights.items() if weight]
     if not terms:
         return ToggleEffect(context, toggles, 1.0, 1.0, 1.0, "same code")

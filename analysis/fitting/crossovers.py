@@ -8,17 +8,15 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from analysis.comparing.ratios import judge_far_ends
 from analysis.fitting.series import Series
-from analysis.points import axis_text
+from orchestrator.model.text import axis_text
 from orchestrator.statistics.intervals import Interval
-from orchestrator.statistics.verdicts import DEFAULT_THRESHOLD
 
 DEFAULT_AXES = ("variant", "device")
 REACH = 16  # Crossovers are predicted up to this multiple of the largest size.
 _MOST_CONTENDERS = 12
 _MOST_CONTESTS = 50
-TIE = 1 + DEFAULT_THRESHOLD
-_LEAST_LEAD = math.log(TIE)
 _UNKNOWN_MARGIN = math.log(1.1)
 
 
@@ -41,17 +39,20 @@ class Crossover:
 
 
 def fastest(rivals: Sequence[Series]) -> Series:
-    """At the largest size that any of them reaches. Of those that tie, the first in the run."""
-    best = min(rivals, key=lambda series: (-series.x[-1], series.times[-1]))
-    return next(one for one in rivals if one.x[-1] == best.x[-1] and one.times[-1] <= TIE * best.times[-1])
+    """The series that is best at the largest size that any of them reaches."""
+    return min(rivals, key=lambda series: series.standing)
 
 
-def find_crossovers(everything: Sequence[Series], axes: Sequence[str] = DEFAULT_AXES) -> list[Crossover]:
-    """Between the values of these axes, each in its fastest configuration."""
+def find_crossovers(
+    everything: Sequence[Series], threshold: float, axes: Sequence[str] = DEFAULT_AXES
+) -> list[Crossover]:
+    """The crossovers between the values of these axes, each in its fastest configuration."""
     found = []
     for contest in list(_contests(everything, axes))[:_MOST_CONTESTS]:
         contenders = sorted(map(fastest, contest), key=lambda series: series.times[-1])[:_MOST_CONTENDERS]
-        found += [crossover for pair in combinations(contenders, 2) for crossover in _between(*pair)]
+        found += [
+            crossover for pair in combinations(contenders, 2) for crossover in _between(*pair, threshold)
+        ]
     return found
 
 
@@ -85,13 +86,15 @@ def _measured(series: Series, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return np.interp(at, known, np.log(series.times)), np.interp(at, known, margins)
 
 
-def _between(a: Series, b: Series) -> Iterator[Crossover]:
+def _between(a: Series, b: Series, threshold: float) -> Iterator[Crossover]:
     """A crossover needs a clear lead for one side, then a clear lead for the other."""
     sizes = np.union1d(a.x, b.x)
     sizes = sizes[(sizes >= max(a.x[0], b.x[0])) & (sizes <= min(a.x[-1], b.x[-1]))]
     (time_a, margin_a), (time_b, margin_b) = _measured(a, sizes), _measured(b, sizes)
     lead = time_b - time_a
-    clear = np.flatnonzero(np.abs(lead) > _LEAST_LEAD + margin_a + margin_b)
+    margin = margin_a + margin_b
+    verdicts = judge_far_ends(np.exp([lead, lead - margin, lead + margin]), threshold)
+    clear = np.flatnonzero(np.isin(verdicts, ["faster", "slower"]))
     for before, after in pairwise(clear):
         if lead[before] * lead[after] < 0:
             winner, loser = (a, b) if lead[after] > 0 else (b, a)
@@ -100,15 +103,15 @@ def _between(a: Series, b: Series) -> Iterator[Crossover]:
             size = _crossing(winner, loser, sizes[before], sizes[after]) or Interval(straight, sizes[before])
             hi = size.hi if math.isfinite(size.hi) else sizes[after]
             yield Crossover(winner.name, loser.name, Interval(size.estimate, size.lo, float(hi)), True)
-    if len(clear) > 2 and _is_closing(lead[clear[-3:]]):
+    if len(clear) > 2 and _is_closing(lead[clear[-3:]], threshold):
         winner, loser = (b, a) if lead[clear[-1]] > 0 else (a, b)
         ahead = _crossing(winner, loser, sizes[clear[-1]], REACH * sizes[-1])
         if ahead:
             yield Crossover(winner.name, loser.name, ahead, False)
 
 
-def _is_closing(leads: np.ndarray) -> bool:
-    return bool((np.diff(leads * np.sign(leads[-1])) < -_LEAST_LEAD).all())
+def _is_closing(leads: np.ndarray, threshold: float) -> bool:
+    return bool((np.diff(leads * np.sign(leads[-1])) < -math.log1p(threshold)).all())
 
 
 def _crossing(winner: Series, loser: Series, first: float, last: float) -> Interval | None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from analysis.fitting.regime import Regime
-from analysis.fitting.series import Series, interrupted
+from analysis.fitting.series import Series
 from orchestrator.model.runs import RunAttributes, StoredNode
 
 # Bytes moved only approximate the bytes held, and a cache starts to miss before it is full.
@@ -26,7 +26,7 @@ def caches_of(attributes: RunAttributes, point: Mapping[Any, Any]) -> dict[str, 
     for gpu in node.gpus:
         if gpu.name == point["device_name"]:
             return {"L2": gpu.l2_bytes} if gpu.l2_bytes else {}
-    if point["device"] == "gpu":
+    if point["device_kind"] == "gpu":
         return {}
     workers = point["threads"] * point["ranks"]
     cores = max(min(workers, node.cores or workers), 1)
@@ -60,13 +60,14 @@ def _cause(series: Series, caches: dict[str, float], before: Regime, after: Regi
     step = float(after.predict(start) / before.predict(start))
     steepens = after.exponent.estimate > before.exponent.estimate
     if steepens and before.exponent.estimate == 0:
-        is_gpu = series.coordinates["device"] == "gpu"
+        is_gpu = series.rows["device_kind"].iloc[0] == "gpu"
         return f"the work outgrows the {'launch' if is_gpu else 'fixed'} overhead"
     if step < 1 and not steepens:
         return f"the cost falls to {step:.2f}× the earlier trend"
     change = "the growth steepens" if steepens else f"the cost rises to {step:.2g}× the earlier trend"
+    # On a busy machine, calls that outlast a time slice all slow down, which looks like a cache.
     was_busy, is_busy = (
-        interrupted(series.rows)[series.x == x].any() for x in (before.last_size, after.first_size)
+        series.rows["interrupted"][series.x == x].any() for x in (before.last_size, after.first_size)
     )
     if is_busy and not was_busy:
         return f"{change}, likely as other processes begin to interrupt the samples"

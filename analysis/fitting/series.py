@@ -1,6 +1,5 @@
 """A run's timed points, grouped into series: points that differ only along what is fitted."""
 
-import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,18 +9,21 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from analysis.comparing import places
 from analysis.expressions import evaluate
 from analysis.fitting.curve import Curve
 from analysis.fitting.sizes import fit_curve
 from analysis.points import axes_of, in_sweep_order, label, resolve_column, to_frame, varying_axes
 from orchestrator.errors import ConfigError
+from orchestrator.model.expressions import expression
 from orchestrator.model.runs import RunAttributes
-from orchestrator.store.schema import BUSY_SWITCHES_PER_SECOND, short_name
+from orchestrator.store.schema import short_name
 
 WORKER_AXES = ("threads", "ranks")
 _COLUMNS = (
     *("status", "time", "time_lo", "time_hi", "gbps", "gflops", "item_rate", "node", "device_name"),
-    *("oversubscribed", "throttled", "context_switches", "calls"),
+    *("oversubscribed", "throttled", "interrupted", "device_kind"),
+    *places.COLUMNS,
 )
 
 
@@ -47,6 +49,11 @@ class Series:
         return fit_curve(self.x, self.times, work_power=self.work_power)
 
     @property
+    def standing(self) -> tuple[float, int]:
+        """Sorts series from the best: by how far they reach, then by their place there."""
+        return -self.x[-1], int(self._points["place"].iat[self._positions[-1]])
+
+    @property
     def work_power(self) -> float:
         """How the manifest's flops or bytes grow at the largest sizes; infinite if it counts neither."""
         ends = [int(np.searchsorted(self.x, self.x[-1])) - 1, -1]
@@ -64,22 +71,16 @@ class Series:
         )
         if self.rows["throttled"].any():
             found.append("The GPU was throttled at some points.")
-        if (busy := self.x[interrupted(self.rows)]).size:
+        if (busy := self.x[self.rows["interrupted"] > 0]).size:
             found.append(f"Other processes kept interrupting the samples, first at {busy[0]:.10g}.")
         return found
 
 
 def timed_points(dataset: xr.Dataset) -> pd.DataFrame:
-    """The `ok` rows, indexed by their position in the run, with the `bytes` that one call moves."""
+    """The `ok` rows, indexed by position in the run, with their `place` and the `bytes` that a call moves."""
     frame = in_sweep_order(to_frame(dataset, _COLUMNS), RunAttributes.read(dataset.attrs))
     frame = frame[(frame["status"] == "ok") & (frame["time"] > 0)]
-    return frame.assign(bytes=frame["gbps"] * 1e9 * frame["time"])
-
-
-def interrupted(rows: pd.DataFrame) -> np.ndarray:
-    """On a busy machine, calls that outlast a time slice all slow down, which looks like a cache."""
-    switches = rows["context_switches"].where(rows["device"] != "gpu") / rows["threads"].clip(lower=1)
-    return np.asarray((switches * rows["calls"] >= 1) & (switches > BUSY_SWITCHES_PER_SECOND * rows["time"]))
+    return frame.assign(bytes=frame["gbps"] * 1e9 * frame["time"], place=places.places(frame))
 
 
 def series_over(dataset: xr.Dataset, points: pd.DataFrame, over: str) -> list[Series]:
@@ -95,17 +96,14 @@ def series_over(dataset: xr.Dataset, points: pd.DataFrame, over: str) -> list[Se
     return [series for _, rows in variants for series in _split(rows, along, naming)]
 
 
-def _axes_in(expression: str, points: pd.DataFrame) -> list[str]:
-    nodes = list(ast.walk(ast.parse(expression.strip(), mode="eval")))
-    functions = {node.func for node in nodes if isinstance(node, ast.Call)}
-    names = [node.id for node in nodes if isinstance(node, ast.Name) and node not in functions]
+def _axes_in(over: str, points: pd.DataFrame) -> list[str]:
     axes = axes_of(points.columns)
     try:
-        along = [resolve_column(name, axes) for name in names]
+        along = [resolve_column(name, axes) for name in expression(over).names]
     except ConfigError as error:
-        raise ConfigError(f"Time can only be fitted over axes, and `{expression}` is not. {error}") from error
+        raise ConfigError(f"Time can only be fitted over axes, and `{over}` is not. {error}") from error
     if not along:
-        raise ConfigError(f"`{expression}` names no axis. Examples: size, threads, M*N*K")
+        raise ConfigError(f"`{over}` names no axis. Examples: size, threads, M*N*K")
     return list(dict.fromkeys(along))
 
 

@@ -13,7 +13,7 @@ from analysis.fitting.forms import Term
 from analysis.fitting.laws import Law, fit_law
 from analysis.fitting.series import Series
 from analysis.fitting.workers import rows_with_cores, serial_share
-from analysis.points import axis_text
+from orchestrator.model.text import axis_text
 from orchestrator.statistics.intervals import Interval
 
 

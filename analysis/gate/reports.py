@@ -8,7 +8,8 @@ from statistics import median
 from xml.etree import ElementTree
 
 from analysis.gate.findings import ALARMS, Finding
-from analysis.output import printable, tally
+from analysis.output import tally
+from orchestrator.model.text import printable
 from orchestrator.statistics.formatting import format_ratio, format_seconds
 
 HEADERS = ("outcome", "point", "usual", "now", "ratio", "limit", "reason")

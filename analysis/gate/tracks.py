@@ -130,7 +130,11 @@ def _pushed(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _code_change(frame: pd.DataFrame, before: dict[str, np.ndarray]) -> np.ndarray:
-    """`unknown` for imports, and for equal machine code with other settings or libraries."""
+    """Whether each row's code is the `same` as its track's last, `changed` or `unknown`.
+
+    The same code can be given other inputs from run to run, and `same` widens the limits. So it takes an
+    equal `point_key`, which covers both.
+    """
     key, code = frame["point_key"].to_numpy(), frame["code_hash"].to_numpy()
     same_key, same_code = key == before["point_key"], code == before["code_hash"]
     imported = (key == "") | (before["point_key"] == "")

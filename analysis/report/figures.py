@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.output import printable
+from orchestrator.model.text import printable
 from orchestrator.statistics.formatting import format_seconds
 
 # Okabe and Ito's colours, which stay distinct for colour-blind readers, with a purple for their yellow.

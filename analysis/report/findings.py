@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from analysis import output
+from analysis.comparing.ratios import threshold_of
 from analysis.explaining import Explanation, Finding, explain
 from analysis.fitting import wording
-from analysis.fitting.crossovers import TIE, find_crossovers
-from analysis.fitting.series import Series, interrupted
+from analysis.fitting.crossovers import find_crossovers
+from analysis.fitting.series import Series
 from analysis.fitting.wording import bounded, number, percent
 from analysis.points import label, read_column
-from analysis.report.subject import PROBLEM, Subject, at_largest_size, groups, naming_axes
+from analysis.report.subject import Subject, at_largest_size, groups, naming_axes
 from orchestrator.statistics.formatting import counted, format_seconds, format_time, three_digits
 from orchestrator.store.reader import open_run, select_points
 from orchestrator.store.schema import FAILED
@@ -74,7 +75,7 @@ def _cautions(subject: Subject) -> Iterator[Statement]:
     doubts: dict[str, Any] = {
         "with no check of the output": timed["checked_against"] == "unchecked",
         "on a throttled GPU": timed["throttled"] > 0,
-        "while other processes kept interrupting": interrupted(timed),
+        "while other processes kept interrupting": timed["interrupted"] > 0,
         "with more threads than cores": timed["oversubscribed"] > 0,
         "while other measurements could use the same cores": timed["shared_cores"] > 0,
     }
@@ -124,21 +125,17 @@ def _sameness(subject: Subject, explanation: Explanation) -> Iterator[Statement]
 
 
 def _fastest(subject: Subject) -> Iterator[Statement]:
-    for kernel, group in groups(subject.timed, PROBLEM):
+    for problem, group in groups(subject.timed, subject.problem):
         rows = at_largest_size(group)
-        winners = rows[rows["final"] == "winner"]  # A search's final overrules a lucky first time.
-        position = (rows if winners.empty else winners)["time"].nsmallest(1).index[0]
-        if rows["verdict"][position] == "same":  # Then it only won by chance.
-            position = next(iter(rows.index[rows["point_id"] == rows["baseline_id"][position]]), position)
-        best = rows.loc[position].to_dict()
+        leading = subject.winners[subject.winners.index.isin(rows.index)]
+        position, best = leading.index[0], leading.iloc[0].to_dict()
         name = label(best, naming_axes(rows))
         time = format_time(best["time"], best["time_lo"], best["time_hi"])
-        close = int(((rows["time_lo"] <= best["time_hi"]) | (rows["time"] <= TIE * best["time"])).sum()) - 1
-        detail = [f"Within noise or {TIE - 1:.0%} of it: {counted(close, 'other')}."] if close > 0 else []
+        detail = [f"Tied with it: {counted(len(leading) - 1, 'other')}."] if len(leading) > 1 else []
         text = f"`{name}` is fastest, at {time}" if name else time
         yield Statement(
             "fastest" if name else "time",
-            f"{kernel} at size {best['size']}: {text}.",
+            f"{problem} at size {best['size']}: {text}.",
             " ".join([*detail, *_place_under_roof(subject, position)]),
         )
 
@@ -171,7 +168,8 @@ def _growth_of(series: Series, subject: Subject) -> Statement:
 
 
 def _crossovers(subject: Subject) -> Iterator[Statement]:
-    for crossover in sorted(find_crossovers(subject.fits.series), key=lambda found: not found.is_measured):
+    crossovers = find_crossovers(subject.fits.series, threshold_of(subject.run.record))
+    for crossover in sorted(crossovers, key=lambda found: not found.is_measured):
         yield Statement("crossover", crossover.sentence(subject.fits.over, quote="`"))
 
 

@@ -24,7 +24,7 @@ from analysis.report.figures import (
     row_axis,
     showing,
 )
-from analysis.report.subject import PROBLEM, Subject, at_largest_size, groups, naming_axes
+from analysis.report.subject import KERNEL_AND_REGION, Subject, at_largest_size, groups, naming_axes
 from orchestrator.statistics.formatting import format_seconds, three_digits
 from orchestrator.store.reader import series_offsets
 
@@ -80,7 +80,7 @@ def _percent_axis(title: str) -> Axis:
 
 
 def occupancy_figures(subject: Subject) -> Iterator[Figure]:
-    for kernel, group in groups(subject.timed[subject.timed["occupancy"] > 0], PROBLEM):
+    for kernel, group in groups(subject.timed[subject.timed["occupancy"] > 0], KERNEL_AND_REGION):
         ranked = at_largest_size(group).sort_values("time")
         rows = ranked.iloc[spread(len(ranked), _MOST_ROWS)]
         points = labels(rows, naming_axes(ranked) or ["variant"])
@@ -97,7 +97,7 @@ def occupancy_figures(subject: Subject) -> Iterator[Figure]:
 
 
 def share_figures(subject: Subject) -> Iterator[Figure]:
-    for kernel, group in groups(subject.points[subject.points["work_share"].notna()], PROBLEM):
+    for kernel, group in groups(subject.points[subject.points["work_share"].notna()], KERNEL_AND_REGION):
         rows = group[group.index.isin(group.sort_values("work_share").index[spread(len(group), _MOST_ROWS)])]
         names, starts, layers = labels(rows), np.zeros(len(rows)), []
         for kind, colour in SPAN_COLOURS.items():

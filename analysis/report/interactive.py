@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from analysis.output import printable
 from analysis.report import figures
 from analysis.report.figures import Axis, Band, Bars, Dots, Figure, Heat, Layer, Line, Numbers, shortened
+from orchestrator.model.text import printable
 
 _ROW_PIXELS = 24
 _LEGEND_PIXELS = 20

@@ -15,9 +15,9 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.container import Container
 from matplotlib.figure import Figure as Canvas
 
-from analysis.output import printable
 from analysis.report import figures
 from analysis.report.figures import Axis, Band, Bars, Dots, Figure, Heat, Layer, Line, Numbers, shortened
+from orchestrator.model.text import printable
 
 _WIDTH_INCHES, _WIDE_INCHES = 6.5, 10
 _DOTS_PER_INCH = 200

@@ -22,7 +22,7 @@ from analysis.report.figures import (
     showing,
     time_axis,
 )
-from analysis.report.subject import PROBLEM, VARIANT, Subject, at_largest_size, groups, naming_axes
+from analysis.report.subject import KERNEL_AND_REGION, VARIANT, Subject, at_largest_size, groups, naming_axes
 from orchestrator.statistics.formatting import format_ratio, format_time, three_digits
 
 _MOST_ROWS = 30
@@ -50,7 +50,7 @@ def _summary(name: str, row: Mapping[Any, Any]) -> str:
 
 
 def ratio_figures(subject: Subject) -> Iterator[Figure]:
-    for kernel, group in groups(subject.timed, PROBLEM):
+    for kernel, group in groups(subject.timed, KERNEL_AND_REGION):
         is_baseline = group["verdict"] == "baseline"
         compared = at_largest_size(group[~is_baseline & (group["ratio"] > 0) & (group["verdict"] != "")])
         if len(compared):
@@ -90,7 +90,7 @@ def _verdict_dots(rows: pd.DataFrame) -> Iterator[Dots]:
 
 def heat_figures(subject: Subject) -> Iterator[Figure]:
     points = subject.points
-    axes = PROBLEM if {"variant", "device"} & set(subject.run.record.compared) else VARIANT
+    axes = KERNEL_AND_REGION if {"variant", "device"} & set(subject.run.record.compared) else VARIANT
     for name, group in groups(points[points["status"] != "skipped"], axes):
         naming = naming_axes(group)
         if naming and group["size"].nunique() > 1 and (group["time"] > 0).any():
@@ -142,7 +142,7 @@ def _cell_text(row: Mapping[Any, Any]) -> str:
 
 def ranking_figures(subject: Subject) -> Iterator[Figure]:
     """For sweeps with more configurations than the other figures can name."""
-    for kernel, group in groups(subject.timed, PROBLEM):
+    for kernel, group in groups(subject.timed, subject.problem):
         ranked = at_largest_size(group).sort_values("time")
         if len(ranked) > _MOST_ROWS:
             places = np.union1d(np.arange(_MOST_ROWS), spread(len(ranked), _MOST_DOTS))

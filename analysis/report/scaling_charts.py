@@ -24,7 +24,7 @@ from analysis.report.figures import (
     showing,
     time_axis,
 )
-from analysis.report.subject import PROBLEM, Subject
+from analysis.report.subject import KERNEL_AND_REGION, Subject
 from orchestrator.statistics.formatting import format_time, three_digits
 
 _MOST_LINES = len(PALETTE)
@@ -77,7 +77,7 @@ def _representatives(rivals: Sequence[Series]) -> list[Series]:
     """The first, which is the baseline's, then others from the fastest to the slowest."""
     if len(rivals) <= _MOST_LINES:
         return list(rivals)
-    ranked = sorted(rivals[1:], key=lambda series: (-series.x[-1], series.times[-1]))
+    ranked = sorted(rivals[1:], key=lambda series: series.standing)
     return [rivals[0], *(ranked[index] for index in spread(len(ranked), _MOST_LINES - 1))]
 
 
@@ -127,7 +127,7 @@ def speed_up_figures(subject: Subject) -> Iterator[Figure]:
     found: dict[tuple[str, str, str], list[Scaling]] = defaultdict(list)
     for kind, scalings in (("strong", subject.fits.strong), ("weak", subject.fits.weak)):
         for scaling in scalings:
-            found[label(scaling.series.coordinates, PROBLEM), kind, scaling.axis].append(scaling)
+            found[label(scaling.series.coordinates, KERNEL_AND_REGION), kind, scaling.axis].append(scaling)
     for (kernel, kind, axis), members in found.items():
         shown = members[:_MOST_LINES]
         workers = np.unique(np.concatenate([scaling.series.x for scaling in shown]))

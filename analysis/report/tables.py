@@ -12,10 +12,11 @@ import yaml
 from analysis.explaining import LoopTable, cuda_table, loop_tables
 from analysis.fitting.hardware import format_bytes
 from analysis.fitting.wording import Table, percent
-from analysis.points import axis_text, labels, varying_axes
+from analysis.points import labels, varying_axes
 from analysis.report.figures import showing
 from analysis.report.subject import Subject, naming_axes
 from orchestrator.model.runs import StoredNode
+from orchestrator.model.text import axis_text
 from orchestrator.statistics.formatting import format_rate, format_ratio, format_time
 from orchestrator.store.reader import select_points
 from orchestrator.store.schema import short_name

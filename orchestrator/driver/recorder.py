@@ -35,6 +35,7 @@ class Recorder:
         attributes.config, attributes.protocol = msgspec.to_builtins(config), protocol_mark(config)
         attributes.planned, attributes.axis_values = plan.row_count, plan.axis_values()
         attributes.compared = tuple(plan.baseline) or ("flags",)
+        attributes.problem_axes = plan.problem_axes()
         self.log = RunLog(attributes.log, config)
         self.results: list[Result] = []
         self._earlier = earlier

@@ -1,9 +1,12 @@
-"""Arithmetic in manifests and `where` rules, and placeholders in text."""
+"""The language of manifests, `where` rules and `--where`, and placeholders in text."""
 
 import ast
 import math
+import operator
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
@@ -12,7 +15,8 @@ import simpleeval
 from orchestrator.errors import ConfigError, suggest
 
 _FUNCTIONS = {
-    **{function.__name__: function for function in (math.ceil, math.floor, math.sqrt, math.log2)},
+    **{function.__name__: function for function in (math.ceil, math.floor, math.sqrt, math.isnan)},
+    **{function.__name__: function for function in (math.log, math.log2, math.log10)},
     "round": round,
     "min": min,
     "max": max,
@@ -23,22 +27,62 @@ _LARGEST_POWER_BITS = 1024
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|(?<!\$)\{([A-Za-z_(][^{}]*|\d+\s*[-+*/][^{}]*)\}")
 
 
+class UndefinedError(ConfigError):
+    """An expression has no value for the values that it was given."""
+
+
 def _power(base: Any, exponent: Any) -> Any:
     if abs(base) > 1 and exponent * math.log2(abs(base)) > _LARGEST_POWER_BITS:
         raise OverflowError("the power is too large")
     return base**exponent
 
 
+def _read_like(value: Any, other: Any) -> Any:
+    """Text as the number or date that it is compared with, since `env` holds even numbers as text."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            if isinstance(other, int | float):
+                return int(value) if value.isdecimal() else float(value)
+            if isinstance(other, datetime):
+                moment = datetime.fromisoformat(value)
+                return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    return value
+
+
+def _comparison(holds: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    return lambda left, right: holds(_read_like(left, right), _read_like(right, left))
+
+
+def _contains(item: Any, container: Any) -> bool:
+    if isinstance(container, list | tuple | set):
+        return any(_OPERATORS[ast.Eq](item, member) for member in container)
+    return item in container
+
+
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    **simpleeval.DEFAULT_OPERATORS,
+    ast.Pow: _power,
+    ast.Eq: _comparison(operator.eq),
+    ast.NotEq: _comparison(operator.ne),
+    ast.Lt: _comparison(operator.lt),
+    ast.LtE: _comparison(operator.le),
+    ast.Gt: _comparison(operator.gt),
+    ast.GtE: _comparison(operator.ge),
+    ast.In: _contains,
+    ast.NotIn: lambda item, container: not _contains(item, container),
+}
+
+
 class Expression:
-    """Remembers its results, since a sweep asks for the same few over and over."""
+    """A parsed expression. It remembers its results, since a sweep asks for the same few over and over."""
 
     def __init__(self, text: str) -> None:
         self.text = text
         try:
-            self._tree = ast.parse(text.strip(), mode="eval").body
+            self.tree = ast.parse(text.strip(), mode="eval").body
         except (SyntaxError, ValueError) as error:
-            raise ConfigError(f"'{text}' is not an expression: {error.args[0]}") from None
-        nodes = list(ast.walk(self._tree))
+            raise ConfigError(f"'{text}' is not an expression: {error.args[0]}{_equals_hint(text)}") from None
+        nodes = list(ast.walk(self.tree))
         if any(isinstance(node, ast.BitXor) for node in nodes):
             raise ConfigError(f"'{text}': write ** for a power, not ^")
         called = {node.func for node in nodes if isinstance(node, ast.Call)}
@@ -57,16 +101,39 @@ class Expression:
         return self._results[typed]
 
     def _evaluate(self, names: dict[str, Any]) -> Any:
-        operators = {**simpleeval.DEFAULT_OPERATORS, ast.Pow: _power}
-        evaluator = simpleeval.EvalWithCompoundTypes(operators, dict(_FUNCTIONS), names)
+        evaluator = simpleeval.EvalWithCompoundTypes(_OPERATORS, dict(_FUNCTIONS), names)
         try:
-            return evaluator.eval(self.text, previously_parsed=self._tree)
+            return evaluator.eval(self.text, previously_parsed=self.tree)
         except (simpleeval.InvalidExpression, ArithmeticError, LookupError, TypeError, ValueError) as error:
             where = ", ".join(f"{name}={value!r}" for name, value in names.items())
-            raise ConfigError(f"'{self.text}' fails{where and ' at '}{where}: {error}") from None
+            failure = ConfigError if isinstance(error, simpleeval.InvalidExpression) else UndefinedError
+            raise failure(f"'{self.text}' fails{where and ' at '}{where}: {error}") from None
+
+
+def _equals_hint(text: str) -> str:
+    return ". To compare, write ==" if re.search(r"(?<![=!<>])=(?!=)", text) else ""
 
 
 expression = cache(Expression)
+
+
+def condition(text: str) -> Expression:
+    """An expression that chooses points. `size == 256 or 512` would choose them all, and is refused."""
+    parsed = expression(text)
+    parts = [parsed.tree]
+    while parts:
+        match parts.pop():
+            case ast.UnaryOp(op=ast.Not(), operand=operand):
+                parts.append(operand)
+            case ast.BoolOp(values=values):
+                parts += values
+                for part in values:
+                    if isinstance(part, ast.Constant) and not isinstance(part.value, bool):
+                        raise ConfigError(
+                            f"'{text}': {part.value!r} alone is no condition. For several values, "
+                            "write size in [256, 512]"
+                        )
+    return parsed
 
 
 def evaluate(text: str, names: Mapping[str, Any]) -> Any:

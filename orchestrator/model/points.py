@@ -1,11 +1,17 @@
 """Points, and the batches in which they are measured."""
 
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple, Self
 
 from orchestrator.digest import digest
 from orchestrator.model.settings import MeasureSettings
+from orchestrator.model.text import axis_text
 from orchestrator.model.validation import Scalar
+
+# The points that share these fields are a family, to which the same axes apply.
+FAMILY = ("kernel", "variant", "device", "toolchain")
 
 
 class Point(NamedTuple):
@@ -23,8 +29,23 @@ class Point(NamedTuple):
     env: tuple[tuple[str, str], ...] = ()  # sorted by name
     flags: str = ""
 
+    @classmethod
+    def from_coordinates(cls, values: Mapping[str, Any]) -> Self:
+        """The point that has these `coordinates`. Other names are ignored, and a whole number is an int."""
+
+        def named(prefix: str) -> list[tuple[str, Any]]:
+            own = (name for name in sorted(values) if name.startswith(prefix) and axis_text(values[name]))
+            return [(name.removeprefix(prefix), values[name]) for name in own]
+
+        params = tuple(
+            (n, int(v) if isinstance(v, float) and v.is_integer() else v) for n, v in named("param_")
+        )
+        fixed = {name: values[name] for name in cls._fields if name in values}
+        return cls(**fixed, params=params, env=tuple(named("env_")))
+
     @property
     def id(self) -> str:
+        """The row's `point_id`. Stores hold it, so the same coordinates must give the same one for ever."""
         return digest(self)
 
     def coordinates(self) -> dict[str, Scalar]:
@@ -38,6 +59,14 @@ class Point(NamedTuple):
         settings = [f"{n}={v}" for n, v in (("size", self.size), *counts, *self.params, *self.env)]
         words = [f"{self.kernel}/{self.variant}", self.device, self.toolchain, self.target, self.flags]
         return " ".join(filter(None, [*words, *settings]))
+
+
+def apart_from(*names: str) -> Callable[[Point], Hashable]:
+    """A key that is equal for points that differ only in these fields."""
+    others = list(Point._fields)
+    for name in names:
+        others.remove(name)
+    return attrgetter(*others)
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,8 @@ class Result(NamedTuple):
     verdict: str = ""
     checked_against: str = ""
     code_hash: str = ""
+    code_key: str = ""
+    device_name: str = ""
     item_unit: str = ""
     time: float = math.nan
     time_lo: float = math.nan

@@ -40,10 +40,20 @@ class LogEntry(Struct, frozen=True):
 class _StoredMeasure(Struct, frozen=True):
     threshold: float | None = None
     cache: str = "warm"
+    same_code: bool = True
 
 
 class _StoredSweep(Struct, frozen=True):
     toggles: tuple[str, ...] | str | dict[str, Any] | None = None  # a mapping has them by toolchain
+
+
+class _StoredPool(Struct, frozen=True):
+    kind: str | None = None
+    gres: str | None = None
+
+
+class _StoredCluster(Struct, frozen=True):
+    pools: dict[str, _StoredPool] = {}
 
 
 class StoredSettings(Struct, frozen=True):
@@ -51,6 +61,7 @@ class StoredSettings(Struct, frozen=True):
 
     measure: _StoredMeasure = _StoredMeasure()
     sweep: _StoredSweep = _StoredSweep()
+    cluster: _StoredCluster = _StoredCluster()
 
 
 class RunAttributes(Struct, kw_only=True):
@@ -73,6 +84,7 @@ class RunAttributes(Struct, kw_only=True):
     config: dict[str, Any] = {}  # plain data, since each release has other keys
     protocol: str = ""
     compared: tuple[str, ...] = ()
+    problem_axes: dict[str, list[str]] = {}  # by kernel
     axis_values: dict[str, list[str]] = {}
     imported_from: str = ""
     search: SearchRecord | None = None

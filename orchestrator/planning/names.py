@@ -28,16 +28,19 @@ def names_used(kernel: Kernel, variant_name: str) -> set[str]:
     return used
 
 
-def problem_axes(kernels: Iterable[Kernel]) -> set[str]:
-    """The axes that say what is computed, rather than how: the size, and the params of the kernel's args."""
+def problem_axes(kernels: Iterable[Kernel], *, scalars: bool = True) -> set[str]:
+    """The axes that say what is computed, rather than how: the size, and the params of the args and the work.
+
+    A scalar can be a count of steps or a tile's size. It counts unless `scalars` is false, as for a search.
+    """
     names: set[str] = set()
     for kernel in kernels:
-        for arg in kernel.manifest.args.values():
-            texts = filter(None, (*arg.shape, arg.value, arg.fill))
-            names |= {name for text in texts for name in expression(text).names} | placeholder_names(
-                arg.dtype
-            )
-            names |= set(kernel.function_parameters[arg.init] or ()) if arg.init else set()
+        manifest, args = kernel.manifest, kernel.manifest.args.values()
+        texts = [text for arg in args for text in (*arg.shape, arg.fill, arg.value if scalars else None)]
+        texts += [manifest.flops, manifest.items.count if manifest.items else None]
+        names.update(name for text in filter(None, texts) for name in expression(text).names)
+        names.update(name for arg in args for name in placeholder_names(arg.dtype))
+        names.update(*(kernel.function_parameters[arg.init] or () for arg in args if arg.init))
     return {"size", *(f"param_{name}" for name in names)}
 
 

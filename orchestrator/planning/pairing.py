@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 from orchestrator.errors import suggest
-from orchestrator.model.points import Batch, Point
+from orchestrator.model.points import FAMILY, Batch, Point, apart_from
 from orchestrator.model.validation import require
 from orchestrator.planning.cases import read_axes
 from orchestrator.planning.space import Slice
@@ -15,8 +16,7 @@ from orchestrator.planning.sweep import Sweep
 
 # Workers cut a batch shorter when it would last too long.
 MAX_BATCH_POINTS = 32
-# A family is the points that share their first fields: kernel, variant, device and toolchain.
-_FAMILY_FIELDS = 4
+_family_of = attrgetter(*FAMILY)
 
 Groups = Mapping[tuple[Point | None, str], list[Point]]
 
@@ -55,9 +55,9 @@ def make_batches(
 
 
 def _along_flags(points: Sequence[Point]) -> Groups:
-    groups = defaultdict(list)
+    groups, key = defaultdict(list), apart_from("flags")
     for point in points:
-        groups[point[:-1]].append(point)
+        groups[key(point)].append(point)
     return {(members[0], members[0].device): members for members in groups.values()}
 
 
@@ -75,7 +75,7 @@ def _along_axes(
     }
     planned, groups = set(points), defaultdict(list)
     for point in points:
-        base = finders[point[:_FAMILY_FIELDS]](point)
+        base = finders[_family_of(point)](point)
         groups[base if base in planned else None, point.device].append(point)
     return groups
 
@@ -86,21 +86,22 @@ def _baseline_finder(partner: Slice, baseline: Mapping[str, Any], kept: Set[str]
     first = partner.point({})
 
     @cache
-    def field_of(index: int, value: Any) -> Any:
-        wanted = first._replace(**{Point._fields[index]: value}).coordinates() | dict(baseline)
-        return partner.point({a: v for a, v in wanted.items() if a in kept or v in allowed.get(a, ())})[index]
+    def field_of(name: str, value: Any) -> Any:
+        if name in FAMILY:
+            return getattr(first, name)
+        wanted = first._replace(**{name: value}).coordinates() | dict(baseline)
+        return getattr(
+            partner.point({a: v for a, v in wanted.items() if a in kept or v in allowed.get(a, ())}), name
+        )
 
-    indices = range(_FAMILY_FIELDS, len(first))
-    return lambda point: Point._make(
-        (*first[:_FAMILY_FIELDS], *map(field_of, indices, point[_FAMILY_FIELDS:]))
-    )
+    return lambda point: Point._make(map(field_of, Point._fields, point))
 
 
 def _merge_cases(slices: Sequence[Slice]) -> dict[tuple[str, ...], Slice]:
     merged: dict[tuple[str, ...], dict[str, dict[Any, None]]] = defaultdict(lambda: defaultdict(dict))
     first: dict[tuple[str, ...], Slice] = {}
     for part in slices:
-        key = (part.kernel, part.variant, part.device, part.toolchain)
+        key = _family_of(part)
         first[key] = part
         for axis, values in {**part.axes, "flags": part.flag_sets()}.items():
             merged[key][axis].update(dict.fromkeys(values))
@@ -111,7 +112,7 @@ def _merge_cases(slices: Sequence[Slice]) -> dict[tuple[str, ...], Slice]:
 
 def _partner(family: Slice, families: list[Slice], baseline: Mapping[str, Any]) -> Slice:
     """Where this family's baselines are: as near the baseline, and then itself, as exists."""
-    for axis in ("kernel", "variant", "device", "toolchain"):
+    for axis in FAMILY:
         asked = [other for other in families if getattr(other, axis) == baseline.get(axis)]
         families = asked or [o for o in families if getattr(o, axis) == getattr(family, axis)] or families
     return families[0]

@@ -9,13 +9,14 @@ from typing import Any
 from orchestrator.model.calls import Workload
 from orchestrator.model.flags import split_flags, target_in_flags
 from orchestrator.model.kernel import Kernel, find_kernel, load_kernel
-from orchestrator.model.points import Batch, Point
+from orchestrator.model.points import Batch, Point, apart_from
 from orchestrator.model.rows import NAMED_PREFIXES
 from orchestrator.model.validation import require
 from orchestrator.planning.cases import case_axes
 from orchestrator.planning.config import Config
 from orchestrator.planning.names import names_used, problem_axes
 from orchestrator.planning.pairing import make_batches, read_baseline
+from orchestrator.planning.problems import separating_axes
 from orchestrator.planning.rules import Rules
 from orchestrator.planning.slicing import Slicer
 from orchestrator.planning.space import Slice
@@ -47,6 +48,21 @@ class Plan:
     @property
     def devices(self) -> list[str]:
         return list(dict.fromkeys(part.device for part in self.slices))
+
+    @cached_property
+    def separating_axes(self) -> dict[str, list[str]]:
+        """By kernel, the axes along which each value has a best point of its own."""
+        kernels = self.workload.kernels.items()
+        return {name: separating_axes(kernel, self.slices, self.config.search) for name, kernel in kernels}
+
+    def problem_axes(self) -> dict[str, list[str]]:
+        """The `separating_axes` that are sure. Without args, a manifest cannot tell input from method."""
+        kernels = self.workload.kernels
+        return {
+            name: axes
+            for name, axes in self.separating_axes.items()
+            if self.config.search or kernels[name].manifest.args
+        }
 
     def named_axes(self) -> dict[str, ColumnType]:
         """How each `param_*` and `env_*` axis is stored. Only floats and text can be missing."""
@@ -128,16 +144,17 @@ def _check_calls(workload: Workload, points: list[Point]) -> None:
         for variant in kernel.manifest.variants
     }
     distinct = {}
-    for point in {point[:-2]: point for point in points}.values():  # Env and flags change no call.
+    call_of, frame_of = apart_from("env", "flags"), apart_from("params", "env", "flags")
+    for point in {call_of(point): point for point in points}.values():
         params = [setting for setting in point.params if setting[0] in used[point.kernel, point.variant]]
-        distinct[point[:-3], *params] = point
+        distinct[frame_of(point), *params] = point
     by_size = sorted(distinct.values(), key=lambda point: point.size)
     spread = by_size[:: 1 + len(by_size) // _CALLS_CHECKED]
     for point in dict.fromkeys([*spread, *by_size[-_CALLS_CHECKED // 10 :]]):
         workload.call(point)
         workload.build_spec(point)
     for point in {
-        (p[:2], p.flags): p for p in points if p.params and ("-D" in p.flags or "-U" in p.flags)
+        (p.kernel, p.variant, p.flags): p for p in points if p.params and ("-D" in p.flags or "-U" in p.flags)
     }.values():
         workload.build_spec(point)
     for point in {(point.target, point.flags): point for point in points if point.target}.values():

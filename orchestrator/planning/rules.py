@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any
 
 from orchestrator.errors import ConfigError, suggest
-from orchestrator.model.expressions import expression
+from orchestrator.model.expressions import condition
 from orchestrator.model.manifest import RESERVED_NAMES
 from orchestrator.model.points import Point
 from orchestrator.model.rows import NAMED_PREFIXES
@@ -18,7 +18,7 @@ from orchestrator.store.schema import short_name
 class Rules:
     def __init__(self, texts: Sequence[str], slices: Sequence[Slice]) -> None:
         try:
-            self._rules = [expression(text) for text in texts]
+            self._rules = [condition(text) for text in texts]
         except ConfigError as error:
             raise BadValueError(("sweep", "where"), str(error)) from None
         self.excluded: Counter[str] = Counter()  # by the first rule that a point broke

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from orchestrator.model.points import Point
+from orchestrator.model.points import FAMILY, Point
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,10 @@ class Slice:
     @property
     def point_count(self) -> int:
         return math.prod(map(len, self.axes.values())) << len(self.toggles)
+
+    def values_of(self, axis: str) -> tuple[Any, ...]:
+        """Its values along any axis; none if the axis does not apply to it."""
+        return (getattr(self, axis),) if axis in FAMILY else self.axes.get(axis, ())
 
     def flag_sets(self) -> list[str]:
         """Each flag set with every subset of the toggles, the empty subset first."""
@@ -41,10 +45,14 @@ class Slice:
         return Point(self.kernel, self.variant, self.device, self.toolchain, params=params, env=env, **chosen)
 
     def points(self) -> Iterator[Point]:
-        fixed = ([self.kernel], [self.variant], [self.device], [self.toolchain])
-        plain = (self.axes[axis] for axis in ("size", "threads", "ranks", "target"))
-        named = (self._settings("param_"), self._settings("env_"))
-        return map(Point._make, product(*fixed, *plain, *named, self.flag_sets()))
+        listed = {
+            "params": self._settings("param_"),
+            "env": self._settings("env_"),
+            "flags": self.flag_sets(),
+        }
+        return map(
+            Point._make, product(*(listed.get(name) or self.values_of(name) for name in Point._fields))
+        )
 
     def _axes_named(self, prefix: str) -> list[str]:
         return sorted(axis for axis in self.axes if axis.startswith(prefix))

@@ -135,7 +135,7 @@ class Explorer:
     def _step(self) -> None:
         unexplored = sum(s.problem.point_count - self._taken[s] for s in self.standings if not s.is_exhausted)
         self._announce(min(self._left(), unexplored) if self._settings.points else None)
-        for outcome in outcomes_of(self._session.step()):
+        for outcome in outcomes_of(self._session.step(), self._session.plan.config.measure.threshold):
             standings, batch = self._waiting.pop(outcome.point)
             standings.outcomes[outcome.point] = outcome
             is_skipped = outcome.status == "skipped"

@@ -9,8 +9,6 @@ from itertools import chain, islice, product
 from typing import Any
 
 from orchestrator.errors import ConfigError, suggest
-from orchestrator.model.expressions import expression, placeholder_names
-from orchestrator.model.kernel import Kernel
 from orchestrator.model.points import Point
 from orchestrator.model.validation import require
 from orchestrator.planning.plan import Plan
@@ -53,11 +51,11 @@ def find_problems(plan: Plan) -> list[SearchProblem]:
     _check_baseline(plan)
     groups: dict[tuple[tuple[str, Any], ...], list[Slice]] = defaultdict(list)
     for kernel in plan.workload.kernels.values():
-        separating = _separating_axes(plan, kernel)
+        separating = plan.separating_axes[kernel.name]
         for part in (part for part in plan.slices if part.kernel == kernel.name):
             # A target that this GPU cannot run should close only its own branch.
             for piece in _pieces(part, [*separating, "target"]):
-                shared = tuple((axis, value) for axis in separating for value in _values(piece, axis))
+                shared = tuple((axis, value) for axis in separating for value in piece.values_of(axis))
                 groups[shared].append(piece)
                 require(len(groups) <= MAX_PROBLEMS, "sweep", _too_many(separating))
     problems = [p for shared, parts in groups.items() if (p := _problem(plan, dict(shared), parts))]
@@ -88,39 +86,6 @@ def check_point(plan: Plan, point: Point) -> None:
         plan.workload.build_spec(point)
     except ConfigError as error:
         raise ConfigError(f"{error}\nThis is at {point.label()}. `where` can leave such points out") from None
-
-
-def _separating_axes(plan: Plan, kernel: Kernel) -> list[str]:
-    assert plan.config.search
-    per, over = (_named_axes(plan, key) for key in ("per", "over"))
-    implied = {"threads", "ranks", *(f"param_{name}" for name in _names_of_the_task(kernel))} - over
-    parts = [part for part in plan.slices if part.kernel == kernel.name]
-    varying = [axis for axis in implied | per if len({v for part in parts for v in _values(part, axis)}) > 1]
-    return list(dict.fromkeys(["kernel", "device", "size", *sorted(varying)]))
-
-
-def _named_axes(plan: Plan, key: str) -> set[str]:
-    axes = {"variant", "toolchain", *(axis for part in plan.slices for axis in part.axes)}
-    by_name = {name: axis for axis in sorted(axes) for name in (short_name(axis), axis)}
-    names = getattr(plan.config.search, key)
-    for name in names:
-        is_fixed = name in ("kernel", "device", "size")
-        require(not is_fixed, f"search.{key}", f"each {name} always has a winner of its own")
-        require(
-            name in by_name, f"search.{key}", f"unknown axis '{name}'. {suggest(name, map(short_name, axes))}"
-        )
-    return {by_name[name] for name in names}
-
-
-def _names_of_the_task(kernel: Kernel) -> set[str]:
-    """The params that change the arrays or the work, not just how the work is done."""
-    manifest = kernel.manifest
-    args = manifest.args.values()
-    texts = [text for arg in args for text in (*arg.shape, arg.fill)]
-    texts += [manifest.flops, manifest.items.count if manifest.items else None]
-    names = {name for text in filter(None, texts) for name in expression(text).names}
-    names.update(name for arg in args for name in placeholder_names(arg.dtype))
-    return names.union(*(kernel.function_parameters[arg.init] or () for arg in args if arg.init))
 
 
 def _pieces(part: Slice, axes: list[str]) -> Iterator[Slice]:
@@ -154,19 +119,14 @@ def _first_allowed(plan: Plan, part: Slice) -> Point | None:
 def _check_baseline(plan: Plan) -> None:
     for axis, value in plan.baseline.items():
         if not any(_has(part, axis, value) for part in plan.slices):
-            hint = suggest(str(value), (str(v) for part in plan.slices for v in _values(part, axis)))
+            hint = suggest(str(value), (str(v) for part in plan.slices for v in part.values_of(axis)))
             require(False, f"sweep.baseline.{axis}", f"'{value}' is not in the sweep. {hint}")
 
 
 def _has(part: Slice, axis: str, value: Any) -> bool:
     if axis == "flags":
         return Branch(part).position_of(part.point({}).coordinates() | {axis: value}) is not None
-    return value in _values(part, axis)
-
-
-def _values(part: Slice, axis: str) -> tuple[Any, ...]:
-    is_own = axis in ("kernel", "variant", "device", "toolchain")
-    return (getattr(part, axis),) if is_own else part.axes.get(axis, ())
+    return value in part.values_of(axis)
 
 
 def _fixed(part: Slice, values: Mapping[str, Any]) -> Slice:

@@ -39,6 +39,7 @@ def _decide(session: Session, finals: Sequence[Final]) -> None:
     if finals:
         session.tell("Measuring the finalists again.")
     while heats := {final: final.next_heat() for final in finals if not final.is_decided}:
-        outcomes = {outcome.point: outcome for outcome in outcomes_of(session.measure(heats.values()))}
+        measured = outcomes_of(session.measure(heats.values()), session.plan.config.measure.threshold)
+        outcomes = {outcome.point: outcome for outcome in measured}
         for final, heat in heats.items():
             final.record([outcomes[point] for point in heat.points])

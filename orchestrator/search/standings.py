@@ -4,12 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from statistics import median
 
 from orchestrator.model.points import Point
 from orchestrator.model.results import Result
 from orchestrator.search.problems import SearchProblem
 from orchestrator.statistics.intervals import Interval
+from orchestrator.statistics.ranking import Contender, drift_free_time, rank
+from orchestrator.statistics.verdicts import judge
 
 
 @dataclass(frozen=True)
@@ -24,17 +25,17 @@ class TriedPoint:
     is_slower: bool
     is_checked: bool
     reused: bool
-    code_hash: str
+    code_key: str
 
 
-def outcomes_of(results: Iterable[Result]) -> list[TriedPoint]:
+def outcomes_of(results: Iterable[Result], threshold: float) -> list[TriedPoint]:
     by_point = defaultdict(list)
     for result in results:
         by_point[result.point].append(result)
-    return list(map(_outcome, by_point.values()))
+    return [_outcome(regions, threshold) for regions in by_point.values()]
 
 
-def _outcome(regions: Sequence[Result]) -> TriedPoint:
+def _outcome(regions: Sequence[Result], threshold: float) -> TriedPoint:
     first = regions[0]
     times = [(r.time, r.time_lo, r.time_hi) for r in regions]
     shares = [r.time / r.ratio for r in regions]  # the baseline's times
@@ -46,10 +47,10 @@ def _outcome(regions: Sequence[Result]) -> TriedPoint:
         first.message,
         Interval(*map(sum, zip(*times, strict=True))),
         ratio,
-        ratio.lo > 1 and any(result.verdict == "slower" for result in regions),
+        any(r.verdict == "slower" for r in regions) and judge(ratio, ratio, threshold) == "slower",
         first.checked_against != "unchecked",
         first.reused,
-        first.code_hash,
+        first.code_key,
     )
 
 
@@ -71,23 +72,31 @@ class Standings:
         return [outcome for outcome in others if outcome.status == "ok" and not outcome.is_checked]
 
     def score(self, outcome: TriedPoint) -> float:
-        """Seconds. Paired rounds cancel drift, but a single round's ratio only adds the baseline's noise."""
+        """The seconds by which it is ranked; infinite for a failure."""
         if outcome.status != "ok":
             return math.inf
-        if self.baseline and not math.isnan(outcome.ratio.lo):
-            return outcome.ratio.estimate * self.baseline.time.estimate
-        return outcome.time.estimate
+        baseline_time = self.baseline.time.estimate if self.baseline else math.nan
+        return drift_free_time(outcome.time.estimate, outcome.ratio.estimate, outcome.ratio.lo, baseline_time)
 
     def ranking(self) -> list[Point]:
-        """The correct points, best first. The shortest of the flag sets with one code stands for all."""
-        alike = defaultdict(list)
-        for point, outcome in self.outcomes.items():
-            if outcome.status == "ok" and (outcome.is_checked or outcome is self.baseline):
-                alike[point._replace(flags=outcome.code_hash or point.flags)].append(outcome)
-        if self.unchecked and not any(outcome.is_checked for group in alike.values() for outcome in group):
-            return []
-        groups = sorted(alike.values(), key=lambda group: median(map(self.score, group)))
-        return [
-            min(group, key=lambda o: (o is not self.baseline, len(o.point.flags), o.point.flags)).point
-            for group in groups
+        """The correct points, best first. One stands for all that are the same code."""
+        correct = [
+            o for o in self.outcomes.values() if o.status == "ok" and (o.is_checked or o is self.baseline)
         ]
+        if self.unchecked and not any(outcome.is_checked for outcome in correct):
+            return []
+        paired = self.baseline is not None
+        contenders = [
+            Contender(
+                None,
+                paired,
+                o.time.estimate,
+                o.ratio.estimate,
+                o.ratio.lo,
+                o.code_key,
+                o.point.flags,
+                o is self.baseline,
+            )
+            for o in correct
+        ]
+        return [correct[alike[0]].point for alike in rank(contenders)]

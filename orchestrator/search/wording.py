@@ -3,8 +3,8 @@
 import math
 
 from orchestrator.model.findings import Finalist, ProblemFinding
+from orchestrator.model.text import table_lines
 from orchestrator.statistics.formatting import counted, format_ratio, format_time
-from orchestrator.terminal.columns import aligned
 
 
 def describe(finding: ProblemFinding) -> list[str]:
@@ -33,7 +33,7 @@ def _podium(finding: ProblemFinding, winner: Finalist) -> list[str]:
     baseline = finding.baseline
     ranked = [("winner", winner), *(("tied", point) for point in finding.tied)]
     ranked += [("slower", baseline)] if baseline and baseline in finding.slower else []
-    return aligned(
+    return table_lines(
         [
             (
                 rank,

@@ -1,25 +1,35 @@
-"""The rule that turns a ratio into a word."""
+"""The rules that turn a ratio into a word, and that say when two rows are the same code."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from orchestrator.statistics.intervals import Interval, ratio_interval
 
+VERDICTS = ("faster", "slower", "same", "unclear")
 DEFAULT_THRESHOLD = 0.05
+# An interval leaves out the drift between two moments, so an unpaired winner has to clear this as well.
+DRIFT = 0.10
+
+
+def claims(ratio: Sequence[Any], strict: Sequence[Any], threshold: float) -> dict[str, Any]:
+    """Whether the evidence supports each verdict but `unclear`. At most one holds, and none for NaN bounds.
+
+    `ratio` is the estimate and its 95% bounds, as numbers or whole columns. A winner has to clear 1 by the
+    `strict` bounds, because a sweep makes many comparisons.
+    """
+    (estimate, lo, hi), (strict_lo, strict_hi) = ratio, strict
+    upper, lower = 1 + threshold, 1 / (1 + threshold)
+    return {
+        "slower": (strict_lo > 1) & (estimate > upper),
+        "faster": (strict_hi < 1) & (estimate < lower),
+        "same": (lower <= lo) & (hi <= upper),
+    }
 
 
 def judge(ratio: Interval, strict: Interval, threshold: float) -> str:
-    """`ratio` is the 95% interval and `strict` the 99% one. NaN bounds give `unclear`.
-
-    A winner needs the stricter interval because a sweep makes many comparisons.
-    """
-    upper, lower = 1 + threshold, 1 / (1 + threshold)
-    if strict.lo > 1 and ratio.estimate > upper:
-        return "slower"
-    if strict.hi < 1 and ratio.estimate < lower:
-        return "faster"
-    if lower <= ratio.lo and ratio.hi <= upper:
-        return "same"
-    return "unclear"
+    """The verdict on one ratio. `ratio` is the 95% interval and `strict` the 99% one."""
+    supported = claims((ratio.estimate, ratio.lo, ratio.hi), (strict.lo, strict.hi), threshold)
+    return next((verdict for verdict, holds in supported.items() if holds), "unclear")
 
 
 def compare_paired(
@@ -28,3 +38,8 @@ def compare_paired(
     """The ratio and verdict from one time per round for each side."""
     ratio = ratio_interval(times, baseline)
     return ratio, judge(ratio, ratio_interval(times, baseline, 0.99), threshold)
+
+
+def is_same_code(code_key: Any, other: Any) -> Any:
+    """Whether two rows, or two columns of them, ran the same code in the same way. Empty means unknown."""
+    return (code_key == other) & (code_key != "")

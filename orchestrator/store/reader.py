@@ -5,17 +5,18 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from orchestrator.store.derived import completed
 from orchestrator.store.runs import RunInfo
 from orchestrator.store.schema import SERIES
 
 
 def open_run(run: RunInfo, decode_times: bool = True) -> xr.Dataset:
-    """The rows committed so far. Columns are read when they are first used."""
+    """The rows committed so far, with every column of today's format. Each is read when it is first used."""
     run.check_format()
     dataset: xr.Dataset = xr.open_zarr(
         run.url, chunks=None, consolidated=True, zarr_format=3, decode_times=decode_times
     )
-    return dataset
+    return completed(dataset, run.record)
 
 
 def series_offsets(dataset: xr.Dataset, table: str) -> np.ndarray:

@@ -12,10 +12,10 @@ from typing import Any
 from orchestrator.cluster.batch_system import RefusedError
 from orchestrator.cluster.scripts import new_job_folder
 from orchestrator.errors import ClusterError, ConfigError
+from orchestrator.model.text import printable
 from orchestrator.planning.plan import Plan
 from orchestrator.store.location import locate
 from orchestrator.submit.submission import Submission
-from orchestrator.terminal.columns import printable
 
 _QUICKEST_POLL_SECONDS, _SLOWEST_POLL_SECONDS = 0.5, 30.0
 

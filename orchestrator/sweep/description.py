@@ -4,11 +4,11 @@ import re
 from collections import Counter
 
 from orchestrator.driver.earlier import EarlierRuns
-from orchestrator.model.points import Point
+from orchestrator.model.points import Point, apart_from
+from orchestrator.model.text import table_lines
 from orchestrator.planning.plan import Plan
 from orchestrator.statistics.formatting import counted
 from orchestrator.store.location import locate
-from orchestrator.terminal.columns import aligned
 
 _POINTS_LISTED = 40
 _BUILDS_RESOLVED = 50_000
@@ -22,9 +22,8 @@ def describe(plan: Plan) -> list[str]:
         f"Sweep {name}: {counted(len(points), 'point')}, {builds}, {counted(len(plan.batches), 'batch')}.",
         "",
     ]
-    lines += aligned(
-        [("kernel", "device", "toolchain", "points"), *((*key, f"{n:,}") for key, n in groups.items())]
-    )
+    counts = [(*key, f"{n:,}") for key, n in groups.items()]
+    lines += table_lines(counts, ("kernel", "device", "toolchain", "points"))
     if len(points) <= _POINTS_LISTED:
         lines += ["", *(point.label() for point in points)]
     lines.append("")
@@ -44,16 +43,13 @@ def _count_builds(plan: Plan, points: list[Point]) -> str:
             r"\{[^'}]*(size|threads|ranks)", str([variant.flags, variant.link, variant.build, variant.entry])
         )
     }
+    build_of = apart_from("size", "threads", "ranks", "env")
     candidates = {
-        p if (p.kernel, p.variant) in templated or "{" in p.flags else _as_built(p): p for p in points
+        p if (p.kernel, p.variant) in templated or "{" in p.flags else build_of(p): p for p in points
     }
     if len(candidates) > _BUILDS_RESOLVED:
         return f"at most {counted(len(candidates), 'build')}"
     return counted(len({(p.device, plan.workload.build_spec(p)) for p in candidates.values()}), "build")
-
-
-def _as_built(point: Point) -> object:
-    return point.kernel, point.variant, point.device, point.toolchain, point.target, point.params, point.flags
 
 
 def _reuse(plan: Plan) -> str:

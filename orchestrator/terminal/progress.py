@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Self
 
 from orchestrator.errors import INTERNAL_ERROR
 from orchestrator.model.results import Result
+from orchestrator.model.text import printable
 from orchestrator.planning.plan import Plan
 from orchestrator.statistics.formatting import counted
 from orchestrator.store.schema import FAILED
-from orchestrator.terminal.columns import printable
 
 if TYPE_CHECKING:
     import rich.progress

@@ -1,17 +1,15 @@
 """What a run prints when it ends."""
 
-import os
 import shlex
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from orchestrator.model.results import Result
+from orchestrator.model.text import printable
 from orchestrator.planning.plan import Plan
 from orchestrator.statistics.formatting import counted
 from orchestrator.store.schema import FAILED, STATUSES
-from orchestrator.terminal.columns import printable
 from orchestrator.terminal.table import table
 
 
@@ -24,7 +22,7 @@ def print_summary(
     state: str,
     has_faults: bool = False,
 ) -> None:
-    lines = [*table(plan, results, sys.stdout.isatty() and "NO_COLOR" not in os.environ), ""]
+    lines = [*table(plan, results), ""]
     lines += [*map(printable, findings), ""] if findings else []
     skipped = Counter(
         (result.point.device, result.message) for result in results if result.status == "skipped"

@@ -2,24 +2,25 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 
-from orchestrator.model.points import Point
 from orchestrator.model.results import Result
+from orchestrator.model.text import axis_cell, printable, table_lines
 from orchestrator.planning.plan import Plan
 from orchestrator.statistics.formatting import format_rate, format_ratio, format_time
-from orchestrator.store.schema import axes_among, short_name
-from orchestrator.terminal.columns import aligned, printable
+from orchestrator.statistics.ranking import Contender, rank
+from orchestrator.store.schema import FAILED, axes_among, short_name
 
 _ROWS_SHOWN = 250
 _EXTREMES_SHOWN = 20
 _ROWS_SAMPLED = 5000
-_COLOURS = {"faster": 32, "slower": 31, "wrong": 35, "build_failed": 35, "crashed": 35, "timeout": 35}
+_COLOURS = {"faster": "green", "slower": "red", **dict.fromkeys(FAILED, "magenta")}
 
 
-def table(plan: Plan, results: Sequence[Result], colour: bool) -> list[str]:
+def table(plan: Plan, results: Sequence[Result]) -> list[str]:
     shown, footer = [result for result in results if result.status != "skipped"], []
     if len(shown) > _ROWS_SHOWN or (plan.config.search and len(shown) > _EXTREMES_SHOWN):
-        ranking, shown = _extremes(shown, by_time=plan.config.search is not None)
+        ranking, shown = _extremes(plan, shown)
         footer = [f"These are the {len(shown)} {ranking} of {len(results):,} points."]
     else:
         shown.sort(key=_plan_order(plan))
@@ -33,21 +34,21 @@ def table(plan: Plan, results: Sequence[Result], colour: bool) -> list[str]:
     caveats = list(
         dict.fromkeys(result.message for result in shown if result.status == "ok" and result.message)
     )
-    rows = [[*map(short_name, axes), "time", "rate", "ratio [95%]", "verdict", ""]]
+    rows = []
     previous = None
     for result, setting in zip(shown, settings, strict=True):
-        cells = [_axis_cell(result.point, name, setting.get(name, "")) for name in axes]
+        cells = [axis_cell(setting, name) for name in axes]
         group = cells[: len(grouping)]
         cells[: len(grouping)] = [""] * len(grouping) if group == previous else group
         mark = f"({caveats.index(result.message) + 1})" if result.message in caveats else ""
         rows.append([*cells, *_figures(result), mark])
         previous = group
-    lines = aligned(
-        rows, right=[len(axes), len(axes) + 1, *(i for i, name in enumerate(axes) if name == "size")]
+    lines = table_lines(
+        rows,
+        [*map(short_name, axes), "time", "rate", "ratio [95%]", "verdict", ""],
+        right=[len(axes), len(axes) + 1, *(i for i, name in enumerate(axes) if name == "size")],
+        styles=[_COLOURS.get(row[-2], "") for row in rows],
     )
-    if colour:
-        codes = [1, *(_COLOURS.get(row[-2], 0) for row in rows[1:])]
-        lines = [f"\x1b[{code}m{line}\x1b[0m" for code, line in zip(codes, lines, strict=True)]
     return [*lines, *(f"({index}) {printable(caveat)}" for index, caveat in enumerate(caveats, 1)), *footer]
 
 
@@ -80,7 +81,7 @@ def _plan_order(plan: Plan) -> Callable[[Result], tuple[int, ...]]:
         point, head = result.point, result.baseline or result.point
         region = plan.workload.regions(point).index(result.region)
         return (
-            variants[head[:2]],
+            variants[head.kernel, head.variant],
             positions.get(head, 0),
             region,
             -1 if point == head else positions.get(point, 0),
@@ -89,23 +90,45 @@ def _plan_order(plan: Plan) -> Callable[[Result], tuple[int, ...]]:
     return order
 
 
-def _extremes(results: list[Result], by_time: bool) -> tuple[str, list[Result]]:
+def _extremes(plan: Plan, results: list[Result]) -> tuple[str, list[Result]]:
     differing = [
         result
         for result in results
         if result.status == "ok" and result.verdict != "baseline" and result.ratio > 0
     ]
-    if differing and not by_time:
+    if differing and not plan.config.search:
         return "largest differences", sorted(differing, key=lambda r: -abs(math.log(r.ratio)))[
             :_EXTREMES_SHOWN
         ]
-    return "fastest", sorted((r for r in results if r.status == "ok"), key=lambda r: r.time)[:_EXTREMES_SHOWN]
+    return "fastest", _fastest(plan, [result for result in results if result.status == "ok"])
 
 
-def _axis_cell(point: Point, axis: str, value: object) -> str:
-    return (
-        "(none)" if axis == "flags" and not value and point.toolchain != "python" else printable(str(value))
-    )
+def _fastest(plan: Plan, results: list[Result]) -> list[Result]:
+    """The leading points of each problem, which share the table's rows equally."""
+
+    def problem_of(result: Result) -> tuple[object, ...]:
+        coordinates = result.point.coordinates()
+        return result.region, *map(coordinates.get, plan.separating_axes[result.point.kernel])
+
+    problems = list(map(problem_of, results))
+    contenders = [
+        Contender(
+            (problem, r.device_name),
+            r.baseline,
+            r.time,
+            r.ratio,
+            r.ratio_lo,
+            r.code_key,
+            r.point.flags,
+            r.verdict == "baseline",
+        )
+        for problem, r in zip(problems, results, strict=True)
+    ]
+    ranked: dict[object, list[Result]] = {problem: [] for problem in problems}
+    for position in chain.from_iterable(rank(contenders)):
+        ranked[problems[position]].append(results[position])
+    share = max(_EXTREMES_SHOWN // max(len(ranked), 1), 1)
+    return [result for own in ranked.values() for result in own[:share]][:_ROWS_SHOWN]
 
 
 def _figures(result: Result) -> list[str]:
@@ -113,7 +136,7 @@ def _figures(result: Result) -> list[str]:
         return ["", "", "", result.status]
     return [
         format_time(result.time, result.time_lo, result.time_hi),
-        format_rate(result.item_rate, printable(result.item_unit), result.gbps, result.gflops),
+        format_rate(result.item_rate, result.item_unit, result.gbps, result.gflops),
         "" if result.verdict == "baseline" else format_ratio(result.ratio, result.ratio_lo, result.ratio_hi),
         result.verdict,
     ]

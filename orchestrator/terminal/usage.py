@@ -8,9 +8,9 @@ from textwrap import fill
 
 from orchestrator import bundled
 from orchestrator.model.settings import MeasureSettings, ToolchainSettings
+from orchestrator.model.text import table_lines
 from orchestrator.planning.cluster_settings import ClusterSettings
 from orchestrator.planning.sweep import Sweep
-from orchestrator.terminal.columns import aligned
 
 _INTRODUCTION = """\
 usage: python -m orchestrator [--config-dir DIR] +sweep=NAME [KEY=VALUE ...]
@@ -64,7 +64,7 @@ def usage(folders: Sequence[Path]) -> str:
         "cluster": [field.name for field in fields(ClusterSettings)],
         "toolchain.NAME": [field.name for field in fields(ToolchainSettings)],
     }
-    parts = [f"{title}:\n  " + "\n  ".join(aligned(rows)) for title, rows in sections.items() if rows]
+    parts = [f"{title}:\n  " + "\n  ".join(table_lines(rows)) for title, rows in sections.items() if rows]
     listing = [
         fill(f"{group}: {' '.join(names)}", 110, initial_indent="  ", subsequent_indent="      ")
         for group, names in keys.items()

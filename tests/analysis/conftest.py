@@ -33,6 +33,8 @@ def _row(point, run_name):
     values = {**DEFAULTS, "measured_in": run_name, **point}
     coordinates = [(axis, values[axis]) for axis in schema.axes_among(values) if axis != "region"]
     values.setdefault("point_id", hashlib.sha256(repr(coordinates).encode()).hexdigest()[:16])
+    values.setdefault("device_kind", values["device"])
+    values.setdefault("code_key", values.get("code_hash", ""))
     series = {name: values.pop(name) for table in schema.SERIES.values() for name in table if name in values}
     if "time" in values and "sample_time" not in series and "time_lo" not in values:
         series["sample_time"] = values["time"] * np.linspace(0.99, 1.01, 11)

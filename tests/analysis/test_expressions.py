@@ -32,6 +32,10 @@ def test_conditions_select_rows(dataset):
         "size ** 3 > 1e19 and size * size * size > 1e19": [2],
         "max(size, 300, BLOCK) == 300": [0],
         "measured_at > '2026-01-01'": [0, 1, 2],
+        "flags.startswith('-O3') and size % 3": [1, 2],
+        "BLOCK & 16": [0],
+        "(BLOCK if size > 256 else 1) == 32": [1],
+        "size == '512'": [1],
         "9 ** 9 ** 9 ** 9 < size": [],
     }
     assert {text: np.flatnonzero(matching(dataset, [text])).tolist() for text in expected} == expected
@@ -45,15 +49,11 @@ def test_mistakes_are_named(dataset):
     expected = {
         "sise > 1": "Did you mean 'size'",
         "kernel == add2d": "needs quotes",
-        "size = 1": "An example",
-        "size == '512'": "text with a number",
-        "size == 256 or 512": "a condition is needed",
-        "size": "a condition is needed",
-        "size & 1": "operator",
-        "size is None": "operator",
-        "flags * 9 == 1": "Cannot evaluate",
-        "flags.__class__": "not available",
-        "flags.startswith('-O')": "Cannot evaluate",
+        "size = 1": "write ==",
+        "size == 256 or 512": "512 alone is no condition",
+        "size ^ 2 > 1": "for a power",
+        "flags > 1": "not supported between",
+        "flags.__class__": "access to __attributes",
         "open('x')": "not defined",
     }
     for text, message in expected.items():

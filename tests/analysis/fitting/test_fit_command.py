@@ -60,7 +60,7 @@ def test_no_cache_is_named_without_grounds(write_run, analyse, attributes):
 
 def test_a_busy_machine_is_not_mistaken_for_a_cache(write_run, analyse):
     points = map(leaving_l2, SIZES)
-    write_run(({**p, "calls": 1, "context_switches": 2 * (p["size"] > 1 << 17)} for p in points), nodes=NODES)
+    write_run(({**p, "interrupted": int(p["size"] > 1 << 17)} for p in points), nodes=NODES)
     text = analyse("fit", "demo").out
     assert "other processes begin to interrupt" in text and "cache" not in text
 
@@ -223,7 +223,7 @@ def test_mixed_hardware_and_a_limit_are_declared(write_run, analyse):
         (["--predict", "sise=4"], "Did you mean 'size'"),
         (["--predict", "threads=4"], "No points vary threads"),
         (["--over", "sise"], "Did you mean 'size'"),
-        (["--over", "size *"], "Cannot read"),
+        (["--over", "size *"], "is not an expression"),
         (["--over", "time"], "only be fitted over axes"),
         (["--over", "3"], "names no axis"),
         (["--over", "0 - size"], "not a positive number"),
