@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
-from orchestrator.digest import digest
+from orchestrator.digest import digest, digest_bytes
+from orchestrator.model.rows import Axes
 from orchestrator.model.settings import MeasureSettings
 from orchestrator.model.text import axis_text
 from orchestrator.model.validation import Scalar
@@ -46,7 +47,12 @@ class Point(NamedTuple):
     @property
     def id(self) -> str:
         """The row's `point_id`. Stores hold it, so the same coordinates must give the same one for ever."""
-        return digest(self)
+        if self.variant and self.device and self.toolchain:
+            return digest(self)
+        # Only an import lacks one of those, and released stores name its points by the axes that they have.
+        texts = {axis: axis_text(value) for axis, value in self.coordinates().items()}
+        order = dict.fromkeys([*Axes.__struct_fields__, *sorted(texts)])
+        return digest_bytes(repr([(axis, texts[axis]) for axis in order if texts.get(axis)]).encode())
 
     def coordinates(self) -> dict[str, Scalar]:
         """By the names of the store's axes."""
