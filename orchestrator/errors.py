@@ -51,6 +51,14 @@ class InternalError(PointError):
         self.args, self.trace = (message, trace), trace
 
 
+class WrongOutputError(PointError):
+    """A point's output is not what was expected. `error` is how far off it is."""
+
+    def __init__(self, message: str, error: float) -> None:
+        super().__init__("wrong", message)
+        self.args, self.error = (message, error), error
+
+
 def suggest(name: str, valid: Iterable[str]) -> str:
     """The end of an error message: the nearest valid name, then the others."""
     names = sorted(set(valid))

@@ -6,11 +6,15 @@ from functools import cache
 from typing import Any
 
 
-@cache
 def module_names(package: str) -> tuple[str, ...]:
     """The public files and folders of a package, none of which is imported."""
     found = pkgutil.iter_modules(importlib.import_module(package).__path__)
     return tuple(module.name for module in found if not module.name.startswith("_"))
+
+
+def folder_names(package: str) -> list[str]:
+    found = pkgutil.iter_modules(importlib.import_module(package).__path__)
+    return [module.name for module in found if module.ispkg]
 
 
 @cache

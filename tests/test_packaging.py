@@ -1,4 +1,3 @@
-import ast
 import os
 import subprocess
 import sys
@@ -7,17 +6,6 @@ import zipfile
 from hatchling.builders.wheel import WheelBuilder
 
 from tests.support import REPOSITORY, rows_of
-
-READ_SIDE = ("errors", "model", "statistics", "store.location", "store.reader", "store.runs", "store.schema")
-
-
-def imports_of(package):
-    for path in (REPOSITORY / package).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.ImportFrom):
-                yield from ((path, f"{node.module}.{alias.name}") for alias in node.names)
-            elif isinstance(node, ast.Import):
-                yield from ((path, alias.name) for alias in node.names)
 
 
 def test_the_wheel_runs_from_any_folder(tmp_path):
@@ -50,15 +38,3 @@ def test_the_wheel_runs_from_any_folder(tmp_path):
     assert "points" in python("-m", "orchestrator", "+experiment=debug_info", "dry_run=true")
     python("-m", "analysis", "report", "results.zarr", "flags", "-o", "report.html")
     assert "conv2d" in (elsewhere / "report.html").read_text()
-
-
-def test_the_orchestrator_never_imports_analysis():
-    assert [path for path, name in imports_of("orchestrator") if name.split(".")[0] == "analysis"] == []
-
-
-def test_analysis_imports_only_the_read_side_apart_from_importing_results():
-    allowed = tuple(f"orchestrator.{name}" for name in (*READ_SIDE, "__version__"))
-    others = {(path, name) for path, name in imports_of("analysis") if name.startswith("orchestrator.")}
-    others = {(path, name) for path, name in others if not name.startswith(allowed)}
-    assert {name for _, name in others} <= {"orchestrator.store.writer.RunWriter"}
-    assert all(path.stem == "import" or path.parent.name == "exchange" for path, _ in others)

@@ -30,7 +30,7 @@ from orchestrator.cluster.scheduler import DriverScheduler
 from orchestrator.cluster.security import read_credentials
 from orchestrator.driver import run
 from orchestrator.measuring.batches import BatchResult, run_batch
-from orchestrator.measuring.bench import Bench
+from orchestrator.measuring.context import WorkerContext
 from orchestrator.model.rows import Row
 
 FLAGS = [f"-O2 -DUNUSED={n}" for n in range(32)]
@@ -42,14 +42,14 @@ class Sleeper:
 
     def __init__(self, seconds: float) -> None:
         self._seconds, self._lock = seconds, threading.Lock()
-        self._bench, self._row = None, None
+        self._context, self._row = None, None
 
-    def open_bench(self, run_id, workload, *_) -> bytes:
+    def open_context(self, run_id, workload, *_) -> bytes:
         with self._lock:
-            self._bench = self._bench or Bench(run_id, pickle.loads(workload), False)
+            self._context = self._context or WorkerContext(run_id, pickle.loads(workload), False)
         name = get_worker().name
         return pickle.dumps(
-            tasks.Greeting(replace(self._bench.node, name=name), name, frozenset([0]), (), False)
+            tasks.Greeting(replace(self._context.node, name=name), name, frozenset([0]), (), False)
         )
 
     def measure_batch(self, _, pickled) -> bytes:
@@ -57,7 +57,7 @@ class Sleeper:
         with self._lock:
             if self._row is None:
                 two = replace(task, batch=replace(task.batch, points=task.batch.points[:2]), ahead=())
-                self._row = list(run_batch(self._bench, two).rows.values())[-1][0]
+                self._row = list(run_batch(self._context, two).rows.values())[-1][0]
         time.sleep(self._seconds)
         columns = pickle.dumps(self._row.columns())
         rows = {
@@ -70,7 +70,7 @@ class Sleeper:
 async def serve(address: str, credentials: str, count: int, seconds: float) -> None:
     dask.config.set(QUIET_DASK)
     sleeper, security = Sleeper(seconds), read_credentials(Path(credentials))
-    tasks.open_bench, tasks.measure_batch = sleeper.open_bench, sleeper.measure_batch
+    tasks.open_context, tasks.measure_batch = sleeper.open_context, sleeper.measure_batch
     local = {"host": "127.0.0.1", "protocol": "tls", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     for number in range(count):
         await Worker(

@@ -72,7 +72,7 @@ class ClusterTester:
 @tasks.returning_faults
 def _ask(run_id: str, name: str, language: str, flags: str) -> bytes:
     """What the compiler prints for these flags. It runs on a worker, whose compiler may differ."""
-    toolchain = tasks.bench_of(run_id).builder.toolchain(name)
+    toolchain = tasks.context_of(run_id).builder.toolchain(name)
     try:
         printed = toolchain.execute(
             [*toolchain.compiler(language), *split_flags(flags)], toolchain.supervisor.scratch

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
+from orchestrator.model.nodes import Node
 from orchestrator.planning.plan import Plan
 from orchestrator.seams import implementation
 
@@ -40,6 +41,9 @@ class Cluster(ABC):
 
     def tend(self, batches_left: Mapping[str, int], served: Collection[str]) -> None:  # noqa: B027
         """Called often, with the unfinished batches by device class and the classes that have a worker."""
+
+    def note_node(self, node: Node) -> None:  # noqa: B027
+        """A worker has described its node."""
 
     def note_arrival(self, address: str, problem: WorkerProblem | None) -> None:  # noqa: B027
         """A worker has connected and been examined."""

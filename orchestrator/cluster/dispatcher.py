@@ -16,10 +16,11 @@ from orchestrator.cluster.roster import Roster, Worker
 from orchestrator.cluster.worker_calls import CallFuture, WorkerCalls
 from orchestrator.errors import PointError
 from orchestrator.measuring.batches import BatchResult, BatchTask
-from orchestrator.measuring.rows import Heading, failed_rows
-from orchestrator.model.flags import split_flags, target_in_flags
-from orchestrator.model.points import Batch
+from orchestrator.measuring.rows import failed_rows, planned_rows
+from orchestrator.model.flags import split_flags
+from orchestrator.model.points import Batch, Point
 from orchestrator.store.schema import FAILED
+from orchestrator.toolchains.base import toolchain_class
 
 # A batch system ends a job by signalling all its processes, and a kernel or compiler can die before its
 # worker does. So a failure is believed only if the worker is still there a moment later.
@@ -109,14 +110,16 @@ class Dispatcher:
         return device in self._missing
 
     def _skip(self, device: str, queue: deque[Batch]) -> None:
-        """Batches with a CUDA target stay queued: any worker can still build them for their evidence."""
+        """Batches that name a target stay queued: any worker can still build them for their evidence."""
         for batch in [queue.popleft() for _ in range(len(queue))]:
-            if self.roster.workers and any(
-                p.target or target_in_flags(split_flags(p.flags)) for p in batch.points
-            ):
+            if self.roster.workers and any(map(self._names_a_target, batch.points)):
                 queue.append(batch)
             else:
                 self._finish(batch, self._all_failed(batch, PointError("skipped", self._missing[device])))
+
+    def _names_a_target(self, point: Point) -> bool:
+        driver = toolchain_class(self._cluster.plan.workload.toolchains[point.toolchain])
+        return bool(point.target or driver.target_in(split_flags(point.flags)))
 
     def _receive(self, worker: Worker, future: CallFuture, reply: Any) -> None:
         outcome, faults = pickle.loads(reply) if isinstance(reply, bytes) else (None, ())
@@ -178,6 +181,7 @@ class Dispatcher:
             )
 
     def _all_failed(self, batch: Batch, failure: PointError) -> BatchResult:
-        regions = self._cluster.plan.workload.regions
-        headings = (Heading(point, batch.baseline, regions(point), {}) for point in batch.points)
-        return BatchResult({heading.point: failed_rows(heading, failure) for heading in headings})
+        workload = self._cluster.plan.workload
+        return BatchResult(
+            {p: failed_rows(planned_rows(workload, p, batch.baseline), failure) for p in batch.points}
+        )

@@ -6,7 +6,7 @@ from itertools import islice
 
 from orchestrator.cluster.base import Cluster
 from orchestrator.cluster.roster import Worker
-from orchestrator.measuring.placement import cores_needed
+from orchestrator.devices.cpu.placement import cores_needed
 from orchestrator.model.points import Batch, Point
 
 _BUILDS_AHEAD_PER_CORE = 4

@@ -16,10 +16,10 @@ from distributed import KilledWorker
 
 import orchestrator
 from orchestrator.cluster.base import Cluster, WorkerProblem
-from orchestrator.cluster.tasks import Greeting, close_bench
+from orchestrator.cluster.tasks import Greeting, close_context
 from orchestrator.cluster.worker_calls import CallFuture, WorkerCalls
 from orchestrator.errors import ClusterError, InternalError
-from orchestrator.model.calls import BuildSpec
+from orchestrator.model.builds import BuildSpec
 from orchestrator.model.nodes import Node
 from orchestrator.model.points import Batch
 
@@ -37,7 +37,7 @@ class Worker:
     cores: frozenset[int]
     threads: int
     devices: list[str]
-    lease: CallFuture  # The worker closes its bench when this is released.
+    lease: CallFuture  # The worker closes its context when this is released.
     slots: dict[str, int] = field(default_factory=dict)  # batches that it can measure at once, by device kind
     batches: dict[CallFuture, Batch] = field(default_factory=dict)  # oldest first
     builds: set[BuildSpec] = field(default_factory=set)  # that it has been asked for
@@ -107,10 +107,10 @@ class Roster:
     def close(self) -> None:
         """Ends the run's children on every worker, whatever they are doing."""
         addresses = [address for address in self._threads if address not in self._refused]
-        with suppress(Exception):  # A worker that cannot be reached closes its bench by itself.
+        with suppress(Exception):  # A worker that cannot be reached closes its context by itself.
             client = self._cluster.client
             options = {"workers": addresses, "on_error": "ignore", "callback_timeout": _CLOSE_SECONDS}
-            client.sync(client._run, close_bench, self.run_id, **options)
+            client.sync(client._run, close_context, self.run_id, **options)
 
     def _connected(self) -> dict[str, int]:
         try:
@@ -131,7 +131,7 @@ class Roster:
             kinds = [self._workload.device_kinds[device] for device in self._cluster.plan.devices]
             arguments = (self.run_id, self._pickled_workload, kinds, self._cluster.owns_workers)
             self._opening[address] = self._calls.call(
-                address, "open_bench", partial(self._admit, address), *arguments
+                address, "open_context", partial(self._admit, address), *arguments
             )
 
     def _admit(self, address: str, lease: CallFuture, reply: Any) -> None:
@@ -153,6 +153,7 @@ class Roster:
         )
         self._recount(greeting.host)
         self._warn_of_memory_limit(address, greeting)
+        self._cluster.note_node(node)
         problem = None if devices else WorkerProblem(f"on {node.name}, {node.no_gpu_reason}", lacks_gpu=True)
         return self._cluster.note_arrival(address, problem)
 

@@ -15,9 +15,9 @@ from distributed import Worker, get_worker
 from orchestrator.devices.cpu import cpus
 from orchestrator.errors import CancelledError, ConfigError, OrchestratorError, PointError
 from orchestrator.measuring.batches import BatchResult, run_batch
-from orchestrator.measuring.bench import Bench
-from orchestrator.model.calls import Workload
+from orchestrator.measuring.context import WorkerContext
 from orchestrator.model.nodes import Node
+from orchestrator.model.workload import Workload
 from orchestrator.processes.faults import internal_error
 
 # `dask worker --resources device:h100=1` makes a worker serve the class h100, and no other.
@@ -27,7 +27,7 @@ _NODE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO, errno.ESTALE
 
 P = ParamSpec("P")
 
-_benches: dict[str, Bench] = {}
+_contexts: dict[str, WorkerContext] = {}
 
 
 @dataclass(frozen=True)
@@ -64,43 +64,43 @@ def returning_faults(task: Callable[P, bytes]) -> Callable[P, bytes]:
 
 
 @returning_faults
-def open_bench(run_id: str, pickled_workload: bytes, device_kinds: list[str], is_ours: bool) -> bytes:
-    """The bench stays open for as long as the driver holds this task's future."""
+def open_context(run_id: str, pickled_workload: bytes, device_kinds: list[str], is_ours: bool) -> bytes:
+    """The context stays open for as long as the driver holds this task's future."""
     worker = get_worker()
     workload: Workload = pickle.loads(pickled_workload)
     resources = worker.state.total_resources
     classes = tuple(
         name.removeprefix(DEVICE_RESOURCE) for name in resources if name.startswith(DEVICE_RESOURCE)
     )
-    close_bench(run_id)
-    bench = _benches[run_id] = Bench(run_id, workload, "gpu" in device_kinds)
-    worker.loop.add_callback(_close_when_released, worker, worker.get_current_task(), run_id, bench)
+    close_context(run_id)
+    context = _contexts[run_id] = WorkerContext(run_id, workload)
+    worker.loop.add_callback(_close_when_released, worker, worker.get_current_task(), run_id, context)
     if is_ours and worker.nanny:
         os.setpgid(0, 0)  # Ctrl-C is for the driver, which then ends its worker processes in good order.
     if is_ours and "cpu" in device_kinds and not workload.measure.share_node:
         cpus.keep_off_measuring_cores()
     cores, is_limited = frozenset(cpus.allowed_cores()), bool(worker.memory_manager.memory_limit)
-    return pickle.dumps(Greeting(bench.node, socket.gethostname(), cores, classes, is_limited))
+    return pickle.dumps(Greeting(context.node, socket.gethostname(), cores, classes, is_limited))
 
 
-def bench_of(run_id: str) -> Bench:
-    if run_id not in _benches:
+def context_of(run_id: str) -> WorkerContext:
+    if run_id not in _contexts:
         raise CancelledError
-    return _benches[run_id]
+    return _contexts[run_id]
 
 
 def measure_batch(run_id: str, pickled_task: bytes) -> bytes:
     """Measures a batch, and returns a pickled BatchReply."""
     try:
-        bench = bench_of(run_id)
-        result = run_batch(bench, pickle.loads(pickled_task))
-        return pickle.dumps(BatchReply(result, bench.supervisor.take_faults()))
+        context = context_of(run_id)
+        result = run_batch(context, pickle.loads(pickled_task))
+        return pickle.dumps(BatchReply(result, context.supervisor.take_faults()))
     except Exception as error:
         return pickle.dumps(_failed(run_id, error))
 
 
 def _failed(run_id: str, error: Exception) -> BatchReply:
-    if run_id not in _benches or isinstance(error, CancelledError):
+    if run_id not in _contexts or isinstance(error, CancelledError):
         return BatchReply(CancelledError())
     if isinstance(error, OSError) and error.errno in _NODE_FAULTS:
         return BatchReply(error)
@@ -110,14 +110,14 @@ def _failed(run_id: str, error: Exception) -> BatchReply:
     return BatchReply(fault, [fault.trace])
 
 
-def close_bench(run_id: str) -> None:
-    if bench := _benches.pop(run_id, None):
-        bench.close()
+def close_context(run_id: str) -> None:
+    if context := _contexts.pop(run_id, None):
+        context.close()
 
 
-async def _close_when_released(worker: Worker, key: object, run_id: str, bench: Bench) -> None:
+async def _close_when_released(worker: Worker, key: object, run_id: str, context: WorkerContext) -> None:
     """The scheduler releases a client's tasks when it vanishes, so a killed driver leaves no children."""
-    while key in worker.state.tasks and _benches.get(run_id) is bench:
+    while key in worker.state.tasks and _contexts.get(run_id) is context:
         await asyncio.sleep(_LEASE_CHECK_SECONDS)
-    if _benches.get(run_id) is bench:
-        await asyncio.to_thread(close_bench, run_id)
+    if _contexts.get(run_id) is context:
+        await asyncio.to_thread(close_context, run_id)

@@ -3,12 +3,10 @@
 import os
 import platform
 import socket
-
-import psutil
+from collections.abc import Sequence
 
 from orchestrator.devices.cpu import cpus
-from orchestrator.devices.nvidia.discovery import find_gpus
-from orchestrator.model.nodes import Node
+from orchestrator.model.nodes import Device, Node
 
 # Other variables can hold secrets, so they are never stored.
 _TIMING_VARIABLES = (
@@ -31,24 +29,27 @@ def inherited_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
 
 
-def describe_node(with_gpus: bool = True) -> Node:
-    """Looking for GPUs starts the CUDA driver, which takes a moment."""
+def describe_node(devices: Sequence[Device] = (), no_gpu_reason: str = "") -> Node:
     cores = cpus.allowed_cores()
     physical = len(cpus.physical_cores(cores))
-    gpus, no_gpu_reason = find_gpus() if with_gpus else ((), "")
+    gpus: dict[str, Device] = {}
+    for device in devices:
+        if device.kind == "gpu":
+            gpus.setdefault(device.uuid, device)
     return Node(
         name=os.environ.get("SLURMD_NODENAME") or socket.gethostname(),
         cpu=cpus.cpu_model(),
         cores=len(cores),
         physical_cores=physical,
         caches=cpus.cache_sizes(cores[-1]),
-        memory=psutil.virtual_memory().total,
+        memory=os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"),
         governor=cpus.governor(cores[-1]),
         turbo=cpus.turbo(),
         smt=physical < len(cores),
         system=f"{platform.system()} {platform.release()} {platform.machine()}",
-        gpus=gpus,
-        no_gpu_reason=no_gpu_reason,
+        gpus=tuple(gpus.values()),
+        devices=tuple(devices),
+        no_gpu_reason="" if gpus else no_gpu_reason,
         env={
             name: value
             for name, value in inherited_environment().items()

@@ -8,11 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import asdict
 
+from orchestrator.devices import platforms
 from orchestrator.devices.cpu.cpus import allowed_cores
+from orchestrator.devices.hardware import Hardware
 from orchestrator.devices.node import describe_node
 from orchestrator.doctor.findings import MachineCheck
 from orchestrator.doctor.noise import noise_findings
-from orchestrator.doctor.tools import cluster_findings, gpu_findings, toolchain_findings
+from orchestrator.doctor.tools import cluster_findings, device_findings, toolchain_findings
 from orchestrator.errors import OrchestratorError
 from orchestrator.model.settings import ToolchainSettings
 from orchestrator.planning.compose import compose
@@ -47,15 +49,15 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _examine(toolchains: Mapping[str, ToolchainSettings]) -> dict[str, list[MachineCheck]]:
-    node = describe_node()
-    noise = noise_findings(node)  # Before our own work adds to the load.
+    noise = noise_findings(describe_node())  # Before our own work adds to the load.
     with closing(Supervisor(allowed_cores())) as supervisor, ThreadPoolExecutor(4) as pool:
+        node = Hardware(platforms(), supervisor).node
         each = pool.map(lambda name: toolchain_findings(name, toolchains[name], supervisor), toolchains)
         compilers = [finding for findings in each for finding in findings]
     cpu = MachineCheck("CPU", "ok", f"{node.cpu}, {node.cores} usable cores, {node.memory / 2**30:.0f} GiB")
     return {
         "compilers": compilers,
-        "devices": [cpu, *gpu_findings(node)],
+        "devices": [cpu, *device_findings(node)],
         "cluster": list(cluster_findings()),
         "noise": noise,
     }

@@ -7,8 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from orchestrator.cluster.queued import batch_system
+from orchestrator.devices import platforms
 from orchestrator.doctor.findings import MachineCheck
 from orchestrator.errors import PointError
+from orchestrator.model.languages import LANGUAGE_NAMES
 from orchestrator.model.nodes import Node
 from orchestrator.model.settings import MeasureSettings, ToolchainSettings
 from orchestrator.planning.cluster_settings import BATCH_SYSTEMS
@@ -16,14 +18,13 @@ from orchestrator.processes.supervisor import Supervisor
 from orchestrator.toolchains.base import MissingToolError, make_toolchain
 
 _PATIENCE = MeasureSettings(build_timeout=60)
-_LANGUAGE_NAMES = {"c": "C", "cpp": "C++", "fortran": "Fortran", "cuda": "CUDA", "python": "Python"}
 
 
 def toolchain_findings(name: str, settings: ToolchainSettings, supervisor: Supervisor) -> list[MachineCheck]:
     toolchain = make_toolchain(name, settings, _PATIENCE, supervisor)
     findings = []
-    for language in settings.languages:
-        label = f"{name} ({_LANGUAGE_NAMES[language]})"
+    for language in toolchain.languages(settings):
+        label = f"{name} ({LANGUAGE_NAMES[language]})"
         try:
             findings.append(MachineCheck(label, "ok", toolchain.version(language)))
         except MissingToolError as error:
@@ -33,23 +34,18 @@ def toolchain_findings(name: str, settings: ToolchainSettings, supervisor: Super
     return findings
 
 
-def gpu_findings(node: Node) -> Iterator[MachineCheck]:
+def device_findings(node: Node) -> Iterator[MachineCheck]:
     if not node.gpus:
-        remedy = "GPU points are skipped here; run them on a node with an NVIDIA GPU and its driver"
+        remedy = "GPU points are skipped here; run them on a node with a GPU and its driver"
         yield MachineCheck("GPU", "missing", node.no_gpu_reason, remedy)
-    for gpu in node.gpus:
-        detail = f"{gpu.name}, {gpu.target}, {gpu.memory >> 30} GiB, driver for {gpu.driver}"
-        yield MachineCheck(f"GPU {gpu.visible_as}", "ok", detail)
-    for name, module, use in (
-        ("CuPy", "cupy", "launches kernels"),
-        ("NVML", "pynvml", "reads clocks and energy"),
-    ):
-        if importlib.util.find_spec(module):
-            yield MachineCheck(name, "ok", f"installed; it {use}")
+    for device in (device for device in node.devices if device.platform != "cpu"):
+        facts = (device.name, device.target, f"{device.memory >> 30} GiB", f"driver for {device.driver}")
+        yield MachineCheck(f"{device.kind.upper()} {device.visible_as}", "ok", ", ".join(filter(None, facts)))
+    for package in (package for platform in platforms().values() for package in platform.packages):
+        if importlib.util.find_spec(package.module):
+            yield MachineCheck(package.name, "ok", f"installed; it {package.use}")
         else:
-            yield MachineCheck(
-                name, "missing", f"it {use}", "install this package with its cuda12 or cuda13 extra"
-            )
+            yield MachineCheck(package.name, "missing", f"it {package.use}", package.remedy)
 
 
 def cluster_findings() -> Iterator[MachineCheck]:

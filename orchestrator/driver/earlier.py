@@ -10,6 +10,7 @@ from typing import Any
 from orchestrator.digest import digest
 from orchestrator.model.points import Batch, Point
 from orchestrator.model.rows import Row
+from orchestrator.observers import observation_types
 from orchestrator.planning.config import Config
 from orchestrator.store import schema
 from orchestrator.store.guard import Guard
@@ -20,6 +21,8 @@ from orchestrator.store.runs import RunInfo, newest_own_runs
 _RUNS_CONSIDERED = 200
 _RUNS_OPENED = 20
 _READ_SECONDS = 600
+_COPIED = {"region": "text", **schema.RESULTS, **schema.point_columns(*observation_types())}
+_SERIES = {**schema.SERIES, **schema.series_columns(*observation_types())}
 
 
 def protocol_mark(config: Config) -> str:
@@ -44,13 +47,13 @@ class EarlierRun:
         return self._columns[name]
 
     def row(self, index: int) -> Row:
-        stored = [name for name in (*schema.RESULTS, "region") if name in self._dataset.variables]
+        stored = [name for name in _COPIED if name in self._dataset.variables]
         values = {name: self.column(name).item(index) for name in stored}
         series: dict[str, Any] = {}
         for table, (start, stop) in (
             (table, ends[index : index + 2]) for table, ends in self._offsets.items()
         ):
-            series |= {name: self.column(name)[start:stop] for name in schema.SERIES[table] if stop > start}
+            series |= {name: self.column(name)[start:stop] for name in _SERIES[table] if stop > start}
         return Row.from_columns(values | series)
 
     @cached_property
@@ -58,7 +61,11 @@ class EarlierRun:
         from orchestrator.store.reader import series_offsets
 
         return self._guard.read(
-            lambda: {table: series_offsets(self._dataset, table) for table in schema.SERIES}
+            lambda: {
+                table: series_offsets(self._dataset, table)
+                for table in _SERIES
+                if table in self._dataset.sizes
+            }
         )
 
 

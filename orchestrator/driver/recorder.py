@@ -14,6 +14,7 @@ from orchestrator.model.points import Batch, Point
 from orchestrator.model.results import Result, result_of
 from orchestrator.model.rows import Row
 from orchestrator.model.runs import StoredNode
+from orchestrator.observers import observation_types
 from orchestrator.planning.plan import Plan
 from orchestrator.store.location import Location
 from orchestrator.store.runs import HEARTBEAT_SECONDS
@@ -29,7 +30,9 @@ class Recorder:
         self, plan: Plan, location: Location, earlier: EarlierRuns, arguments: Sequence[str]
     ) -> None:
         config = plan.config
-        self.writer = RunWriter(location, config.sweep.name, plan.named_axes(), config.tag)
+        self.writer = RunWriter(
+            location, config.sweep.name, plan.named_axes(), config.tag, observations=observation_types()
+        )
         self.attributes = attributes = self.writer.record
         attributes.command = shlex.join(["python", "-m", "orchestrator", *arguments])
         attributes.config, attributes.protocol = msgspec.to_builtins(config), protocol_mark(config)

@@ -3,15 +3,18 @@
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from typing import Any
 
+from msgspec import structs
+
+from orchestrator.devices.cpu.placement import cores_needed
 from orchestrator.errors import ConfigError, PointError
-from orchestrator.measuring.bench import Bench, Claim
-from orchestrator.measuring.placement import cores_needed
+from orchestrator.kinds.shared.runner import PlacedPoint
+from orchestrator.measuring.context import Claim, WorkerContext
+from orchestrator.measuring.keys import code_key, point_keys
+from orchestrator.measuring.preparing import PreparedPoint, prepare
 from orchestrator.measuring.rounds import Measurement, run_rounds
-from orchestrator.measuring.rows import Heading, failed_rows, measured_rows, occupancy_facts
-from orchestrator.measuring.runner import Job
-from orchestrator.measuring.subjects import Subject, point_keys, prepare, runner_class
+from orchestrator.measuring.rows import failed_rows, measured_rows, planned_rows
+from orchestrator.measuring.verifying import Verifier
 from orchestrator.model.nodes import Node
 from orchestrator.model.points import Batch, Point
 from orchestrator.model.rows import BuildRow, Row
@@ -40,49 +43,54 @@ class BatchResult:
     node: Node | None = None  # set by the driver
 
 
-def run_batch(bench: Bench, task: BatchTask) -> BatchResult:
+def run_batch(context: WorkerContext, task: BatchTask) -> BatchResult:
     batch = task.batch
     try:
-        subjects = {s.point: s for s in prepare(bench, batch.members, task.ahead, task.no_device)}
+        prepared = {each.point: each for each in prepare(context, batch.members, task.ahead, task.no_device)}
     except ConfigError:
-        if mistakes := _manifest_mistakes(bench, batch):
+        if mistakes := _manifest_mistakes(context, batch):
             return mistakes
         raise
-    baseline = subjects[batch.baseline] if batch.baseline else None
-    keys = point_keys(bench, subjects.values(), batch.baseline)
-    headings = {point: _heading(bench, subject, baseline, keys[point]) for point, subject in subjects.items()}
-    result = BatchResult(builds=_build_rows(bench, subjects.values()), compilers=dict(bench.builder.versions))
+    baseline = prepared[batch.baseline] if batch.baseline else None
+    keys = point_keys(context, prepared.values(), batch.baseline)
+    result = BatchResult(
+        builds=_build_rows(context, prepared.values()), compilers=dict(context.builder.versions)
+    )
+
+    def unmeasured_rows(point: Point) -> list[Row]:
+        return _built_rows(context, prepared[point], batch.baseline, keys[point])
+
     waiting = []
-    for subject in map(subjects.__getitem__, batch.points):
-        heading = headings[subject.point]
-        if subject.obstacle or batch.build_only:
-            result.rows[subject.point] = failed_rows(
-                heading, subject.obstacle or PointError("skipped", "built only")
+    for point in batch.points:
+        if (obstacle := prepared[point].obstacle) or batch.build_only:
+            result.rows[point] = failed_rows(
+                unmeasured_rows(point), obstacle or PointError("skipped", "built only")
             )
-        elif heading.facts["point_key"] in task.known_keys:
-            result.reused[subject.point] = heading.facts["point_key"]
+        elif keys[point] in task.known_keys:
+            result.reused[point] = keys[point]
         else:
-            waiting.append(subject)
+            waiting.append(point)
     # A failed build is reported now, not after the rest has been measured.
     if waiting and not any(rows[0].status == "build_failed" for rows in result.rows.values()):
-        measured, paired_with = _measure(bench, batch.measure or bench.workload.measure, waiting, baseline)
-        for point in filter(measured.__contains__, (subject.point for subject in waiting)):
-            result.rows[point] = measured_rows(headings[point], measured[point], paired_with)
-    left = tuple(subject.point for subject in waiting if subject.point not in result.rows)
-    bench.reported_builds.update(build.build_id for build in result.builds)
+        settings = batch.measure or context.workload.measure
+        measured, paired_with = _measure(context, settings, [prepared[point] for point in waiting], baseline)
+        for point in filter(measured.__contains__, waiting):
+            result.rows[point] = measured_rows(unmeasured_rows(point), measured[point], paired_with)
+    left = tuple(point for point in waiting if point not in result.rows)
+    context.reported_builds.update(build.build_id for build in result.builds)
     result.deferred = replace(batch, points=left) if left else None
     return result
 
 
-def _manifest_mistakes(bench: Bench, batch: Batch) -> BatchResult | None:
+def _manifest_mistakes(context: WorkerContext, batch: Batch) -> BatchResult | None:
     """Planning leaves some calls of a very large sweep unchecked."""
     failures = {}
     for point in batch.members:
         try:
-            bench.workload.call(point)
+            context.workload.call(point)
         except ConfigError as error:
-            heading = Heading(point, batch.baseline, bench.workload.regions(point), {})
-            failures[point] = failed_rows(heading, PointError("crashed", str(error)))
+            rows = planned_rows(context.workload, point, batch.baseline)
+            failures[point] = failed_rows(rows, PointError("crashed", str(error)))
     if not failures:
         return None
     left = tuple(point for point in batch.points if point not in failures)
@@ -93,73 +101,86 @@ def _manifest_mistakes(bench: Bench, batch: Batch) -> BatchResult | None:
 
 
 def _measure(
-    bench: Bench, settings: MeasureSettings, waiting: Sequence[Subject], baseline: Subject | None
+    context: WorkerContext,
+    settings: MeasureSettings,
+    waiting: Sequence[PreparedPoint],
+    baseline: PreparedPoint | None,
 ) -> tuple[dict[Point, Measurement], Measurement | None]:
     """As many of the waiting points as fit in a batch's time, and the baseline's measurement."""
-    members = [subject for subject in waiting if subject is not baseline]
+    members = [prepared for prepared in waiting if prepared is not baseline]
     members = [baseline, *members] if baseline and not baseline.obstacle else members
-    cores = max((cores_needed(subject.point) for subject in members if not subject.on_gpu), default=0)
+    devices = {prepared.point: prepared.device for prepared in members if prepared.device}
+    cores = max((cores_needed(point) for point, device in devices.items() if device.kind == "cpu"), default=0)
+    gpu_platforms = {device.platform for device in devices.values() if device.kind == "gpu"}
     measured: dict[Point, Measurement] = {}
     paired_with, foreseen = None, 0.0
-    with bench.claim(cores, any(subject.on_gpu for subject in members)) as claim, ExitStack() as runners:
-        claim.lane.problems.keep_only((subject.point.kernel, subject.call) for subject in members)
-        for subject in members:
+    with context.claim(cores, gpu_platforms) as claim, ExitStack() as runners:
+        claim.problems.keep_only((prepared.point.kernel, prepared.call) for prepared in members)
+        verifier = Verifier(claim.problems)
+        for prepared in members:
             if foreseen > settings.batch_time and len(measured) > 1:
                 break
-            measurement = measured[subject.point] = _checked(bench, settings, claim, subject, paired_with)
+            measurement = measured[prepared.point] = _start(context, settings, claim, prepared)
             runners.callback(measurement.runner.close)
-            paired_with = measurement if subject is baseline else paired_with
+            _check(verifier, measurement, paired_with)
+            paired_with = measurement if prepared is baseline else paired_with
             foreseen += measurement.spent
             if settings.max_rounds > 1 and not measurement.failure:
                 foreseen += max(settings.budget, settings.min_rounds * measurement.runner.round_cost)
             measurement.spent = 0.0
         run_rounds(list(measured.values()), paired_with, settings)
-        for measurement in (measured[s.point] for s in waiting if s.point in measured):
+        for measurement in (measured[p.point] for p in waiting if p.point in measured):
             if not measurement.failure:
                 with measurement.attempt():
-                    measurement.runner.observe()
+                    found = (observer.observe(measurement.runner) for observer in context.observers)
+                    measurement.observations += (each for each in found if each is not None)
     return measured, paired_with
 
 
-def _checked(
-    bench: Bench, settings: MeasureSettings, claim: Claim, subject: Subject, baseline: Measurement | None
+def _start(
+    context: WorkerContext, settings: MeasureSettings, claim: Claim, prepared: PreparedPoint
 ) -> Measurement:
-    assert subject.build
-    point = subject.point
-    place = claim.place(None if subject.on_gpu else cores_needed(point))
-    job = Job(bench, claim.lane, point, subject.call, subject.build, place, settings)
-    measurement = Measurement(runner_class(bench, point)(job))
-    if place.gpu:
-        measurement.runner.facts["device_name"] = place.gpu.name
+    assert prepared.build and prepared.device
+    place = claim.place(prepared.point, prepared.device)
+    placed = PlacedPoint(prepared.point, prepared.call, prepared.build, place, settings)
+    runner = prepared.runner_class(context.tools, placed)
+    return Measurement(runner, code_key(prepared, runner))
+
+
+def _check(verifier: Verifier, measurement: Measurement, baseline: Measurement | None) -> None:
+    settings = measurement.runner.settings
     # With one round there is no order to shuffle, so the check's process can take the samples.
     samples = settings.samples if settings.max_rounds == 1 else 0
     with measurement.attempt():
-        first = measurement.runner.check(
-            baseline.runner if baseline and not baseline.failure else None, samples
-        )
+        sound = baseline.runner if baseline and not baseline.failure else None
+        first = verifier.verify(measurement.runner, sound, samples)
         if samples and not first.throttled:
             measurement.add(first)
-    return measurement
 
 
-def _heading(bench: Bench, subject: Subject, baseline: Subject | None, key: str) -> Heading:
-    facts: dict[str, Any] = {"node": bench.node.name, "point_key": key}
-    facts["device_kind"] = bench.workload.device_kinds[subject.point.device]
-    facts["device_name"] = (
-        next((gpu.name for gpu in bench.node.gpus), "") if subject.on_gpu else bench.node.cpu
-    )
-    facts["entry"] = ";".join(launch.entry for launch in subject.call.launches) or subject.call.entry
-    if subject.build:
-        facts |= {"code_hash": subject.build.code_hash, "build_key": subject.build.key}
-        facts |= occupancy_facts(subject.build, subject.call) if subject.call.launches else {}
-    return Heading(
-        subject.point, baseline.point if baseline else None, bench.workload.regions(subject.point), facts
-    )
+def _built_rows(
+    context: WorkerContext, prepared: PreparedPoint, baseline: Point | None, key: str
+) -> list[Row]:
+    """With what is known before the point is measured."""
+    call, build = prepared.call, prepared.build
+    rows = [
+        structs.replace(
+            row,
+            node=context.node.name,
+            device_name=prepared.device.name if prepared.device else "",
+            entry=";".join(launch.entry for launch in call.launches) or call.entry,
+            point_key=key,
+            code_hash=build.code_hash if build else "",
+            build_key=build.key if build else "",
+        )
+        for row in planned_rows(context.workload, prepared.point, baseline)
+    ]
+    return [prepared.runner_class.describe(row, build, call) for row in rows] if build else rows
 
 
-def _build_rows(bench: Bench, subjects: Collection[Subject]) -> list[BuildRow]:
+def _build_rows(context: WorkerContext, points: Collection[PreparedPoint]) -> list[BuildRow]:
     """Evidence is large, so a worker sends each build's row once."""
-    builds = {s.build.key: s.build for s in subjects if s.build and s.build.key not in bench.reported_builds}
+    builds = {p.build.key: p.build for p in points if p.build and p.build.key not in context.reported_builds}
     return [
         BuildRow(
             key, build.command, build.compiler, build.log[:_MAX_LOG_CHARACTERS], build.evidence.to_json()

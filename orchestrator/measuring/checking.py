@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from orchestrator.errors import PointError
+from orchestrator.errors import WrongOutputError
 from orchestrator.model.arguments import DTYPES, INTEGER_POISON
 
 _CHUNK = 1 << 16
@@ -45,12 +45,6 @@ def _is_integer_poison(values: Any) -> bool:
 
 def allowed_error(dtype: str, tolerance: float | None) -> float:
     return DTYPES[dtype].tolerance if tolerance is None else tolerance
-
-
-class WrongOutputError(PointError):
-    def __init__(self, message: str, error: float) -> None:
-        super().__init__("wrong", message)
-        self.args, self.error = (message, error), error
 
 
 def relative_error(actual: Any, expected: Any) -> float:

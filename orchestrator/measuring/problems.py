@@ -1,45 +1,32 @@
 """A problem is a kernel's inputs and expected outputs at one size. Neighbouring points share one."""
 
 import math
-import uuid
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import psutil
 
+from orchestrator.devices.node import inherited_environment
 from orchestrator.errors import PointError
-from orchestrator.measuring.arrays import MemoryFile, StoredArray, whole_pages
+from orchestrator.kinds.shared.arrays import ArraySet
 from orchestrator.model.arguments import DTYPES, Argument
 from orchestrator.model.calls import Call
 from orchestrator.model.settings import MeasureSettings
 from orchestrator.processes.service import Service
+from orchestrator.processes.supervisor import Supervisor
 
 # A short `measure.timeout` is meant for the kernel, not for the reference's imports.
 _LEAST_REFERENCE_SECONDS = 60
+_REFERENCE = "orchestrator.measuring.reference:ReferenceProcess"
+# Idle BLAS and OpenMP threads spin for a while, which would disturb the timing that follows.
+_QUIET_THREADS = {"OPENBLAS_THREAD_TIMEOUT": "4", "OMP_WAIT_POLICY": "passive"}
 
 
-class ArraySet(dict[str, StoredArray]):
-    """Keeps its files alive."""
-
-    def __init__(self, layouts: Iterable[Argument]) -> None:
-        self._files = {layout: MemoryFile(whole_pages(layout)) for layout in layouts}
-        super().__init__(
-            {layout.name: StoredArray(layout, file.path) for layout, file in self._files.items()}
-        )
-        self.token = uuid.uuid4().hex
-
-    @cached_property
-    def arrays(self) -> dict[str, Any]:
-        """Mapped once, for all the points that are checked against them."""
-        return {name: stored.array() for name, stored in self.items()}
-
-
-class Problem:
+class ProblemArrays:
     def __init__(self, call: Call) -> None:
-        self._outputs = [argument for argument in call.arguments if argument.is_output]
+        self._outputs = call.outputs
         self.inputs = ArraySet(argument for argument in call.arguments if argument.has_contents)
         self.expected = ArraySet(map(_widened, self._outputs)) if call.reference else None
 
@@ -49,21 +36,25 @@ class Problem:
         return ArraySet(self._outputs)
 
 
-class Problems:
+class ProblemCache:
     """Keeps the problems of the current batch, and any of the batch before that it shares."""
 
-    def __init__(self, oracle: Service, folder_of: Callable[[str], Path], settings: MeasureSettings) -> None:
-        self._oracle, self._folder_of, self._settings = oracle, folder_of, settings
-        self._made: dict[object, Problem | PointError] = {}
+    def __init__(
+        self, supervisor: Supervisor, folder_of: Callable[[str], Path], settings: MeasureSettings
+    ) -> None:
+        self._folder_of, self._settings = folder_of, settings
+        self._reference = Service(supervisor, _REFERENCE, inherited_environment() | _QUIET_THREADS)
+        self._reference.start()
+        self._made: dict[object, ProblemArrays | PointError] = {}
 
     def keep_only(self, calls: Iterable[tuple[str, Call]]) -> None:
         wanted = {_identity(kernel, call) for kernel, call in calls}
         self._made = {key: problem for key, problem in self._made.items() if key in wanted}
 
     def tokens(self) -> list[str]:
-        return [problem.inputs.token for problem in self._made.values() if isinstance(problem, Problem)]
+        return [problem.inputs.token for problem in self._made.values() if isinstance(problem, ProblemArrays)]
 
-    def get(self, kernel: str, call: Call) -> Problem:
+    def get(self, kernel: str, call: Call) -> ProblemArrays:
         key = _identity(kernel, call)
         if key not in self._made:
             try:
@@ -77,9 +68,9 @@ class Problems:
             raise problem
         return problem
 
-    def _make(self, kernel: str, call: Call) -> Problem:
+    def _make(self, kernel: str, call: Call) -> ProblemArrays:
         _require_memory(call)
-        problem = Problem(call)
+        problem = ProblemArrays(call)
         folder = str(self._folder_of(kernel))
         self._ask("making the inputs", "fill_inputs", folder, dict(problem.inputs), self._settings.seed)
         if problem.expected is not None:
@@ -93,7 +84,7 @@ class Problems:
 
     def _ask(self, step: str, method: str, *arguments: object) -> None:
         try:
-            self._oracle.call(
+            self._reference.call(
                 method, *arguments, timeout=max(self._settings.timeout, _LEAST_REFERENCE_SECONDS)
             )
         except PointError as error:

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from orchestrator.errors import PointError
-from orchestrator.measuring.runner import Round, Runner
+from orchestrator.kinds.shared.runner import Round, Runner
+from orchestrator.model.observations import Observation
 from orchestrator.model.settings import MeasureSettings
 from orchestrator.statistics.intervals import median_interval
 from orchestrator.statistics.verdicts import compare_paired
@@ -19,9 +20,13 @@ _COSTLY = 2  # A point that has used this many budgets leaves the rounds before 
 
 @dataclass(eq=False)
 class Measurement:
+    """What is known of one point while its batch is measured."""
+
     runner: Runner
+    code_key: str = ""
     rounds: list[Round] = field(default_factory=list)
     medians: dict[str, list[float]] = field(default_factory=dict)  # one for each round, by region
+    observations: list[Observation] = field(default_factory=list)
     failure: PointError | None = None
     spent: float = 0.0
     waited: float = 0.0

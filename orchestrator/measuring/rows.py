@@ -2,176 +2,154 @@
 
 import math
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
 from statistics import fmean, median
-from typing import Any
 
-from orchestrator.errors import PointError
+from msgspec.structs import asdict, replace
+
+from orchestrator.errors import PointError, WrongOutputError
+from orchestrator.kinds.shared.runner import Round
 from orchestrator.measuring.rounds import Measurement
-from orchestrator.measuring.runner import Job, Round, Runner
-from orchestrator.model.calls import Amounts, Call
 from orchestrator.model.points import Point
 from orchestrator.model.rows import Row
+from orchestrator.model.workload import Workload
 from orchestrator.statistics.intervals import median_interval
 from orchestrator.statistics.verdicts import compare_paired
-from orchestrator.store.schema import BUSY_SWITCHES_PER_SECOND
-from orchestrator.toolchains.cache import Build
 
+# Above this rate of involuntary context switches in a thread, other work was taking its core.
+_BUSY_SWITCHES_PER_SECOND = 50
 _CHECK_NOTES = {
     "baseline": "checked against the baseline's output, for lack of a reference",
     "unchecked": "unchecked: there is no reference or other check for its output",
 }
 
 
-@dataclass(frozen=True)
-class Heading:
-    """What is known of a point's rows before it is measured."""
-
-    point: Point
-    baseline: Point | None
-    regions: Sequence[str]
-    facts: Mapping[str, Any]
-
-    def values(self, region: str) -> dict[str, Any]:
-        ids = {"point_id": self.point.id, "baseline_id": self.baseline.id if self.baseline else ""}
-        stamp = {"region": region, "measured_at": time.time(), "verdict": "unclear"}
-        return {**self.point.coordinates(), **ids, **stamp, **self.facts}
+def planned_rows(workload: Workload, point: Point, baseline: Point | None) -> list[Row]:
+    """One for each region, with what the plan alone says."""
+    row = replace(
+        Row.from_columns(point.coordinates()),
+        device_kind=workload.device_kinds[point.device],
+        point_id=point.id,
+        baseline_id=baseline.id if baseline else "",
+        measured_at=time.time(),
+        verdict="unclear",
+    )
+    return [replace(row, region=region) for region in workload.regions(point)]
 
 
-def occupancy_facts(build: Build, call: Call) -> dict[str, Any]:
-    """Those of the least occupied launch. They need no GPU."""
-    from orchestrator.evidence.occupancy import occupancy
-
-    launches = call.launches if build.evidence else ()
-    found = [occupancy(build.evidence, one.entry, math.prod(one.block), one.shared_bytes) for one in launches]
-    least = min(filter(None, found), default=None)
-    return {"occupancy": least[0], "occupancy_limit": least[1]} if least else {}
+def failed_rows(rows: Sequence[Row], failure: PointError) -> list[Row]:
+    error = failure.error if isinstance(failure, WrongOutputError) else math.nan
+    return [replace(row, status=failure.status, message=failure.message, error=error) for row in rows]
 
 
-def failed_rows(heading: Heading, failure: PointError) -> list[Row]:
-    outcome = {"status": failure.status, "message": failure.message, "error": getattr(failure, "error", None)}
-    return [Row.from_columns(heading.values(region) | outcome) for region in heading.regions]
-
-
-def measured_rows(heading: Heading, measurement: Measurement, baseline: Measurement | None) -> list[Row]:
+def measured_rows(rows: Sequence[Row], measurement: Measurement, baseline: Measurement | None) -> list[Row]:
     runner = measurement.runner
-    heading = replace(heading, facts={**heading.facts, **runner.facts})
+    rows = [replace(row, checked_against=runner.checked_against, ran_on=runner.ran_on) for row in rows]
     if measurement.failure:
-        return failed_rows(heading, measurement.failure)
-    conditions = _conditions(measurement)
-    if (baseline and baseline.failure) or len(measurement.rounds) < runner.job.settings.min_rounds:
-        conditions["point_key"] = ""  # It lacks its pair or its interval, so it is never reused.
-    notes = [*runner.notes, *_caveats(measurement, conditions)]
-    rows = []
-    for region in heading.regions:
-        own = median_interval(measurement.medians[region])
-        values = heading.values(region) | conditions | _rates(runner.job.call.work[region], own.estimate)
-        values |= {"status": "ok", "time": own.estimate, "time_lo": own.lo, "time_hi": own.hi}
-        series = {**runner.series, **_samples("sample", measurement.rounds, region)}
-        missing_pair = []
-        if measurement is baseline:
-            bound = math.nan if math.isnan(own.lo) else 1.0
-            values |= {"ratio": 1.0, "ratio_lo": bound, "ratio_hi": bound, "verdict": "baseline"}
-        elif baseline and (pairs := measurement.pairs(baseline, region)):
-            ratio, verdict = compare_paired(*pairs, runner.job.settings.threshold)
-            verdict = _final_verdict(verdict, runner, baseline.runner)
-            values |= {
-                "ratio": ratio.estimate,
-                "ratio_lo": ratio.lo,
-                "ratio_hi": ratio.hi,
-                "verdict": verdict,
-            }
-            series |= _samples("paired", baseline.rounds[: len(pairs[1])], region)
-        else:
-            missing_pair = [
-                f"no ratio: its baseline {'has no time' if heading.baseline else 'is not in the sweep'}"
-            ]
-        rows.append(Row.from_columns(values | series | {"message": "; ".join([*notes, *missing_pair])}))
-    return rows
+        return failed_rows(rows, measurement.failure)
+    if (baseline and baseline.failure) or len(measurement.rounds) < runner.settings.min_rounds:
+        rows = [replace(row, point_key="") for row in rows]  # It lacks its pair or interval: never reuse it.
+    return [
+        _compared(_timed(_with_conditions(row, measurement), measurement), measurement, baseline)
+        for row in rows
+    ]
 
 
-def _final_verdict(timed: str, runner: Runner, baseline: Runner) -> str:
-    if _is_same_code(runner.job, baseline.job):
-        return "same"
-    is_too_coarse = max(runner.resolution, baseline.resolution) > runner.job.settings.threshold
-    return "unclear" if timed == "same" and is_too_coarse else timed
-
-
-def _is_same_code(job: Job, other: Job) -> bool:
-    """The same machine code, called in the same way in the same surroundings."""
-
-    def surroundings(of: Job) -> object:
-        toolchain = of.bench.workload.toolchains[of.point.toolchain]
-        point, call = of.point, of.call
-        program = (of.variant, of.bench.workload.names(point)) if of.variant.run else None
-        libraries = sorted(found for name, found in of.build.dependencies.items() if ".so" in name)
-        launches = (call.arguments, call.passed, call.entry, call.launches, of.variant.kind, program)
-        return (
-            point.kernel,  # Another kernel's inputs can differ although its manifest reads the same.
-            point.device,
-            point.threads,
-            point.ranks,
-            point.env,
-            toolchain.env,
-            toolchain.modules,
-            libraries,
-            launches,
-        )
-
-    same_hash = bool(job.build.code_hash) and job.build.code_hash == other.build.code_hash
-    return job.settings.same_code and same_hash and surroundings(job) == surroundings(other)
-
-
-def _conditions(measurement: Measurement) -> dict[str, Any]:
-    job, rounds = measurement.runner.job, measurement.rounds
+def _with_conditions(row: Row, measurement: Measurement) -> Row:
+    runner, rounds = measurement.runner, measurement.rounds
+    threads, cores = row.threads * row.ranks, len(runner.place.cores)
     clocks = [taken.gpu_clock_mhz for taken in rounds if taken.gpu_clock_mhz is not None]
     switches = [taken.context_switches for taken in rounds if taken.context_switches is not None]
-    return {
-        "rounds": len(rounds),
-        "calls": rounds[-1].calls,
-        "throttled": int(any(taken.throttled for taken in rounds)),
-        "oversubscribed": int(job.point.threads * job.point.ranks > len(job.place.cores)),
-        "shared_cores": int(job.place.shared),
-        "interrupted": int(_was_interrupted(measurement)),
-        "gpu_clock_mhz": median(clocks) if clocks else None,
-        "context_switches": fmean(switches) if switches else None,
-    }
-
-
-def _caveats(measurement: Measurement, conditions: Mapping[str, Any]) -> list[str]:
-    job = measurement.runner.job
-    threads, cores = job.point.threads * job.point.ranks, len(job.place.cores)
+    row = replace(
+        row,
+        rounds=len(rounds),
+        calls=rounds[-1].calls,
+        throttled=int(any(taken.throttled for taken in rounds)),
+        oversubscribed=int(threads > cores),
+        shared_cores=int(runner.place.shared),
+        interrupted=int(_was_interrupted(measurement)),
+        gpu_clock_mhz=median(clocks) if clocks else math.nan,
+        context_switches=fmean(switches) if switches else math.nan,
+    )
     caveats = {
-        "throttled: the GPU's clock stayed low while it was timed": conditions["throttled"],
-        f"oversubscribed: {threads} threads on {cores} cores": conditions["oversubscribed"],
-        "another run was measuring on this node": job.place.shared and not job.settings.share_node,
-        "interrupted: other work took its core during most rounds": _was_interrupted(measurement),
-        "measure.timeout left too few rounds": conditions["rounds"] < job.settings.min_rounds,
+        "throttled: the GPU's clock stayed low while it was timed": row.throttled,
+        f"oversubscribed: {threads} threads on {cores} cores": row.oversubscribed,
+        "another run was measuring on this node": row.shared_cores and not runner.settings.share_node,
+        "interrupted: other work took its core during most rounds": row.interrupted,
+        "measure.timeout left too few rounds": row.rounds < runner.settings.min_rounds,
     }
-    check = _CHECK_NOTES.get(measurement.runner.facts.get("checked_against", ""))
-    return [note for note, holds in caveats.items() if holds] + ([check] if check else [])
+    held = [caveat for caveat, holds in caveats.items() if holds]
+    return _noted(row, *runner.notes, *held, _CHECK_NOTES.get(row.checked_against, ""))
+
+
+def _timed(row: Row, measurement: Measurement) -> Row:
+    own = median_interval(measurement.medians[row.region])
+    work = measurement.runner.call.work[row.region]
+    times, rounds = _samples(measurement.rounds, row.region)
+
+    def rate(amount: float | None, unit: float) -> float:
+        return math.nan if amount is None else amount / unit / own.estimate
+
+    return replace(
+        row,
+        status="ok",
+        error=measurement.runner.error,
+        code_key=measurement.code_key,
+        time=own.estimate,
+        time_lo=own.lo,
+        time_hi=own.hi,
+        gflops=rate(work.flops, 1e9),
+        gbps=rate(work.bytes, 1e9),
+        item_rate=rate(work.items, 1),
+        item_unit=work.item_unit,
+        sample_time=times,
+        sample_round=rounds,
+        observed={name: value for found in measurement.observations for name, value in asdict(found).items()},
+    )
+
+
+def _compared(row: Row, measurement: Measurement, baseline: Measurement | None) -> Row:
+    if measurement is baseline:
+        bound = math.nan if math.isnan(row.time_lo) else 1.0
+        return replace(row, ratio=1.0, ratio_lo=bound, ratio_hi=bound, verdict="baseline")
+    if not (baseline and (pairs := measurement.pairs(baseline, row.region))):
+        return _noted(
+            row, f"no ratio: its baseline {'has no time' if row.baseline_id else 'is not in the sweep'}"
+        )
+    threshold = measurement.runner.settings.threshold
+    ratio, verdict = compare_paired(*pairs, threshold)
+    if measurement.code_key and measurement.code_key == baseline.code_key:
+        verdict = "same"
+    elif verdict == "same" and max(measurement.runner.resolution, baseline.runner.resolution) > threshold:
+        verdict = "unclear"
+    times, rounds = _samples(baseline.rounds[: len(pairs[1])], row.region)
+    return replace(
+        row,
+        ratio=ratio.estimate,
+        ratio_lo=ratio.lo,
+        ratio_hi=ratio.hi,
+        verdict=verdict,
+        paired_time=times,
+        paired_round=rounds,
+    )
+
+
+def _noted(row: Row, *caveats: str) -> Row:
+    return replace(row, message="; ".join(filter(None, (row.message, *caveats))))
 
 
 def _was_interrupted(measurement: Measurement) -> bool:
     """A call that outlasts a time slice on a busy core is steadily slow, so no interval would show it."""
 
     def is_hit(taken: Round) -> bool:
-        switches = (taken.context_switches or 0) / measurement.runner.job.point.threads
+        switches = (taken.context_switches or 0) / measurement.runner.point.threads
         seconds = median(next(iter(taken.times.values())))
-        return switches * taken.calls >= 1 and switches / seconds > BUSY_SWITCHES_PER_SECOND
+        return switches * taken.calls >= 1 and switches / seconds > _BUSY_SWITCHES_PER_SECOND
 
     return 2 * sum(map(is_hit, measurement.rounds)) > len(measurement.rounds)
 
 
-def _rates(work: Amounts, seconds: float) -> dict[str, Any]:
-    amounts = {"gflops": (work.flops, 1e9), "gbps": (work.bytes, 1e9), "item_rate": (work.items, 1.0)}
-    rates = {name: amount / unit / seconds for name, (amount, unit) in amounts.items() if amount is not None}
-    return {**rates, "item_unit": work.item_unit}
-
-
-def _samples(table: str, rounds: Sequence[Round], region: str) -> dict[str, Sequence[Any]]:
-    return {
-        f"{table}_time": [seconds for taken in rounds for seconds in taken.times[region]],
-        f"{table}_round": [index for index, taken in enumerate(rounds) for _ in taken.times[region]],
-    }
+def _samples(rounds: Sequence[Round], region: str) -> tuple[list[float], list[int]]:
+    """Each sample's time, and its round."""
+    times = [seconds for taken in rounds for seconds in taken.times[region]]
+    return times, [index for index, taken in enumerate(rounds) for _ in taken.times[region]]

@@ -1,14 +1,17 @@
-"""A kernel's arguments at one point: concrete types, shapes and values."""
+"""A kernel's arguments: as the manifest gives them, and as concrete types, shapes and values at one point."""
 
 import math
 import struct
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from orchestrator.errors import ConfigError, suggest
 from orchestrator.model.expressions import evaluate, fill
-from orchestrator.model.manifest import ArgSpec, Intent, Order
+from orchestrator.model.validation import require
+
+Intent = Literal["in", "out", "inout", "scratch"]
+Order = Literal["C", "F"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,26 @@ DTYPES: Mapping[str, DType] = {
 }
 INTEGER_POISON = 0xA5
 C_NAMES = {"float": "float32", "double": "float64", "int": "int32", "long": "int64", "size_t": "uint64"}
+
+
+@dataclass(frozen=True)
+class ArgSpec:
+    dtype: str
+    shape: tuple[str, ...] = ()
+    value: str | None = None
+    intent: Intent = "in"
+    fill: str | None = None
+    init: str | None = None
+    pitch: str | None = None
+    order: Order | None = None
+
+    def __post_init__(self) -> None:
+        require(bool(self.shape) != (self.value is not None), "", "give shape (an array) or value (a scalar)")
+        require(self.shape or self.intent == "in", "intent", "a scalar is passed by value; use shape: [1]")
+        require(self.fill is None or self.init is None, "", "give fill or init, not both")
+        has_contents = self.fill is not None or self.init is not None
+        require(not has_contents or self.shape, "", "fill and init are for arrays")
+        require(not has_contents or self.intent != "out", "intent", "`out` arrays are poisoned; use inout")
 
 
 @dataclass(frozen=True)
@@ -71,6 +94,9 @@ class Argument:
     @property
     def nbytes(self) -> int:
         return math.prod(self.allocated_shape) * DTYPES[self.dtype].itemsize
+
+    def allowed_error(self, tolerance: float | None) -> float:
+        return DTYPES[self.dtype].tolerance if tolerance is None else tolerance
 
     def packed_value(self) -> bytes:
         parts = (self.value, 0) if self.dtype.startswith("complex") else (self.value,)

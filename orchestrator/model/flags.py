@@ -1,13 +1,13 @@
 """Flag sets: text as the user wrote it, split like a shell would but never run by one."""
 
-import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import cache
 
 from orchestrator.errors import ConfigError
 
-_TARGET_FLAG = re.compile(r"(?:-arch|--gpu-architecture|-gencode|--generate-code)[= ]\S*?(\w+)\]?(?: |$)")
+FlagSets = tuple[str, ...] | Mapping[str, tuple[str, ...]]  # for every toolchain, or by toolchain
+
 _CUT_AT_A_COMMA = ("-Wl", "-Wa", "-Wp")
 
 
@@ -17,11 +17,6 @@ def split_flags(text: str) -> tuple[str, ...]:
         return tuple(shlex.split(text))
     except ValueError as error:
         raise ConfigError(f"cannot split the flags {text!r}: {error}") from None
-
-
-def target_in_flags(flags: Sequence[str]) -> str | None:
-    found = _TARGET_FLAG.findall(" ".join(flags))
-    return found[-1] if found else None
 
 
 def flag_set_problem(text: str) -> str | None:

@@ -4,16 +4,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from orchestrator.model.flags import FlagSets
 from orchestrator.model.validation import require
 from orchestrator.statistics.verdicts import DEFAULT_THRESHOLD
-
-Language = Literal["c", "cpp", "fortran", "cuda", "python"]
-
-_LANGUAGES_OF_KIND: Mapping[str, tuple[Language, ...]] = {
-    "nvrtc": ("cuda",),
-    "nvcc": ("cuda",),
-    "python": ("python",),
-}
 
 
 @dataclass(frozen=True)
@@ -56,7 +49,7 @@ class MeasureSettings:
 
 @dataclass(frozen=True)
 class ToolchainSettings:
-    kind: str = "host"  # the module of orchestrator.toolchains that drives it
+    kind: str = "host"  # the file of orchestrator.toolchains.kinds that drives it
     cc: str | None = None
     cxx: str | None = None
     fc: str | None = None
@@ -68,7 +61,6 @@ class ToolchainSettings:
     def compiler(self, language: str) -> str | None:
         return {"c": self.cc, "cpp": self.cxx, "fortran": self.fc, "cuda": self.cxx or self.cc}.get(language)
 
-    @property
-    def languages(self) -> tuple[str, ...]:
-        host = tuple(language for language in ("c", "cpp", "fortran") if self.compiler(language))
-        return _LANGUAGES_OF_KIND.get(self.kind, host)
+    def own_flags(self, sets: FlagSets, name: str) -> tuple[str, ...]:
+        """The flag sets that are meant for this toolchain, which has this name."""
+        return (sets.get(name) or sets.get(self.extends or "", ())) if isinstance(sets, Mapping) else sets

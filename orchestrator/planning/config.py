@@ -1,9 +1,7 @@
 """The whole configuration of a run, validated."""
 
-import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from orchestrator.errors import suggest
 from orchestrator.model.settings import MeasureSettings, ToolchainSettings
@@ -11,6 +9,8 @@ from orchestrator.model.validation import require
 from orchestrator.planning.cluster_settings import ClusterSettings, SubmitSettings
 from orchestrator.planning.search_settings import SearchSettings
 from orchestrator.planning.sweep import Sweep
+from orchestrator.seams import module_names
+from orchestrator.toolchains.base import toolchain_class
 
 
 @dataclass(frozen=True)
@@ -31,12 +31,12 @@ class Config:
 
     def __post_init__(self) -> None:
         require(self.store.strip(), "store", "is empty; give a folder or an s3:// URL")
-        _require_module("cluster.kind", self.cluster.kind, "cluster/backends")
+        _require_module("cluster.kind", self.cluster.kind, "orchestrator.cluster.backends")
         object.__setattr__(self, "toolchain", {n: self._with_kind(t) for n, t in self.toolchain.items()})
         for name, toolchain in self.toolchain.items():
             key = f"toolchain.{name}"
-            _require_module(f"{key}.kind", toolchain.kind, "toolchains/kinds")
-            if not toolchain.languages:
+            _require_module(f"{key}.kind", toolchain.kind, "orchestrator.toolchains.kinds")
+            if not toolchain_class(toolchain).languages(toolchain):
                 others = suggest(name, self.toolchain.keys() - {name})
                 require(False, key, f"a new toolchain needs cc, cxx or fc. {others}")
             if toolchain.extends and toolchain.extends not in self.toolchain:
@@ -45,11 +45,13 @@ class Config:
     def _with_kind(self, toolchain: ToolchainSettings) -> ToolchainSettings:
         """A toolchain is driven like the one that it extends."""
         parent = self.toolchain.get(toolchain.extends or "")
-        return replace(toolchain, kind=parent.kind) if parent and toolchain.kind == "host" else toolchain
+        return (
+            replace(toolchain, kind=parent.kind)
+            if parent and toolchain.kind == ToolchainSettings.kind
+            else toolchain
+        )
 
 
-def _require_module(key: str, name: str, folder: str) -> None:
-    """A seam's kinds are the files in its folder."""
-    kinds = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parents[1] / folder)])]
-    if name not in kinds:
+def _require_module(key: str, name: str, package: str) -> None:
+    if name not in (kinds := module_names(package)):
         require(False, key, f"unknown kind '{name}'. {suggest(name, kinds)}")

@@ -10,14 +10,10 @@ from orchestrator.model.kernel import Kernel
 def names_used(kernel: Kernel, variant_name: str) -> set[str]:
     manifest = kernel.manifest
     variant = manifest.variants[variant_name]
-    args = [] if variant.run else [*manifest.args.values(), *variant.scratch.values()]
-    expressions: list[str | None] = [t for arg in args for t in (*arg.shape, arg.value, arg.fill, arg.pitch)]
-    for launch in variant.all_launches:
-        expressions += [*launch.grid, *launch.block, launch.shared_bytes]
-    for work in (manifest, variant, *variant.timings.values()):
-        expressions += [work.flops, work.bytes, work.items.count if work.items else None]
-    texts = [arg.dtype for arg in args] + [launch.entry for launch in variant.launches]
-    texts += [variant.entry or "", *variant.program_texts(), *_flat(variant.flags), *_flat(variant.link)]
+    args = variant.arg_specs(manifest).values()
+    expressions = [text for arg in args for text in (*arg.shape, arg.value, arg.fill, arg.pitch)]
+    expressions += [*manifest.amounts(), *variant.expressions()]
+    texts = [*(arg.dtype for arg in args), *variant.templates()]
     try:
         used = {name for text in filter(None, expressions) for name in expression(text).names}
         used |= {name for text in texts for name in placeholder_names(text)}
@@ -42,7 +38,3 @@ def problem_axes(kernels: Iterable[Kernel], *, scalars: bool = True) -> set[str]
         names.update(name for arg in args for name in placeholder_names(arg.dtype))
         names.update(*(kernel.function_parameters[arg.init] or () for arg in args if arg.init))
     return {"size", *(f"param_{name}" for name in names)}
-
-
-def _flat(sets: Iterable[str] | dict[str, tuple[str, ...]]) -> list[str]:
-    return [text for texts in sets.values() for text in texts] if isinstance(sets, dict) else list(sets)

@@ -6,14 +6,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from orchestrator.model.calls import Workload
-from orchestrator.model.flags import split_flags, target_in_flags
-from orchestrator.model.kernel import Kernel, find_kernel, load_kernel
+from orchestrator.model.flags import split_flags
+from orchestrator.model.kernel import Kernel
 from orchestrator.model.points import Batch, Point, apart_from
 from orchestrator.model.rows import NAMED_PREFIXES
 from orchestrator.model.validation import require
+from orchestrator.model.workload import Workload
 from orchestrator.planning.cases import case_axes
 from orchestrator.planning.config import Config
+from orchestrator.planning.kernel import find_kernel, load_kernel
 from orchestrator.planning.names import names_used, problem_axes
 from orchestrator.planning.pairing import make_batches, read_baseline
 from orchestrator.planning.problems import separating_axes
@@ -22,6 +23,7 @@ from orchestrator.planning.slicing import Slicer
 from orchestrator.planning.space import Slice
 from orchestrator.planning.sweep import MAX_POINTS, Axes
 from orchestrator.store.schema import ColumnType
+from orchestrator.toolchains.base import toolchain_class
 
 # Past this, an even spread and the largest are checked. A mistake at another point fails that point.
 _CALLS_CHECKED = 10_000
@@ -92,8 +94,10 @@ def make_plan(config: Config) -> Plan:
     ]
     notes += _idle_axes(config, slices)
     by_name = {kernel.name: kernel for kernel in kernels.values()}
+    kinds = config.cluster.device_kinds()
+    platforms = {by_name[s.kernel].manifest.variants[s.variant].platforms[kinds[s.device]] for s in slices}
     workload = Workload(
-        by_name, config.toolchain, config.cluster.device_kinds(), config.measure, config.build_cache
+        by_name, config.toolchain, kinds, config.measure, config.build_cache, tuple(sorted(platforms))
     )
     rules, baseline = Rules(config.sweep.where, slices), read_baseline(config.sweep)
     if "kernel" in baseline:
@@ -157,7 +161,6 @@ def _check_calls(workload: Workload, points: list[Point]) -> None:
         (p.kernel, p.variant, p.flags): p for p in points if p.params and ("-D" in p.flags or "-U" in p.flags)
     }.values():
         workload.build_spec(point)
-    for point in {(point.target, point.flags): point for point in points if point.target}.values():
-        names_a_target = target_in_flags(split_flags(point.flags))
-        is_nvidia = "cuda" in workload.toolchains[point.toolchain].languages
-        require(not (names_a_target and is_nvidia), "sweep.target", f"the flags '{point.flags}' name one too")
+    for toolchain, flags in {(point.toolchain, point.flags): None for point in points if point.target}:
+        named = toolchain_class(workload.toolchains[toolchain]).target_in(split_flags(flags))
+        require(not named, "sweep.target", f"the flags '{flags}' name one too")

@@ -4,17 +4,19 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from typing import Any
 
+from orchestrator.devices import platforms
 from orchestrator.errors import ConfigError, suggest
-from orchestrator.model.calls import for_toolchain
+from orchestrator.model.flags import FlagSets
 from orchestrator.model.kernel import Kernel
-from orchestrator.model.manifest import RESERVED_NAMES, VariantSpec
+from orchestrator.model.manifest import RESERVED_NAMES
+from orchestrator.model.nodes import DeviceKind
 from orchestrator.model.validation import require
+from orchestrator.model.variants import VariantSpec
 from orchestrator.planning.config import Config
 from orchestrator.planning.names import names_used
 from orchestrator.planning.space import Slice
-from orchestrator.planning.sweep import Axes, FlagSets, listed
-
-_HOST_ONLY_ENV = ("OMP_", "GOMP_", "KMP_")
+from orchestrator.planning.sweep import Axes, listed
+from orchestrator.toolchains.base import Toolchain, toolchain_class
 
 
 class Slicer:
@@ -27,7 +29,7 @@ class Slicer:
     def slices(self) -> list[Slice]:
         self._check_names()
         chosen = [choice for kernel in self._kernels for choice in self._choices(kernel)]
-        has_host_compiler = any(self._config.toolchain[choice[3]].kind == "host" for choice in chosen)
+        has_host_compiler = any(self._driver(toolchain).is_host_compiler for *_, toolchain in chosen)
         return [self._slice(*choice, has_host_compiler) for choice in chosen]
 
     def _check_names(self) -> None:
@@ -66,7 +68,7 @@ class Slicer:
 
     def _toolchains(self, kernel: Kernel, name: str) -> list[str]:
         variant, axes = kernel.manifest.variants[name], self._axes
-        for unknown in {*variant.toolchain, *_keys(variant.flags), *_keys(variant.link)} - {
+        for unknown in {*variant.toolchain, *_keys(variant.flags), *_keys(variant.link_flags)} - {
             *self._config.toolchain
         }:
             hint = suggest(unknown, self._config.toolchain)
@@ -77,7 +79,7 @@ class Slicer:
         able = list(self._able(variant, asked))
         if able:
             return able
-        if axes.toolchain and not axes.variant and variant.kind != "python":
+        if axes.toolchain and not axes.variant and variant.is_compiled:
             self._notes.append(f"{kernel.name}/{name} is left out: no toolchain of this sweep builds it.")
             return []
         default = list(self._able(variant, variant.toolchain or self._config.toolchain))[:1]
@@ -85,56 +87,52 @@ class Slicer:
             raise ConfigError(f"{kernel.manifest_path}: variants.{name}: no toolchain builds these sources")
         return default
 
+    def _driver(self, toolchain: str) -> type[Toolchain]:
+        return toolchain_class(self._config.toolchain[toolchain])
+
     def _able(self, variant: VariantSpec, names: Iterable[str]) -> Iterator[str]:
         for name in names:
-            toolchain = self._config.toolchain[name]
-            if variant.toolchain and not {name, toolchain.extends} & set(variant.toolchain):
-                continue
-            if variant.run:
-                is_for_nvcc = toolchain.kind == "nvcc" and "gpu" in variant.device_kinds
-                able = toolchain.kind == "host" or is_for_nvcc or bool(variant.toolchain)
-            elif "cuda" in variant.languages:
-                able = "cuda" in toolchain.languages and (variant.kind == "cuda" or toolchain.kind != "nvrtc")
-            else:
-                able = variant.languages <= set(toolchain.languages)
-            if able:
+            settings = self._config.toolchain[name]
+            is_allowed = not variant.toolchain or {name, settings.extends} & set(variant.toolchain)
+            # Only a program itself knows which compilers its commands can use.
+            is_chosen = variant.commands and variant.toolchain
+            if is_allowed and (is_chosen or self._driver(name).can_build(settings, variant)):
                 yield name
 
     def _slice(
         self, kernel: Kernel, name: str, device: str, toolchain: str, has_host_compiler: bool
     ) -> Slice:
         axes, variant, used = self._axes, kernel.manifest.variants[name], names_used(kernel, name)
-        settings = self._config.toolchain[toolchain]
-        on_cpu = self._config.cluster.device_kinds()[device] == "cpu"
+        settings, driver = self._config.toolchain[toolchain], self._driver(toolchain)
+        device_kind = self._config.cluster.device_kinds()[device]
 
         def own(sets: FlagSets) -> tuple[str, ...]:
             # A plain list belongs to the host compilers, if the sweep has any.
-            is_for_others = has_host_compiler and settings.kind != "host" and not isinstance(sets, Mapping)
-            is_compiled = variant.kind != "python" and (variant.build or not variant.run)
+            is_for_others = (
+                has_host_compiler and not driver.is_host_compiler and not isinstance(sets, Mapping)
+            )
             return (
-                listed(for_toolchain(sets, toolchain, settings)) if is_compiled and not is_for_others else ()
+                listed(settings.own_flags(sets, toolchain))
+                if variant.takes_flags and not is_for_others
+                else ()
             )
 
-        if (
-            axes.flags
-            and not own(axes.flags)
-            and settings.kind == "host"
-            and not variant.run
-            and "-O" not in str(variant.flags)
-        ):
+        lacks_flags = axes.flags and not own(axes.flags) and "-O" not in str(variant.flags)
+        if lacks_flags and driver.is_host_compiler and not variant.commands:
             self._notes.append(f"sweep.flags has none for {toolchain}, so it builds without optimisation.")
-        takes_target = "cuda" in settings.languages or "target" in used
+        takes_target = driver.takes_target(variant, device_kind) or "target" in used
         values: dict[str, tuple[Any, ...]] = {
             "size": listed(axes.size),
-            "threads": listed(axes.threads) if on_cpu else (1,),
+            "threads": listed(axes.threads) if device_kind == "cpu" else (1,),
             "ranks": listed(axes.ranks) if "ranks" in used else (1,),
             "target": (listed(axes.target) if takes_target else ()) or ("",),
             "flags": own(axes.flags) or ("",),
             **self._params(kernel, name, used),
         }
-        for variable, options in axes.env.items():
-            if not variable.startswith("CUDA_" if on_cpu else () if variant.run else _HOST_ONLY_ENV):
-                values[f"env_{variable}"] = listed(options)
+        foreign = _foreign_variables(variant, device_kind)
+        values |= {
+            f"env_{n}": listed(options) for n, options in axes.env.items() if not n.startswith(foreign)
+        }
         return Slice(kernel.name, name, device, toolchain, values, own(axes.toggles))
 
     def _params(self, kernel: Kernel, variant: str, used: set[str]) -> dict[str, tuple[Any, ...]]:
@@ -142,13 +140,21 @@ class Slicer:
         for name in dict.fromkeys([*manifest.params, *self._axes.params]):
             spec = manifest.param(name)
             is_anothers = name in self._declared and name not in manifest.params
-            is_macro = spec.macro and manifest.variants[variant].kind != "python" and not is_anothers
+            is_macro = spec.macro and manifest.variants[variant].is_compiled and not is_anothers
             if spec.applies_to(variant) and (is_macro or name in used):
                 default = spec.default_for(variant)
                 options = listed(self._axes.params.get(name, () if default is None else (default,)))
                 require(options, f"sweep.params.{name}", f"{kernel.name} has no default for it: give values")
                 values[f"param_{name}"] = options
         return values
+
+
+def _foreign_variables(variant: VariantSpec, device_kind: DeviceKind) -> tuple[str, ...]:
+    """How the variables begin that steer only other platforms. A program uses the host wherever it runs."""
+    used = {variant.platforms[device_kind], variant.platforms.get("cpu") if variant.commands else None}
+    return tuple(
+        prefix for name, other in platforms().items() if name not in used for prefix in other.variables
+    )
 
 
 def _keys(sets: FlagSets) -> tuple[str, ...]:

@@ -1,20 +1,16 @@
 """A sweep file, validated."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from orchestrator.model.flags import flag_set_problem
+from orchestrator.devices import platforms
+from orchestrator.model.flags import FlagSets, flag_set_problem
+from orchestrator.model.manifest import IDENTIFIER
 from orchestrator.model.validation import Scalar, require
 from orchestrator.store.schema import is_sweep_name
 
 MAX_POINTS = 2_000_000
-IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-
-_TARGET = re.compile(r"(sm|compute)_\d+[a-z]?")
-
-FlagSets = tuple[str, ...] | Mapping[str, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -74,7 +70,11 @@ class Axes:
                 if not 1 <= value <= limit:
                     require(False, axis, f"{value} is outside 1 to {limit:,}")
         for target in self.target:
-            require(_TARGET.fullmatch(target), "target", f"'{target}' is not like sm_90 or compute_80 (PTX)")
+            offering = [platform for platform in platforms().values() if platform.target_examples]
+            examples = " or ".join(platform.target_examples for platform in offering)
+            require(
+                any(p.is_target(target) for p in offering), "target", f"'{target}' is not like {examples}"
+            )
         for axis in ("params", "env"):
             for name in getattr(self, axis):
                 require(IDENTIFIER.fullmatch(name), axis, f"'{name}' is not a valid name")

@@ -1,9 +1,9 @@
 """What a sweep would build, measure and reuse, for a dry run."""
 
-import re
 from collections import Counter
 
 from orchestrator.driver.earlier import EarlierRuns
+from orchestrator.model.expressions import placeholder_names
 from orchestrator.model.points import Point, apart_from
 from orchestrator.model.text import table_lines
 from orchestrator.planning.plan import Plan
@@ -39,9 +39,7 @@ def _count_builds(plan: Plan, points: list[Point]) -> str:
         (kernel.name, name)
         for kernel in plan.workload.kernels.values()
         for name, variant in kernel.manifest.variants.items()
-        if re.search(
-            r"\{[^'}]*(size|threads|ranks)", str([variant.flags, variant.link, variant.build, variant.entry])
-        )
+        if any({"size", "threads", "ranks"} & placeholder_names(text) for text in variant.build_templates())
     }
     build_of = apart_from("size", "threads", "ranks", "env")
     candidates = {

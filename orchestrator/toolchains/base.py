@@ -1,6 +1,5 @@
 """What every toolchain provides."""
 
-import importlib
 import os
 import re
 import shlex
@@ -11,17 +10,20 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from string import Template
-from typing import Any
+from typing import Any, ClassVar
 
 from orchestrator.errors import PointError
-from orchestrator.model.calls import BuildSpec
+from orchestrator.model.builds import BuildDetails, BuildSpec
+from orchestrator.model.commands import Commands
 from orchestrator.model.evidence import Evidence
 from orchestrator.model.flags import split_flags
 from orchestrator.model.kernel import Kernel
-from orchestrator.model.manifest import VariantSpec
+from orchestrator.model.nodes import DeviceKind
 from orchestrator.model.settings import MeasureSettings, ToolchainSettings
+from orchestrator.model.variants import VariantSpec
 from orchestrator.processes.output import last_lines
 from orchestrator.processes.supervisor import Command, Supervisor
+from orchestrator.seams import implementation
 from orchestrator.toolchains.environment import toolchain_environment
 
 _ERROR_LINE = re.compile(r"\b(error|undefined reference|cannot find)\b", re.IGNORECASE)
@@ -46,6 +48,12 @@ class BuildJob:
     def variant(self) -> VariantSpec:
         return self.kernel.manifest.variants[self.spec.variant]
 
+    @property
+    def commands(self) -> Commands:
+        """Those of a program."""
+        assert self.variant.commands
+        return self.variant.commands
+
 
 @dataclass(frozen=True)
 class Compiled:
@@ -55,7 +63,7 @@ class Compiled:
     code_hash: str
     dependencies: Sequence[str]  # files that were read: absolute, or from the kernel's folder
     evidence: Evidence = field(default_factory=Evidence)
-    details: Mapping[str, Any] = field(default_factory=dict)  # what the runner needs, as JSON
+    details: BuildDetails = field(default_factory=BuildDetails)
 
 
 @dataclass(frozen=True)
@@ -73,13 +81,39 @@ class MissingToolError(PointError):
 
 
 class Toolchain(ABC):
-    """Methods are called from many threads. They raise PointError: `skipped` or `build_failed`."""
+    """A way to compile. Planning asks the class what it accepts, and workers have instances build.
+
+    An instance's methods are called from many threads. They raise PointError: `skipped` or `build_failed`.
+    """
+
+    # A sweep's flags that name no toolchain go to the host compilers, if it has any.
+    is_host_compiler: ClassVar[bool] = False
+    # Whether the compiler is part of the device's driver, so that a spec needs its `device_model`.
+    builds_on_device: ClassVar[bool] = False
 
     def __init__(
         self, name: str, settings: ToolchainSettings, measure: MeasureSettings, supervisor: Supervisor
     ) -> None:
         self.name, self.settings, self.measure, self.supervisor = name, settings, measure, supervisor
         self._identities: dict[str, Identity] = {}
+
+    @classmethod
+    def languages(cls, settings: ToolchainSettings) -> tuple[str, ...]:
+        return tuple(language for language in ("c", "cpp", "fortran") if settings.compiler(language))
+
+    @classmethod
+    def can_build(cls, settings: ToolchainSettings, variant: VariantSpec) -> bool:
+        return cls.is_host_compiler if variant.commands else variant.languages <= set(cls.languages(settings))
+
+    @classmethod
+    def takes_target(cls, variant: VariantSpec, device_kind: DeviceKind) -> bool:
+        """Whether the axis `target` applies. Without a value, a spec then gets its device's own."""
+        return False
+
+    @classmethod
+    def target_in(cls, flags: Sequence[str]) -> str | None:
+        """The target that these flags name by themselves."""
+        return None
 
     @abstractmethod
     def identify(self, kernel: Kernel, spec: BuildSpec) -> Identity: ...
@@ -152,11 +186,15 @@ class Toolchain(ABC):
         return finished.output
 
 
+def toolchain_class(settings: ToolchainSettings) -> type[Toolchain]:
+    found: type[Toolchain] = implementation("orchestrator.toolchains.kinds", settings.kind, Toolchain)
+    return found
+
+
 def make_toolchain(
     name: str, settings: ToolchainSettings, measure: MeasureSettings, supervisor: Supervisor
 ) -> Toolchain:
-    kind: type[Toolchain] = importlib.import_module(f"orchestrator.toolchains.kinds.{settings.kind}").Kind
-    return kind(name, settings, measure, supervisor)
+    return toolchain_class(settings)(name, settings, measure, supervisor)
 
 
 def build_failure(command: str, log: str) -> PointError:

@@ -11,11 +11,12 @@ import orchestrator
 from orchestrator.devices.cpu.cpus import cpu_identity
 from orchestrator.digest import digest, digest_bytes
 from orchestrator.errors import PointError
-from orchestrator.model.calls import BuildSpec, Workload
+from orchestrator.model.builds import Build, BuildSpec
 from orchestrator.model.kernel import Kernel
+from orchestrator.model.workload import Workload
 from orchestrator.processes.supervisor import Supervisor
 from orchestrator.toolchains.base import BuildJob, Toolchain, make_toolchain
-from orchestrator.toolchains.cache import Build, BuildCache, cache_folder
+from orchestrator.toolchains.cache import BuildCache, cache_folder
 
 _COMPILER_VARIABLES = (
     *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX"),
@@ -59,13 +60,19 @@ class Builder:
         kernel, variant = self._workload.kernels[spec.kernel], self._workload.variant(spec)
         toolchain = self.toolchain(spec.toolchain)
         variables = [toolchain.environment.get(name) for name in _COMPILER_VARIABLES]
-        if variant.run:
+        if commands := variant.commands:
             from orchestrator.toolchains.programs import ProgramToolchain
 
             toolchain = ProgramToolchain(toolchain)
         identity = toolchain.identify(kernel, spec)
         self.versions[spec.toolchain] = identity.version
-        asked = [spec, variant.source, variant.kind, variant.build, variant.clean, toolchain.settings.env]
+        asked = [
+            spec,
+            variant.source,
+            variant.kind,
+            commands and (commands.build, commands.clean),
+            toolchain.settings.env,
+        ]
         identity_key = digest(
             asked, identity.fingerprint, variables, cpu_identity(), self._workload.measure.evidence
         )

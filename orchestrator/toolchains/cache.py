@@ -8,38 +8,16 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from orchestrator.digest import digest_bytes
-from orchestrator.model.evidence import Evidence
+from orchestrator.model.builds import Build
 
 _RECORD = "build.json"
-
-
-@dataclass(frozen=True)
-class Build:
-    key: str
-    folder: str
-    image: str
-    image_digest: str
-    compiler: str
-    command: str
-    log: str
-    code_hash: str
-    dependencies: Mapping[str, str]  # file -> digest
-    evidence: Evidence
-    details: Mapping[str, Any]
-
-    @cached_property
-    def image_path(self) -> Path:
-        return Path(self.folder, self.image)
 
 
 def cache_folder(configured: str | None, fallback: Path) -> Path:
@@ -90,7 +68,7 @@ class BuildCache:
                 entry.unlink(missing_ok=True)
             shutil.rmtree(entry, ignore_errors=True)
         try:
-            if build.details.get("stays_in_place"):
+            if build.details.stays_in_place:
                 entry.symlink_to(build.folder)
                 self._in_place.add(Path(build.folder))
             else:

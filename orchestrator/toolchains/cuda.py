@@ -3,31 +3,39 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from orchestrator.devices.nvidia.targets import target_in_flags
 from orchestrator.errors import PointError
 from orchestrator.evidence.code_hash import code_hash
-from orchestrator.evidence.cuda import cuda_evidence
 from orchestrator.evidence.elf import is_elf
+from orchestrator.model.builds import BuildDetails
 from orchestrator.model.evidence import Evidence
-from orchestrator.model.flags import target_in_flags
-from orchestrator.model.nodes import Device
-from orchestrator.toolchains.base import BuildJob, Compiled
+from orchestrator.model.nodes import DeviceKind
+from orchestrator.model.settings import ToolchainSettings
+from orchestrator.model.variants import VariantSpec
+from orchestrator.toolchains.base import BuildJob, Compiled, Toolchain
 
 _ASSEMBLER_FLAG = re.compile(r"--?maxrregcount|(-Xptxas|--ptxas-options)(?!=-v$)")
+
+
+class CudaToolchain(Toolchain):
+    is_host_compiler = False
+
+    @classmethod
+    def languages(cls, settings: ToolchainSettings) -> tuple[str, ...]:
+        return ("cuda",)
+
+    @classmethod
+    def takes_target(cls, variant: VariantSpec, device_kind: DeviceKind) -> bool:
+        return True
+
+    @classmethod
+    def target_in(cls, flags: Sequence[str]) -> str | None:
+        return target_in_flags(flags)
 
 
 def exact_target_flags(target: str) -> list[str]:
     """For nvcc. Its `-arch=sm_80` would add PTX, which a newer GPU would run under the name sm_80."""
     return [f"-gencode=arch={target.replace('sm_', 'compute_')},code={target}"] if target else []
-
-
-def require_runnable(target: str, gpu: Device) -> None:
-    """Machine code runs on later GPUs of its generation, and PTX on all later ones. `90a` means 9.0 only."""
-    if parts := re.fullmatch(r"(sm|compute)_(\d+)([a-z]?)", target):
-        wanted, present = int(parts[2]), int(gpu.target.removeprefix("sm_"))
-        crosses_generations = parts[1] == "compute" and not parts[3]
-        last = wanted if parts[3] == "a" else present if crosses_generations else wanted // 10 * 10 + 9
-        if not wanted <= present <= last:
-            raise PointError("skipped", f"this {gpu.name} ({gpu.target}) cannot run code for {target}")
 
 
 def device_code(
@@ -40,11 +48,13 @@ def device_code(
     with_evidence: bool,
 ) -> Compiled:
     """Keeps a cubin or PTX. `symbols` maps each entry of the manifest to its name in the image."""
+    from orchestrator.evidence.cuda import cuda_evidence  # Planning imports this file, and needs none.
+
     target = target_in_flags(job.spec.flags) or job.spec.target
     name = "kernel.cubin" if is_elf(image) else "kernel.ptx"
     for flag in filter(_ASSEMBLER_FLAG.match, job.spec.flags if name.endswith(".ptx") else ()):
         raise PointError("skipped", f"{flag} has no effect on {target}: the driver assembles PTX without it")
     (job.output / name).write_bytes(image)
     evidence = cuda_evidence(image, log, target, symbols) if with_evidence else Evidence()
-    details = {"symbols": dict(symbols), "target": target}
+    details = BuildDetails(symbols=dict(symbols), target=target)
     return Compiled(name, command, log, code_hash(image), dependencies, evidence, details)

@@ -2,9 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\r\n]+)', re.MULTILINE)
+_FOLDER_FLAG = re.compile(r"(?:^|\0)(?:-I|--include-path)[=\0]?([^\0]+)")
+_HEADER_FLAG = re.compile(r"(?:^|\0)(?:-include|--pre-include)[=\0]([^\0]+)")
 _TRACED_FILE = re.compile(r"(?:-l\S+ \()?([^\s:][^:]*?\.(?:o|a|so)(?:\.\d+)*)\)?(?:\(.*\))?")
 
 
@@ -32,3 +35,21 @@ def runtime_folders(linked: Iterable[str]) -> list[str]:
     libraries = (Path(name).resolve() for name in linked if name[0] == "/" and ".so" in Path(name).suffixes)
     folders = dict.fromkeys(library.parent for library in libraries if library.is_file())
     return [str(folder) for folder in folders if folder.name != "stubs" and not any(folder.glob("libc.so*"))]
+
+
+def possible_includes(folder: Path, sources: Sequence[str], options: Sequence[str]) -> list[str]:
+    """All that a compiler which lists nothing could have read, apart from its own headers."""
+    joined = "\0".join(options)
+    search = _FOLDER_FLAG.findall(joined)
+    found: dict[str, None] = {}
+    unread = [*sources, *(f"{place}/{name}" for name in _HEADER_FLAG.findall(joined) for place in search)]
+    unread += _HEADER_FLAG.findall(joined)
+    while unread:
+        name = os.path.normpath(unread.pop())
+        if name not in found and (folder / name).is_file():
+            found[name] = None
+            headers = map(os.fsdecode, _INCLUDE.findall((folder / name).read_bytes()))
+            unread += [
+                str(Path(place, header)) for header in headers for place in (Path(name).parent, *search)
+            ]
+    return list(found)

@@ -1,7 +1,6 @@
 """Calls NVRTC. In children, builds run in parallel, and one that crashes or hangs can be ended."""
 
 import os
-import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,14 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from orchestrator.devices.nvidia.targets import target_in_flags
 from orchestrator.errors import PointError
-from orchestrator.model.flags import target_in_flags
 from orchestrator.toolchains.base import BuildJob, Compiled, build_failure
 from orchestrator.toolchains.cuda import device_code
-
-_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\r\n]+)', re.MULTILINE)
-_FOLDER_FLAG = re.compile(r"(?:^|\0)(?:-I|--include-path)[=\0]?([^\0]+)")
-_HEADER_FLAG = re.compile(r"(?:^|\0)(?:-include|--pre-include)[=\0]([^\0]+)")
+from orchestrator.toolchains.dependencies import possible_includes
 
 
 @dataclass(frozen=True)
@@ -62,7 +58,7 @@ class Nvrtc:
                 wanted = " or ".join(f"'{entry}'" for entry in job.spec.entries)
                 raise PointError(failure.status, f"the entry {wanted} is missing from the source:\n{failure}")
             raise failure
-        read = _included_files(job.folder, sources, options)
+        read = possible_includes(job.folder, sources, options)
         return device_code(job, result.image, result.symbols, command, result.log, read, with_evidence)
 
     def compile(self, folder: str, text: bytes, options: list[str], entries: Sequence[str]) -> NvrtcResult:
@@ -99,21 +95,3 @@ class Nvrtc:
         if size:
             getattr(self._api, f"nvrtcGet{what}")(program, content)
         return bytes(content)
-
-
-def _included_files(folder: Path, sources: Sequence[str], options: Sequence[str]) -> list[str]:
-    """NVRTC does not list what it read, so this lists all that it could have read outside the toolkit."""
-    joined = "\0".join(options)
-    search = _FOLDER_FLAG.findall(joined)
-    found: dict[str, None] = {}
-    unread = [*sources, *(f"{place}/{name}" for name in _HEADER_FLAG.findall(joined) for place in search)]
-    unread += _HEADER_FLAG.findall(joined)
-    while unread:
-        name = os.path.normpath(unread.pop())
-        if name not in found and (folder / name).is_file():
-            found[name] = None
-            headers = map(os.fsdecode, _INCLUDE.findall((folder / name).read_bytes()))
-            unread += [
-                str(Path(place, header)) for header in headers for place in (Path(name).parent, *search)
-            ]
-    return list(found)

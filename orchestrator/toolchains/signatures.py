@@ -13,8 +13,7 @@ from itertools import pairwise, takewhile
 
 from orchestrator.errors import PointError
 from orchestrator.evidence.parameters import Parameter, read_parameters
-from orchestrator.model.arguments import C_NAMES
-from orchestrator.model.manifest import ArgSpec
+from orchestrator.model.arguments import C_NAMES, ArgSpec
 from orchestrator.toolchains.base import BuildJob
 
 # Flags that choose macros, headers or the sizes of types, and words that are no flags but their operands.
@@ -83,8 +82,8 @@ class SignatureCheck:
 def _disagreement(job: BuildJob, parameters: Sequence[Parameter] | None) -> str:
     if parameters is None:
         return ""
-    specs = {**job.kernel.manifest.args, **job.variant.scratch}
-    passed = job.variant.args or tuple(specs)
+    specs = job.variant.arg_specs(job.kernel.manifest)
+    passed = job.variant.passed_args(job.kernel.manifest)
     macros = dict(re.findall(r"^-D(\w+)=(.*)$", "\n".join(job.spec.flags), re.MULTILINE))
     plain = takewhile(lambda parameter: parameter.passed != "otherwise", parameters)
     problems = [

@@ -5,9 +5,12 @@ from dataclasses import fields
 
 import pytest
 
-from orchestrator.model.manifest import ArgSpec, LaunchSpec, Manifest, ParamSpec, VariantSpec
+from orchestrator.kinds import variant_types
+from orchestrator.kinds.program.outputs import TimeSpec
+from orchestrator.kinds.shared.variants import LaunchSpec
+from orchestrator.model.arguments import ArgSpec
+from orchestrator.model.manifest import Manifest, ParamSpec
 from orchestrator.model.settings import ToolchainSettings
-from orchestrator.planning.programs import TimeSpec
 from tests.docs.pages import write_files
 from tests.support import REPOSITORY, TRIAD_C, TRIAD_REFERENCE, requires_tool
 
@@ -51,7 +54,7 @@ def test_the_sites_toolchains_get_their_languages(project):
 
 
 @pytest.mark.parametrize(
-    "record", [Manifest, VariantSpec, ArgSpec, ParamSpec, LaunchSpec, TimeSpec, ToolchainSettings]
+    "record", [Manifest, *variant_types(), ArgSpec, ParamSpec, LaunchSpec, TimeSpec, ToolchainSettings]
 )
 def test_every_key_is_documented(record):
     pages = "".join(

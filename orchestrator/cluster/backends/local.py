@@ -11,8 +11,8 @@ from orchestrator.cluster.base import Cluster
 from orchestrator.cluster.quiet import QUIET_DASK, worker_threads
 from orchestrator.cluster.security import temporary_security
 from orchestrator.devices.cpu import cpus
-from orchestrator.devices.nvidia.discovery import find_gpus
 from orchestrator.errors import ClusterError
+from orchestrator.model.nodes import Node
 from orchestrator.planning.plan import Plan
 
 # The worker shares this process, and each child that ends would wait 5 ms for the GIL by default.
@@ -25,6 +25,7 @@ class EmbeddedCluster(Cluster):
         workers = plan.config.cluster.workers
         sys.setswitchinterval(_SWITCH_SECONDS)
         self._has_worker = False
+        self._no_gpu_reason = "no GPU on this node"
         dask.config.set(QUIET_DASK)
         security = temporary_security()
         self._cluster = LocalCluster(
@@ -48,11 +49,14 @@ class EmbeddedCluster(Cluster):
     def tend(self, batches_left: Mapping[str, int], served: Collection[str]) -> None:
         self._has_worker = bool(served)
 
+    def note_node(self, node: Node) -> None:
+        self._no_gpu_reason = node.no_gpu_reason or self._no_gpu_reason
+
     def missing(self, device: str) -> str | None:
         if not self._has_worker:
             raise ClusterError("The embedded cluster has no usable worker")
         if device == "gpu":
-            return find_gpus()[1]
+            return self._no_gpu_reason
         return f"cluster=local has the device classes cpu and gpu, not {device}"
 
     def close(self) -> None:

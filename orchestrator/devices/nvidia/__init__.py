@@ -1,1 +1,44 @@
-"""NVIDIA GPUs, through the CUDA driver."""
+"""NVIDIA GPUs, through the CUDA driver and CuPy."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from orchestrator.devices.base import Discovery, Package, Place, Platform
+from orchestrator.devices.nvidia import targets
+from orchestrator.model.nodes import Device
+from orchestrator.model.points import Point
+
+if TYPE_CHECKING:
+    from orchestrator.processes.supervisor import Supervisor
+
+_INSTALL = "install this package with its cuda12 or cuda13 extra"
+
+
+class NvidiaPlatform(Platform):
+    variables = ("CUDA_",)
+    target_examples = "sm_90 or compute_80 (PTX)"
+    packages = (
+        Package("CuPy", "cupy", "launches kernels", _INSTALL),
+        Package("NVML", "pynvml", "reads clocks and energy", _INSTALL),
+    )
+    session = "orchestrator.devices.nvidia.session:CudaSession"
+
+    def discover(self, supervisor: "Supervisor") -> Discovery:
+        from orchestrator.devices.nvidia.discovery import find_gpus
+
+        return Discovery(*find_gpus())
+
+    def environment(self, base: Mapping[str, str], point: Point, place: Place, cache: Path) -> dict[str, str]:
+        # The home folder, where CuPy would keep its cache, may be read-only.
+        return {
+            "CUPY_CACHE_DIR": str(cache / "cupy"),
+            **base,
+            "CUDA_VISIBLE_DEVICES": place.device.visible_as,
+        }
+
+    def is_target(self, target: str) -> bool:
+        return bool(targets.TARGET.fullmatch(target))
+
+    def require_runnable(self, target: str, device: Device) -> None:
+        targets.require_runnable(target, device)

@@ -1,1 +1,1 @@
-"""One module for each `toolchain.<name>.kind`. Each defines `Kind`, a subclass of `Toolchain`."""
+"""One module for each `toolchain.<name>.kind`. Each defines a subclass of `Toolchain`."""

@@ -10,10 +10,10 @@ from typing import Any
 from orchestrator.errors import PointError
 from orchestrator.evidence.code_hash import code_hash
 from orchestrator.evidence.elf import is_elf
-from orchestrator.model.calls import BuildSpec
+from orchestrator.model.builds import BuildDetails, BuildSpec
 from orchestrator.model.evidence import Evidence
 from orchestrator.model.kernel import Kernel
-from orchestrator.model.manifest import language_of
+from orchestrator.model.languages import language_of
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
 from orchestrator.toolchains.dependencies import read_depfile, runtime_folders, split_link_trace
 from orchestrator.toolchains.entries import require_entry
@@ -23,7 +23,9 @@ _LIBRARY = "kernel.so"
 _RUNTIMES = {"cpp": "-lstdc++", "fortran": "-lgfortran"}
 
 
-class Kind(Toolchain):
+class HostToolchain(Toolchain):
+    is_host_compiler = True
+
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self._signatures = SignatureCheck(self._compile_object)
@@ -51,7 +53,7 @@ class Kind(Toolchain):
             code_hash(image),
             [*job.variant.source, *_included(job), *linked],
             self._evidence(job, image, log) if self.measure.evidence else Evidence(),
-            {"library_path": [*_keep_libraries(job, linked), *runtime_folders(linked)]},
+            BuildDetails(library_path=(*_keep_libraries(job, linked), *runtime_folders(linked))),
         )
 
     def _steps(self, job: BuildJob, into: str, extra: Sequence[str]) -> list[list[str]]:

@@ -8,24 +8,30 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from orchestrator.devices.nvidia.targets import target_in_flags
 from orchestrator.errors import PointError
 from orchestrator.evidence.cuda import embedded_evidence
-from orchestrator.model.calls import BuildSpec
+from orchestrator.model.builds import BuildSpec
 from orchestrator.model.evidence import Evidence
-from orchestrator.model.flags import target_in_flags
 from orchestrator.model.kernel import Kernel
+from orchestrator.model.settings import ToolchainSettings
+from orchestrator.model.variants import VariantSpec
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity
-from orchestrator.toolchains.cuda import device_code, exact_target_flags
+from orchestrator.toolchains.cuda import CudaToolchain, device_code, exact_target_flags
 from orchestrator.toolchains.dependencies import read_depfile
 from orchestrator.toolchains.environment import toolchain_environment
-from orchestrator.toolchains.kinds import host
+from orchestrator.toolchains.kinds.host import HostToolchain
 
 _UNIT = "kernel_entries.cu"
 _REPORT_RESOURCES = "--ptxas-options=-v"
 _KERNEL_SYMBOL = re.compile(rb"\0\.nv\.info\.([^\0]+)|\.entry\s+([\w$]+)")
 
 
-class Kind(host.Kind):
+class NvccToolchain(CudaToolchain, HostToolchain):
+    @classmethod
+    def can_build(cls, settings: ToolchainSettings, variant: VariantSpec) -> bool:
+        return "gpu" in variant.device_kinds if variant.commands else "cuda" in variant.languages
+
     @cached_property
     def environment(self) -> Mapping[str, str]:
         """The nvcc of NVIDIA's Python wheels looks for its libraries in lib64, and ships them in lib."""
@@ -45,13 +51,13 @@ class Kind(host.Kind):
         return Identity(nvcc.version, [nvcc.fingerprint, host_version])
 
     def compile(self, job: BuildJob) -> Compiled:
-        if job.variant.kind == "cuda":
+        if job.variant.product == "kernels":
             return self._compile_kernels(job)
         named = target_in_flags(job.spec.flags)
         flags = (*exact_target_flags("" if named else job.spec.target), _REPORT_RESOURCES, *job.spec.flags)
         compiled = super().compile(replace(job, spec=replace(job.spec, flags=flags)))
         # With `-arch` in the user's flags there may be PTX too, so only the GPU can tell if it runs.
-        return replace(compiled, details={**compiled.details, "target": "" if named else job.spec.target})
+        return replace(compiled, details=replace(compiled.details, target="" if named else job.spec.target))
 
     def _compile_kernels(self, job: BuildJob) -> Compiled:
         flags, entries = job.spec.flags, job.spec.entries

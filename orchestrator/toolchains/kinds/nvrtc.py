@@ -2,20 +2,21 @@
 
 import importlib.util
 from functools import cached_property
-from queue import Empty, SimpleQueue
-from typing import Any
 
-from orchestrator.errors import INTERNAL_ERROR, InternalError, PointError
-from orchestrator.model.calls import BuildSpec
+from orchestrator.errors import InternalError, PointError
+from orchestrator.model.builds import BuildSpec
 from orchestrator.model.kernel import Kernel
-from orchestrator.processes.service import Service
-from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
+from orchestrator.model.settings import ToolchainSettings
+from orchestrator.model.variants import VariantSpec
+from orchestrator.toolchains.base import BuildJob, Compiled, Identity
+from orchestrator.toolchains.compiler_children import CompilerChildren
+from orchestrator.toolchains.cuda import CudaToolchain
 
 
-class Kind(Toolchain):
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self._idle: SimpleQueue[Service] = SimpleQueue()
+class NvrtcToolchain(CudaToolchain):
+    @classmethod
+    def can_build(cls, settings: ToolchainSettings, variant: VariantSpec) -> bool:
+        return variant.product == "kernels" and "cuda" in variant.languages
 
     def identify(self, kernel: Kernel, spec: BuildSpec) -> Identity:
         return Identity(self.version("cuda"), self._description[0])
@@ -24,12 +25,7 @@ class Kind(Toolchain):
         return self._description[0].partition(" (")[0]
 
     def compile(self, job: BuildJob) -> Compiled:
-        try:
-            compiled: Compiled = self._call("build", job, self._description[1], self.measure.evidence)
-        except PointError as error:
-            if error.status in ("build_failed", "skipped", INTERNAL_ERROR):
-                raise
-            raise PointError("build_failed", f"NVRTC {error}") from None
+        compiled: Compiled = self._children.call("build", job, self._description[1], self.measure.evidence)
         return compiled
 
     @cached_property
@@ -37,20 +33,16 @@ class Kind(Toolchain):
         if not (importlib.util.find_spec("cuda") and importlib.util.find_spec("cuda.bindings")):
             raise self.missing("NVRTC")
         try:
-            description: tuple[str, list[str]] = self._call("describe")
+            description: tuple[str, list[str]] = self._children.call("describe")
         except InternalError:
             raise
         except PointError:
             raise self.missing("NVRTC") from None
         return description
 
-    def _call(self, method: str, *arguments: Any) -> Any:
-        """Children are kept, because loading NVRTC takes longer than most compilations."""
-        try:
-            child = self._idle.get_nowait()
-        except Empty:
-            child = Service(self.supervisor, "orchestrator.toolchains.nvrtc_child:Nvrtc", self.environment)
-        try:
-            return child.call(method, *arguments, timeout=self.measure.build_timeout)
-        finally:
-            self._idle.put(child)
+    @cached_property
+    def _children(self) -> CompilerChildren:
+        target = "orchestrator.toolchains.nvrtc_child:Nvrtc"
+        return CompilerChildren(
+            "NVRTC", target, self.supervisor, self.environment, self.measure.build_timeout
+        )

@@ -6,12 +6,17 @@ from functools import cached_property
 from pathlib import Path
 
 from orchestrator.digest import digest
-from orchestrator.model.calls import BuildSpec
+from orchestrator.model.builds import BuildSpec
 from orchestrator.model.kernel import Kernel
+from orchestrator.model.settings import ToolchainSettings
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
 
 
-class Kind(Toolchain):
+class PythonToolchain(Toolchain):
+    @classmethod
+    def languages(cls, settings: ToolchainSettings) -> tuple[str, ...]:
+        return ("python",)
+
     def identify(self, kernel: Kernel, spec: BuildSpec) -> Identity:
         code = kernel.python_digest(list(kernel.manifest.variants[spec.variant].source))
         return Identity(self.version("python"), [sys.version, self._packages, code])

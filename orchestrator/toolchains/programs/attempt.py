@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.errors import PointError
+from orchestrator.model.commands import steps
 from orchestrator.model.expressions import fill
-from orchestrator.planning.commands import steps
 from orchestrator.toolchains.base import BuildJob, Toolchain
 from orchestrator.toolchains.cuda import exact_target_flags
 from orchestrator.toolchains.programs.leftovers import find_leftovers
@@ -46,7 +46,7 @@ def filled_steps(job: BuildJob, words: Sequence[str], compilers: Mapping[str, st
 def build_afresh(toolchain: Toolchain, job: BuildJob) -> Attempt:
     """Without anything that an earlier build left or, if that fails, with its libraries only."""
     leftovers = find_leftovers(job.kernel.sources)
-    if not job.variant.build:
+    if not job.commands.build:
         return attempt(toolchain, job, ())
     try:
         return attempt(toolchain, job, leftovers.stale | leftovers.maybe_needed)
@@ -80,7 +80,7 @@ def _execute(
     toolchain: Toolchain, job: BuildJob, folder: Path, watch: Watch, left_out: Collection[str]
 ) -> str:
     cleaning, building = (
-        filled_steps(job, w, watch.placeholders) for w in (job.variant.clean, job.variant.build)
+        filled_steps(job, w, watch.placeholders) for w in (job.commands.clean, job.commands.build)
     )
     log = ""
     for index, step in enumerate([*cleaning, *building]):

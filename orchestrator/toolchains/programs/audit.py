@@ -22,7 +22,9 @@ def audit(job: BuildJob, calls: Sequence[Invocation]) -> list[str]:
     wanted = _flags_that_matter(job)
     compiles = [call for call in calls if call.sources]
     if not compiles:
-        if wanted and "{flags}" not in job.variant.build:  # Else they went to a compiler that we do not know.
+        if (
+            wanted and "{flags}" not in job.commands.build
+        ):  # Else they went to a compiler that we do not know.
             raise _failure(f"no compiler was seen to get the flags {shlex.join(wanted)}")
         return ["no known compiler ran in its build, so the toolchain and flags are not verified"]
     for_linker = [word for word in wanted if word.startswith(_FOR_THE_LINKER) and word != "-lineinfo"]
@@ -44,7 +46,7 @@ def audit(job: BuildJob, calls: Sequence[Invocation]) -> list[str]:
 
 def _flags_that_matter(job: BuildJob) -> list[str]:
     """A param is offered as a macro, but may be meant for the command line or for an expression."""
-    in_commands = {name for text in job.variant.program_texts() for name in placeholder_names(text)}
+    in_commands = {name for text in job.commands.templates for name in placeholder_names(text)}
     contents = [job.kernel.sources.files[name].content for name in job.kernel.content_files]
 
     def is_idle(word: str) -> bool:

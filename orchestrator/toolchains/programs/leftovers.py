@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.evidence.elf import is_elf
-from orchestrator.model.manifest import language_of
+from orchestrator.model.languages import language_of
 from orchestrator.model.sources import Sources
 
 _ARCHIVES = (b"!<arch>\n", b"!<thin>\n")

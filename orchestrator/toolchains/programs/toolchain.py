@@ -5,16 +5,15 @@ import shlex
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
+from orchestrator.devices.nvidia.targets import target_in_flags
 from orchestrator.errors import PointError
 from orchestrator.evidence.cuda import embedded_evidence
-from orchestrator.model.calls import BuildSpec
+from orchestrator.model.builds import BuildDetails, BuildSpec
+from orchestrator.model.commands import COMPILER_NAMES, steps
 from orchestrator.model.evidence import Evidence
 from orchestrator.model.expressions import placeholder_names
-from orchestrator.model.flags import target_in_flags
 from orchestrator.model.kernel import Kernel
-from orchestrator.planning.commands import COMPILER_NAMES, steps
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
 from orchestrator.toolchains.dependencies import runtime_folders
 from orchestrator.toolchains.programs import products
@@ -22,7 +21,7 @@ from orchestrator.toolchains.programs.attempt import Attempt, attempt, build_afr
 from orchestrator.toolchains.programs.audit import audit
 from orchestrator.toolchains.programs.inputs import outside_inputs
 from orchestrator.toolchains.programs.leftovers import find_leftovers
-from orchestrator.toolchains.programs.watch import USUAL_COMPILERS, Invocation, own_compilers
+from orchestrator.toolchains.programs.watch import USUAL_COMPILERS, own_compilers
 
 _BUILD_VARIABLES = (
     "CFLAGS",
@@ -44,34 +43,35 @@ class ProgramToolchain(Toolchain):
         self._compilers = compilers
 
     def identify(self, kernel: Kernel, spec: BuildSpec) -> Identity:
-        variant, toolchain = kernel.manifest.variants[spec.variant], self._compilers
-        if not variant.build:
-            return Identity("not compiled", variant.run)
-        used = {name for word in (*variant.build, *variant.clean) for name in placeholder_names(word)}
+        commands, toolchain = kernel.manifest.variants[spec.variant].commands, self._compilers
+        assert commands
+        if not commands.build:
+            return Identity("not compiled", commands.run)
+        used = {name for word in (*commands.build, *commands.clean) for name in placeholder_names(word)}
         present = list(own_compilers(toolchain))
         shown = [key for key in COMPILER_NAMES if key in used] or present[:1] or ["cc"]
         versions = dict.fromkeys(toolchain.identify_compiler(COMPILER_NAMES[key]).version for key in shown)
-        tools = (*USUAL_COMPILERS, *_MPI_WRAPPERS, *(step[0] for step in steps(variant.build)))
+        tools = (*USUAL_COMPILERS, *_MPI_WRAPPERS, *(step[0] for step in steps(commands.build)))
         fingerprint = [
             [toolchain.identify_compiler(COMPILER_NAMES[key]).fingerprint for key in present],
             [toolchain.which(name) for name in tools if "/" not in name],
             [toolchain.environment.get(name) for name in _BUILD_VARIABLES],
-            [word for word in variant.run if "{" not in word],
+            [word for word in commands.run if "{" not in word],
         ]
         return Identity("; ".join(versions), fingerprint)
 
     def compile(self, job: BuildJob) -> Compiled:
         built = build_afresh(self._compilers, job)
-        notes = audit(job, built.calls) + _prebuilt(job, built) if job.variant.build else []
+        notes = audit(job, built.calls) + _prebuilt(job, built) if job.commands.build else []
         made = products.end_products(built.made, built.top)
         named = _named_by_run(job, built, made)
         main = products.main_binary(made, named)
         code_hash = products.program_hash(made, named, built.top) if main else ""
         products.keep(built.top, built.unchanged, job.output)
         outside = outside_inputs(self._compilers, built.calls, job.output.resolve())
-        details = {**_for_running(job, built, outside), **_targets(job, built.calls), "notes": notes}
+        details = _details(job, built, outside, notes)
         compilers = {key: shlex.join(words) for key, words in own_compilers(self._compilers).items()}
-        command = " && ".join(map(shlex.join, filled_steps(job, job.variant.build, compilers)))
+        command = " && ".join(map(shlex.join, filled_steps(job, job.commands.build, compilers)))
         (job.output / _NO_IMAGE).write_text(command)
         seen = "".join(f"$ {shlex.join([*call.compiler, *call.arguments])}\n" for call in built.calls)
         return Compiled(
@@ -80,7 +80,7 @@ class ProgramToolchain(Toolchain):
             seen + built.log,
             code_hash,
             [*(name for name in job.kernel.content_files if name not in built.left_out), *outside],
-            self._evidence(job, built, main, details["dropped"])
+            self._evidence(job, built, main, details.dropped)
             if main and self.measure.evidence
             else Evidence(),
             details,
@@ -111,23 +111,30 @@ def _at(built: Attempt, name: str) -> Path:
     return Path(os.path.normpath(built.folder / name))
 
 
-def _for_running(job: BuildJob, built: Attempt, outside: Sequence[str]) -> dict[str, Any]:
+def _details(job: BuildJob, built: Attempt, outside: Sequence[str], notes: Sequence[str]) -> BuildDetails:
     libraries = (path for path in (*built.made, *built.unchanged) if ".so" in path.suffixes)
     folders = {path.parent for path in libraries if "CMakeFiles" not in path.parts}
-    return {
-        "stays_in_place": True,
-        "dropped": [name for name in job.kernel.sources.files if _at(built, name) not in built.unchanged],
-        "library_path": runtime_folders(outside),
-        "own_library_path": sorted(os.path.relpath(folder, built.folder) for folder in folders),
+    targets = {
+        target_in_flags(call.arguments) for call in built.calls if call.name == "nvcc" and call.sources
     }
+    others = tuple(sorted(filter(None, targets - {job.spec.target})))
+    return BuildDetails(
+        library_path=tuple(runtime_folders(outside)),
+        target=job.spec.target if targets and not others else "",
+        notes=tuple(notes),
+        other_targets=others,
+        dropped=tuple(name for name in job.kernel.sources.files if _at(built, name) not in built.unchanged),
+        own_library_path=tuple(sorted(os.path.relpath(folder, built.folder) for folder in folders)),
+        stays_in_place=True,
+    )
 
 
 def _named_by_run(job: BuildJob, built: Attempt, made: Sequence[Path]) -> list[Path]:
     """The files of the copy that `run` names. Raises PointError if the one that it starts is not there."""
-    paths = [_at(built, word) for word in job.variant.run]
-    for index, (word, path) in enumerate(zip(job.variant.run, paths, strict=True)):
+    paths = [_at(built, word) for word in job.commands.run]
+    for index, (word, path) in enumerate(zip(job.commands.run, paths, strict=True)):
         is_a_program = (index == 0 and "/" in word) or os.path.normpath(word) in built.left_out
-        if is_a_program and "{" not in word and not path.exists() and job.variant.build:
+        if is_a_program and "{" not in word and not path.exists() and job.commands.build:
             others = ", ".join(os.path.relpath(other, built.folder) for other in made[:10]) or "nothing"
             raise PointError("build_failed", f"the build did not make {word}. It made: {others}")
     return [path for path in paths if path in built.unchanged or path in made]
@@ -138,10 +145,3 @@ def _prebuilt(job: BuildJob, built: Attempt) -> list[str]:
     linked = {Path(name).name for call in built.calls for name in call.linked}
     kept = [name for name in suspects if _at(built, name) in built.unchanged and Path(name).name in linked]
     return [f"linked as it was, not rebuilt: {', '.join(kept[:10])}"] if kept else []
-
-
-def _targets(job: BuildJob, calls: Sequence[Invocation]) -> dict[str, Any]:
-    """`target` is set if it is what the device code was compiled for."""
-    own = {target_in_flags(call.arguments) for call in calls if call.name == "nvcc" and call.sources}
-    others = sorted(filter(None, own - {job.spec.target}))
-    return {"target": job.spec.target if own and not others else "", "other_targets": others}

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.errors import PointError
-from orchestrator.model.manifest import language_of
-from orchestrator.planning.commands import COMPILER_NAMES
+from orchestrator.model.commands import COMPILER_NAMES
+from orchestrator.model.languages import language_of
 from orchestrator.toolchains.base import Toolchain
 from orchestrator.toolchains.dependencies import split_link_trace
 
@@ -88,7 +88,7 @@ class Watch:
             self._compilers[name], self._languages[name] = compiler, COMPILER_NAMES[key]
             # Makefiles often test the compiler's name, so a plain name stays plain.
             self.placeholders[key] = name if compiler == [name] else str(self._bin / name)
-        chosen = {} if toolchain.settings.kind == "nvcc" else self.placeholders
+        chosen = {} if "cuda" in toolchain.languages(toolchain.settings) else self.placeholders
         self.environment = {
             "PATH": f"{self._bin}:{toolchain.environment.get('PATH', os.defpath)}",
             **{

@@ -31,7 +31,7 @@ def test_a_mistake_in_the_command(capsys):
 
 
 def test_noise_risks(monkeypatch):
-    quiet = replace(describe_node(with_gpus=False), governor="performance", turbo=False, smt=False, env={})
+    quiet = replace(describe_node(), governor="performance", turbo=False, smt=False, env={})
     monkeypatch.setattr("os.getloadavg", lambda: (0.0, 0, 0))
     assert {finding.state for finding in noise_findings(quiet)} == {"ok"}
     monkeypatch.setattr("os.getloadavg", lambda: (9.0, 0, 0))

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from orchestrator.measuring.checking import WrongOutputError, check_outputs, relative_error
+from orchestrator.errors import WrongOutputError
+from orchestrator.measuring.checking import check_outputs, relative_error
 
 
 @pytest.mark.parametrize("scale", [1, 1e-200, 1e-312, 1e200])

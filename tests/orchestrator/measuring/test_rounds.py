@@ -6,9 +6,9 @@ from statistics import median
 import pytest
 
 from orchestrator.errors import PointError
+from orchestrator.kinds.shared.runner import Round
 from orchestrator.measuring import rounds
 from orchestrator.measuring.rounds import Measurement, run_rounds
-from orchestrator.measuring.runner import Round
 from orchestrator.model.settings import MeasureSettings
 from orchestrator.statistics.verdicts import compare_paired
 

@@ -1,8 +1,8 @@
 import pytest
 
 from orchestrator.errors import PointError
-from orchestrator.measuring.printed import read_time
-from orchestrator.planning.programs import TimeSpec
+from orchestrator.kinds.program.outputs import TimeSpec
+from orchestrator.kinds.program.printed import read_time
 
 WORD = r"t = *(\S+)"
 

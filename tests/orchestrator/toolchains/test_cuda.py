@@ -3,9 +3,9 @@ import json
 import pytest
 
 from orchestrator.devices.nvidia.discovery import find_gpus
+from orchestrator.devices.nvidia.targets import require_runnable
 from orchestrator.errors import PointError
 from orchestrator.model.nodes import Device
-from orchestrator.toolchains.cuda import require_runnable
 from tests.support import requires_tool
 
 KERNELS = """

@@ -1,0 +1,60 @@
+"""What every platform provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+from orchestrator.model.nodes import Device
+from orchestrator.model.points import Point
+
+if TYPE_CHECKING:
+    from orchestrator.processes.supervisor import Supervisor
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a point runs."""
+
+    device: Device
+    cores: tuple[int, ...]
+    shared: bool = False  # other measurements may be using the node's cores
+
+
+class Discovery(NamedTuple):
+    devices: tuple[Device, ...]
+    lack: str = ""  # why it found no more than these, for the rows that are skipped
+
+
+class Package(NamedTuple):
+    """A Python package that a platform uses."""
+
+    name: str
+    module: str
+    use: str
+    remedy: str
+
+
+class Platform(ABC):
+    """Planning imports every platform, so a subclass keeps its own imports light."""
+
+    variables: ClassVar[tuple[str, ...]] = ()  # how the variables begin that concern no other platform
+    target_examples: ClassVar[str] = ""
+    packages: ClassVar[tuple[Package, ...]] = ()  # the first is needed for timing
+    session: ClassVar[str] = ""  # `module:Class` of its DeviceSession, if it has memory of its own
+
+    @abstractmethod
+    def discover(self, supervisor: "Supervisor") -> Discovery:
+        """The devices that this process may use."""
+
+    @abstractmethod
+    def environment(self, base: Mapping[str, str], point: Point, place: Place, cache: Path) -> dict[str, str]:
+        """`base`, changed to hold a child to its place. `cache` is a folder for compiled code."""
+
+    def is_target(self, target: str) -> bool:
+        """Whether this value of the axis `target` names one of its instruction sets."""
+        return False
+
+    def require_runnable(self, target: str, device: Device) -> None:  # noqa: B027
+        """Raises PointError if the device cannot run code that was built for this target."""

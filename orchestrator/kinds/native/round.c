@@ -1,0 +1,196 @@
+/* One round of one build, in a process of its own. It never links OpenMP: the kernel's library brings that.
+ *
+ *   round RESULT LIBRARY ENTRY SAMPLES CALLS SAMPLE_SECONDS OPTIONS CORES ARGUMENT...
+ *
+ * CALLS of 0 means "find out". It writes `name value` lines to RESULT, and `done` last. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
+#include "signature.h"
+
+static int result_file;
+
+static __attribute__((noreturn, format(printf, 2, 3))) void fail(const char *status, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    dprintf(result_file, "failed %s ", status);
+    vdprintf(result_file, format, values);
+    dprintf(result_file, "\n");
+    _exit(1);
+}
+
+#include "arrays.h"
+#include "counters.h"
+
+#define FIXED_WORDS 9
+#define WARM_UP_SAMPLES 5
+#define SLOW_CALL_NS 10000000
+#define UNMISTAKABLY_SLOW_SECONDS 0.1
+#define MAX_CALLS (1L << 24)
+#define MAX_SINGLE_CALLS 1000
+
+static void *entry, **values;
+static int cold, one_by_one;
+
+/* Processes that map one file can share a bias from where its pages lie, so each loads its own copy. */
+static void *load_library(const char *path) {
+    int source = open(path, O_RDONLY), copy = memfd_create("kernel", 0);
+    while (sendfile(copy, source, NULL, 1 << 30) > 0) continue;
+    char name[32];
+    snprintf(name, sizeof name, "/proc/self/fd/%d", copy);
+    void *library = dlopen(name, RTLD_NOW);
+    if (!library) fail("build_failed", "cannot load the kernel: %s. Does it need `link` flags?", dlerror());
+    return library;
+}
+
+/* Seconds per call. An array that a call changes is restored before the next, outside the time, so that
+ * values cannot drift. The clock is then read around each call, and the cost of reading it is taken off. */
+static double take_sample(long calls) {
+    if (!one_by_one) return time_calls(entry, values, calls, NULL) * 1e-9 / calls;
+    int64_t total = 0, overhead = INT64_MAX;
+    for (long done = 0; done < calls; done++) {
+        restore_arrays();
+        if (cold) evict_arrays();
+        total += time_calls(entry, values, 1, NULL);
+    }
+    for (int attempt = 0; attempt < 4; attempt++) {
+        int64_t empty = 0;
+        for (int i = 0; i < 16; i++) empty += time_calls(entry, values, 0, NULL);
+        if (empty < overhead) overhead = empty;
+    }
+    double per_call = (double)total / calls - overhead / 16.0;
+    return (per_call > 1 ? per_call : 1) * 1e-9;
+}
+
+/* Returns the calls per sample. The fastest call sets them, so that an interruption cannot shorten samples. */
+static long warm_up(long calls, double sample_seconds) {
+    /* The first call can be slow only because it is the first. */
+    if (take_sample(1) * 1e9 > SLOW_CALL_NS && calls == 1) return calls;
+    long limit = cold ? 1 : one_by_one ? MAX_SINGLE_CALLS : MAX_CALLS, together = 1;
+    double fastest = 1e9;
+    int attempts = 0;
+    int64_t end = nanoseconds() + WARM_UP_SAMPLES * sample_seconds * 1e9;
+    do {
+        int64_t start = nanoseconds();
+        take_sample(together);
+        double seconds = (nanoseconds() - start) * 1e-9;
+        if (seconds / together < fastest) fastest = seconds / together;
+        if (seconds < sample_seconds / 2 && together < limit) together *= 2;
+    } while (nanoseconds() < end || (!calls && ++attempts < 3 && fastest < UNMISTAKABLY_SLOW_SECONDS));
+    double filling = sample_seconds / fastest;
+    return calls ? calls : filling < limit - 1 ? (long)filling + 1 : limit;
+}
+
+static long involuntary_switches(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_nivcsw;
+}
+
+static void time_samples(int samples, long calls) {
+    double *times = malloc((samples + 1) * sizeof *times);
+    long switches = involuntary_switches();
+    for (int i = 0; i < samples; i++) times[i] = take_sample(calls);
+    dprintf(result_file, "calls %ld\nswitches %ld\n", calls, involuntary_switches() - switches);
+    /* Whole femtoseconds: the kernel may have changed the locale's decimal mark. */
+    for (int i = 0; i < samples; i++) dprintf(result_file, "time %.0f\n", times[i] * 1e15);
+}
+
+/* The checked call comes last, so that it is like the timed ones: not the kernel's first. */
+static void make_checked_call(void) {
+    poison_arrays();
+    restore_arrays();
+    dprintf(result_file, "checked_ns %ld\n", (long)time_calls(entry, values, 1, NULL));
+    dump_outputs();
+}
+
+static void count_events(long calls) {
+    if (one_by_one) calls = 1;
+    restore_arrays();
+    if (cold) evict_arrays();
+    switch_counters(1);
+    time_calls(entry, values, calls, NULL);
+    switch_counters(0);
+    report_counters(calls);
+}
+
+/* A preloaded probe is told where each call begins and ends. */
+static void probe_calls(int count) {
+    void (*begin)(void) = dlsym(RTLD_DEFAULT, "orchestrator_call_begins");
+    void (*end)(void) = dlsym(RTLD_DEFAULT, "orchestrator_call_ends");
+    for (int i = 0; begin && end && i < count; i++) {
+        restore_arrays();
+        if (cold) evict_arrays();
+        begin();
+        time_calls(entry, values, 1, NULL);
+        end();
+    }
+}
+
+static void report_offload(void *library) {
+    int (*acc_device_type)(void) = dlsym(library, "acc_get_device_type");
+    int (*omp_device_count)(void) = dlsym(library, "omp_get_num_devices");
+    enum { ACC_DEVICE_HOST = 2 };
+    if (acc_device_type) dprintf(result_file, "openacc_device %d\n", acc_device_type() > ACC_DEVICE_HOST);
+    if (omp_device_count) dprintf(result_file, "openmp_device %d\n", omp_device_count() > 0);
+}
+
+/* The worker could pin this process only by visiting these cores itself. */
+static void move_to_cores(char *list) {
+    enum { MAX_CORES = 8192 };
+    cpu_set_t *cores = calloc(1, CPU_ALLOC_SIZE(MAX_CORES));
+    for (char *core = strtok(list, ","); core; core = strtok(NULL, ","))
+        CPU_SET_S(atoi(core), CPU_ALLOC_SIZE(MAX_CORES), cores);
+    if (sched_setaffinity(0, CPU_ALLOC_SIZE(MAX_CORES), cores)) fail("crashed", "cannot pin: %s", strerror(errno));
+}
+
+/* Leave no core file, and be the first to go if memory runs out. */
+static void become_expendable(void) {
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    dprintf(open("/proc/self/oom_score_adj", O_WRONLY), "1000");
+}
+
+int main(int word_count, char **words) {
+    result_file = open(words[1], O_WRONLY | O_TRUNC);
+    const char *options = words[7];
+    int samples = atoi(words[4]);
+    double sample_seconds = atof(words[6]);
+    move_to_cores(words[8]);
+    become_expendable();
+    argument_count = (word_count - FIXED_WORDS) / WORDS_PER_ARGUMENT;
+    arguments = calloc(argument_count + 1, sizeof *arguments);
+    values = calloc(argument_count + 1, sizeof *values);
+    for (int i = 0; i < argument_count; i++) {
+        load_argument(&arguments[i], words + FIXED_WORDS + i * WORDS_PER_ARGUMENT);
+        values[i] = arguments[i].data;
+    }
+    cold = strstr(options, "cold") != NULL;
+    one_by_one = cold || any_restored();
+    explain_faults();
+    if (strstr(options, "count")) open_counters();
+    void *library = load_library(words[2]);
+    entry = dlsym(library, words[3]);
+
+    long calls = warm_up(atol(words[5]), sample_seconds);
+    if (strstr(options, "probe")) probe_calls(samples);
+    else time_samples(samples, calls);
+    if (strstr(options, "count")) count_events(calls);
+    if (strstr(options, "check")) make_checked_call();
+    if (strstr(options, "offload")) report_offload(library);
+    check_for_overruns();
+    dprintf(result_file, "done\n");
+    fflush(NULL);
+    _exit(0);
+}

@@ -1,0 +1,1 @@
+"""What several kinds build on. It is no kind itself."""

@@ -1,0 +1,72 @@
+"""Arrays in anonymous files, which children open by path and which vanish with the worker."""
+
+import mmap
+import uuid
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from orchestrator.model.arguments import Argument
+from orchestrator.processes.memory_file import MemoryFile
+
+
+@dataclass(frozen=True)
+class StoredArray:
+    layout: Argument
+    path: str
+
+    def bytes(self, writable: bool = False) -> np.ndarray:
+        """The whole file, up to the end of its last page."""
+        with Path(self.path).open("r+b" if writable else "rb") as file:
+            access = mmap.PROT_READ | (mmap.PROT_WRITE if writable else 0)
+            pages = mmap.mmap(file.fileno(), 0, mmap.MAP_SHARED | mmap.MAP_POPULATE, access)
+        return np.frombuffer(pages, np.uint8)
+
+    def array(self) -> Any:
+        return as_array(self.layout, self.bytes())
+
+
+@dataclass(frozen=True)
+class StoredArrays:
+    """An ArraySet as it travels to a child. Equal tokens mean the same arrays."""
+
+    token: str
+    by_name: Mapping[str, StoredArray]
+
+
+class ArraySet(dict[str, StoredArray]):
+    """Arrays by name. It keeps their files alive."""
+
+    def __init__(self, layouts: Iterable[Argument]) -> None:
+        self._files = {layout: MemoryFile(whole_pages(layout)) for layout in layouts}
+        super().__init__(
+            {layout.name: StoredArray(layout, file.path) for layout, file in self._files.items()}
+        )
+        self.token = uuid.uuid4().hex
+
+    @cached_property
+    def arrays(self) -> dict[str, Any]:
+        """Mapped once, for all the points that are checked against them."""
+        return {name: stored.array() for name, stored in self.items()}
+
+    @cached_property
+    def stored(self) -> StoredArrays:
+        return StoredArrays(self.token, dict(self))
+
+
+def whole_pages(layout: Argument) -> int:
+    return -(-max(layout.nbytes, 1) // mmap.PAGESIZE) * mmap.PAGESIZE
+
+
+def as_array(layout: Argument, raw: Any) -> Any:
+    """NumPy or CuPy bytes as the array that Python code sees: shaped, and without its padding."""
+    padded = raw[: layout.nbytes].view(layout.dtype).reshape(layout.allocated_shape, order=layout.order)
+    return padded[tuple(slice(length) for length in layout.shape)]
+
+
+def as_scalar(argument: Argument) -> Any:
+    return np.dtype(argument.dtype).type(argument.value)

@@ -1,0 +1,80 @@
+"""The runner of whatever works on a device's own memory. A child that owns the device does the work."""
+
+import importlib.util
+from concurrent.futures import Future
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+from orchestrator.devices import platforms
+from orchestrator.devices.base import Place
+from orchestrator.errors import PointError
+from orchestrator.kinds.shared.array_runner import ArrayRunner, CheckedCall, CheckRequest
+from orchestrator.kinds.shared.device_requests import DeviceCheck, DevicePoint, DeviceResult
+from orchestrator.kinds.shared.runner import Round
+from orchestrator.kinds.shared.tools import WorkerTools
+from orchestrator.model.calls import Call
+from orchestrator.model.nodes import Device
+from orchestrator.model.points import Point
+from orchestrator.processes.service import Service
+
+# Events are far coarser than the CPU's clock, so a sample has to be longer.
+_LEAST_SAMPLE_SECONDS = 5e-4
+
+
+class DeviceRunner(ArrayRunner):
+    code: ClassVar[str]  # `module:Class` of the kind's DeviceCode
+
+    @classmethod
+    def start_tools(cls, tools: WorkerTools, point: Point, call: Call, device: Device) -> list[Future[Any]]:
+        # The cores of a point on the CPU are not known yet.
+        return [tools.warm_up(point, Place(device, tools.supervisor.cores))] if device.kind == "gpu" else []
+
+    def run_checked(self, request: CheckRequest) -> CheckedCall:
+        package = platforms()[self.place.device.platform].packages[0]
+        if not importlib.util.find_spec(package.module):
+            raise PointError("skipped", f"{package.name} is missing: {package.remedy}")
+        tolerances = {output.name: output.allowed_error(self.call.tolerance) for output in self.call.outputs}
+        expected = None if request.expected is None else request.expected.stored
+        check = DeviceCheck(request.outputs.stored, expected, tolerances, frozenset(request.live))
+        result: DeviceResult = self._ask("check", check)
+        self.calls, self.ran_on = result.calls, result.ran_on
+        for note in result.notes:
+            self.note(note)
+        return CheckedCall(self.run_samples(request.samples), result.seconds, result.error)
+
+    def run_samples(self, samples: int) -> Round:
+        times, state = self._ask("take_samples", samples, self.calls)
+        return Round({"": times}, self.calls, state.throttled, state.clock_mhz)
+
+    def distrust_arrays(self) -> bool:
+        return bool(self._ask("discard_arrays"))
+
+    def energy_per_call(self) -> float | None:
+        joules: float | None = self._ask("energy_per_call")
+        return joules
+
+    def _harness(self) -> Path | None:
+        """A library of ours that the kind's code needs in the child."""
+        return None
+
+    def _ask(self, method: str, *arguments: Any) -> Any:
+        return self._child.call(method, self._request, *arguments, timeout=self.settings.timeout)
+
+    @cached_property
+    def _child(self) -> Service:
+        return self.tools.device_child(self.place, self.environment)
+
+    @cached_property
+    def _request(self) -> DevicePoint:
+        return DevicePoint(
+            code=self.code,
+            image=self.build.image_path,
+            details=self.build.details,
+            harness=self._harness(),
+            call=self.call,
+            inputs=self.inputs.stored,
+            device=self.place.device,
+            sample_time=max(self.settings.sample_time, _LEAST_SAMPLE_SECONDS),
+            cold=self.settings.cache == "cold",
+        )

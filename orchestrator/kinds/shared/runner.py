@@ -1,0 +1,102 @@
+"""What every kind provides to have its points checked and timed."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import cached_property
+from math import nan
+from pathlib import Path
+from typing import Any
+
+from orchestrator.devices.base import Place
+from orchestrator.kinds.shared.tools import WorkerTools
+from orchestrator.model.builds import Build
+from orchestrator.model.calls import Call
+from orchestrator.model.nodes import Device
+from orchestrator.model.points import Point
+from orchestrator.model.rows import Row
+from orchestrator.model.settings import MeasureSettings
+
+
+@dataclass(frozen=True)
+class Round:
+    """One point's turn: a few samples."""
+
+    times: Mapping[str, Sequence[float]]  # seconds per call, by region; a kernel's only region is ""
+    calls: int = 1  # in each sample
+    throttled: bool = False
+    gpu_clock_mhz: float | None = None
+    context_switches: float | None = None  # per call
+
+
+@dataclass(frozen=True)
+class PlacedPoint:
+    """A point that is built, and owns its hardware."""
+
+    point: Point
+    call: Call
+    build: Build
+    place: Place
+    settings: MeasureSettings
+
+
+class Runner(ABC):
+    """Runs one point, always in a child. Any method may raise PointError.
+
+    A kind subclasses `ArrayRunner` if we make its arguments, and `SelfCheckingRunner` if not.
+    """
+
+    def __init__(self, tools: WorkerTools, placed: PlacedPoint) -> None:
+        self.tools = tools
+        self.point, self.call, self.build = placed.point, placed.call, placed.build
+        self.place, self.settings = placed.place, placed.settings
+        # These reach its rows.
+        self.checked_against = ""
+        self.error = nan
+        self.ran_on = ""
+        self.notes = list(self.build.details.notes)
+        self.resolution = 0.0  # the smallest relative difference that its times can show
+        self.round_cost = 0.0  # seconds, as its check foresees them
+
+    @classmethod
+    def start_tools(cls, tools: WorkerTools, point: Point, call: Call, device: Device) -> list[Future[Any]]:
+        """Starts whatever it needs besides its build, such as a harness. Timing waits for these."""
+        return []
+
+    @classmethod
+    def describe(cls, row: Row, build: Build, call: Call) -> Row:
+        """Adds the columns that follow from the build alone, which a skipped point has too."""
+        return row
+
+    @abstractmethod
+    def run_round(self) -> Round: ...
+
+    def close(self) -> None:  # noqa: B027
+        """Ends what it has started. It is called even if a method has failed."""
+
+    @property
+    def invocation(self) -> object:
+        """How its code is called. Equal code that is called in the same way is the same."""
+        call = self.call
+        return type(self).__name__, call.arguments, call.passed, call.entry, call.launches
+
+    @cached_property
+    def environment(self) -> dict[str, str]:
+        return self.tools.environment(self.point, self.place, self.build)
+
+    def note(self, caveat: str) -> None:
+        if caveat not in self.notes:
+            self.notes.append(caveat)
+
+    def compile_tool(self, source: Path, flags: Sequence[str]) -> Path:
+        """Builds a C file of ours, apart from the flags under test."""
+        return self.tools.compile(source, self.point, flags=flags).result()
+
+
+class SelfCheckingRunner(Runner):
+    """Runs a point that makes its own inputs, and so is judged by its kind."""
+
+    @abstractmethod
+    def check(self, baseline: Runner | None, samples: int) -> Round:
+        """Verifies the output, sets `checked_against`, and takes `samples` samples on the way."""

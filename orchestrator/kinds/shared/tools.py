@@ -1,0 +1,76 @@
+"""What a worker lends to the runners of every kind."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+from pathlib import Path
+
+from orchestrator.devices import platforms
+from orchestrator.devices.base import Place
+from orchestrator.model.builds import Build
+from orchestrator.model.nodes import Node
+from orchestrator.model.points import Point
+from orchestrator.model.workload import Workload
+from orchestrator.processes.service import Service
+from orchestrator.processes.supervisor import Supervisor
+from orchestrator.toolchains.builder import Builder
+from orchestrator.toolchains.harnesses import Harnesses
+
+_DEVICE_CHILD = "orchestrator.kinds.shared.device_child:DeviceChild"
+_CHILDREN_PER_DEVICE = 4
+
+
+class WorkerTools:
+    def __init__(self, workload: Workload, node: Node, supervisor: Supervisor) -> None:
+        self.workload, self.node, self.supervisor = workload, node, supervisor
+        self.builder = Builder(workload, supervisor)
+        self._harnesses = Harnesses(self.builder)
+        self._lock = threading.Lock()
+        self._children: dict[object, dict[object, Service]] = {}  # by hardware, then by surroundings
+        self._warm_ups: dict[str, Future[None]] = {}
+
+    def compile(
+        self, source: Path, point: Point, header: str = "", flags: Sequence[str] = ()
+    ) -> Future[Path]:
+        """Builds a C file of ours, once. It can include the header as signature.h."""
+        return self._harnesses.start(source, self.builder.toolchain(point.toolchain), header, flags)
+
+    def build_environment(self, point: Point, build: Build | None) -> dict[str, str]:
+        """The toolchain's, in which the libraries that were linked can be found."""
+        env = dict(self.builder.toolchain(point.toolchain).environment)
+        if build and build.details.library_path:
+            linked = [str(build.image_path.parent / name) for name in build.details.library_path]
+            env["LD_LIBRARY_PATH"] = ":".join(filter(None, [*linked, env.get("LD_LIBRARY_PATH")]))
+        return env
+
+    def environment(self, point: Point, place: Place, build: Build | None) -> dict[str, str]:
+        """That of a child which runs this point."""
+        base, cache = self.build_environment(point, build), self.builder.cache.root
+        return platforms()[place.device.platform].environment(base, point, place, cache) | dict(point.env)
+
+    def new_device_child(self, place: Place, env: Mapping[str, str]) -> Service:
+        return Service(self.supervisor, _DEVICE_CHILD, env, place.cores)
+
+    def device_child(self, place: Place, env: Mapping[str, str]) -> Service:
+        """One that is kept for later points, since it takes seconds to start."""
+        hardware = place.device.uuid, place.cores if self.workload.measure.share_node else ()
+        surroundings = place.device, place.cores, frozenset(env.items())
+        with self._lock:
+            kept = self._children.setdefault(hardware, {})
+        is_known = surroundings in kept  # It is put back last, as the most recently used.
+        kept[surroundings] = kept.pop(surroundings) if is_known else self.new_device_child(place, env)
+        for child in list(kept.values())[:-_CHILDREN_PER_DEVICE]:
+            child.stop()
+        return kept[surroundings]
+
+    def warm_up(self, point: Point, place: Place) -> Future[None]:
+        """Starts a platform's first child while the first builds are made: both take seconds."""
+
+        def start() -> None:
+            child = self.device_child(place, self.environment(point, place, None))
+            child.call("open", place.device, timeout=self.workload.measure.build_timeout)
+
+        with self._lock:
+            if place.device.platform not in self._warm_ups:
+                self._warm_ups[place.device.platform] = self.builder.pool.submit(start)
+            return self._warm_ups[place.device.platform]

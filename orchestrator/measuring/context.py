@@ -1,0 +1,119 @@
+"""All that a worker keeps for one run: its hardware, children, builds and problems."""
+
+import threading
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.devices.base import Place
+from orchestrator.devices.cpu import cpus
+from orchestrator.devices.cpu.placement import cores_needed
+from orchestrator.devices.hardware import Hardware
+from orchestrator.devices.locks import NodeLocks
+from orchestrator.kinds.shared.tools import WorkerTools
+from orchestrator.measuring.outside_files import OutsideFiles
+from orchestrator.measuring.problems import ProblemCache
+from orchestrator.model.calls import Call
+from orchestrator.model.nodes import Device
+from orchestrator.model.points import Point
+from orchestrator.model.workload import Workload
+from orchestrator.observers import observer_types
+from orchestrator.processes.supervisor import Supervisor, on_cores
+
+
+@dataclass(frozen=True)
+class Claim:
+    """The hardware that is one batch's own, and the problems that were left for it there."""
+
+    problems: ProblemCache
+    cores: tuple[int, ...]
+    gpus: Mapping[str, Device]  # by platform
+    shared: bool
+
+    def place(self, point: Point, model: Device) -> Place:
+        if model.kind == "gpu":
+            return Place(self.gpus[model.platform], cpus.allowed_cores())
+        return Place(model, self.cores[: cores_needed(point)], self.shared)
+
+
+class WorkerContext:
+    def __init__(self, run_id: str, workload: Workload) -> None:
+        self.workload = workload
+        self.supervisor = Supervisor(cpus.allowed_cores())
+        self.hardware = Hardware(workload.platforms, self.supervisor)
+        self.node = self.hardware.node
+        self.tools = WorkerTools(workload, self.node, self.supervisor)
+        self.builder = self.tools.builder
+        self.locks = NodeLocks(run_id)
+        self.outside_files = OutsideFiles(workload.kernels, self.supervisor, self.locks)
+        self.observers = [observer() for observer in observer_types()]
+        self.reported_builds: set[str] = set()
+        self._core_order = cpus.in_order_of_use(cpus.allowed_cores())
+        self._lock = threading.Lock()
+        self._folders: dict[str, Path] = {}
+        self._signatures: set[tuple[str, ...]] = set()
+        self._spare_problems = [self._new_problems()]
+        self._idle_problems: dict[frozenset[str], list[ProblemCache]] = {}  # by the GPUs that hold copies
+
+    @contextmanager
+    def claim(self, cores: int, gpu_platforms: Collection[str]) -> Iterator[Claim]:
+        """Waits until this many cores, and a GPU that each of these platforms sees, are the batch's own."""
+        share = self.workload.measure.share_node
+        with ExitStack() as held:
+            ids: tuple[int, ...] = ()
+            shared = False
+            if not share:
+                held.enter_context(self.locks.node(alone=cores > 0))
+            gpus = self._claim_gpus(held, gpu_platforms)
+            if cores:
+                claimed = held.enter_context(self.locks.cores(self._core_order, cores, wait=share))
+                ids, shared = claimed.ids, share or claimed.contended
+                if share:  # Checking outputs is then part of this batch's share of the node.
+                    held.enter_context(on_cores(ids))
+            problems = held.enter_context(self._problems(frozenset(gpu.uuid for gpu in gpus.values())))
+            yield Claim(problems, ids, gpus, shared)
+
+    def is_new_kind_of_call(self, point: Point, call: Call) -> bool:
+        """True once for each signature: its harness may have to be compiled."""
+        signature = (point.kernel, point.variant, *(argument.dtype for argument in call.arguments))
+        with self._lock:
+            is_new = signature not in self._signatures
+            self._signatures.add(signature)
+        return is_new
+
+    def close(self) -> None:
+        self.builder.pool.shutdown(wait=False, cancel_futures=True)
+        self.supervisor.close()
+
+    def _claim_gpus(self, held: ExitStack, platforms: Collection[str]) -> dict[str, Device]:
+        """One card for all, where they all see it."""
+        seen = {platform: self.hardware.devices(platform, "gpu") for platform in sorted(platforms)}
+        claimed: dict[str, Device] = {}
+        for platform, devices in seen.items():
+            ours = {device.uuid for device in claimed.values()}
+            index = next((i for i, device in enumerate(devices) if device.uuid in ours), None)
+            if index is None:
+                index = held.enter_context(self.locks.any_gpu([device.uuid for device in devices]))
+            claimed[platform] = devices[index]
+        return claimed
+
+    @contextmanager
+    def _problems(self, gpus: frozenset[str]) -> Iterator[ProblemCache]:
+        with self._lock:
+            idle = self._idle_problems.setdefault(gpus, [])
+            problems = (idle or self._spare_problems or [self._new_problems()]).pop()
+        try:
+            yield problems
+        finally:
+            idle.append(problems)
+
+    def _new_problems(self) -> ProblemCache:
+        return ProblemCache(self.supervisor, self._kernel_folder, self.workload.measure)
+
+    def _kernel_folder(self, kernel: str) -> Path:
+        with self._lock:
+            if kernel not in self._folders:
+                parent = self.supervisor.scratch / f"kernel{len(self._folders)}"
+                self._folders[kernel] = self.workload.kernels[kernel].sources.write_copy(parent)
+            return self._folders[kernel]

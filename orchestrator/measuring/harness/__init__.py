@@ -1,1 +1,0 @@
-"""The native code that calls and times compiled entries. It is built apart from the flags under test."""

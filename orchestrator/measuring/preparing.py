@@ -1,0 +1,128 @@
+"""Makes points ready on a worker: finds each one's device, and builds it for that."""
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future, wait
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from orchestrator.devices import platforms
+from orchestrator.errors import ConfigError, PointError
+from orchestrator.kinds.shared.runner import Runner
+from orchestrator.measuring.context import WorkerContext
+from orchestrator.model.builds import Build, BuildSpec
+from orchestrator.model.calls import Call
+from orchestrator.model.expressions import fill
+from orchestrator.model.nodes import Device
+from orchestrator.model.points import Point
+from orchestrator.toolchains.base import toolchain_class
+
+
+@dataclass(frozen=True)
+class PreparedPoint:
+    """`obstacle` is why it cannot be measured. It may have a build all the same, for the evidence."""
+
+    point: Point
+    call: Call
+    runner_class: type[Runner]
+    device: Device | None  # It will run on one of this model.
+    build: Build | None = None
+    obstacle: PointError | None = None
+    outside: tuple[str, ...] = ()  # digests of what it reads at run time from outside the kernel's files
+
+
+def prepare(
+    context: WorkerContext, points: Sequence[Point], ahead: Sequence[Point], no_device: str = ""
+) -> list[PreparedPoint]:
+    """Builds these points, and those `ahead` as well so that the cores are kept busy."""
+    workload, call_of = context.workload, cache(context.workload.call)
+    started = [
+        PreparedPoint(
+            point,
+            call_of(point._replace(flags="")),  # Flags change no call.
+            workload.variant(point).runner_class(workload.device_kinds[point.device]),
+            _device(context, point, no_device),
+        )
+        for point in points
+    ]
+    specs = [_spec(context, prepared.point, prepared.device) for prepared in started]
+    own = list(filter(None, specs))
+    later = list(filter(None, (_spec(context, point, _device(context, point, no_device)) for point in ahead)))
+    # A GPU can be timed while the cores compile. A CPU cannot.
+    overlaps = all(workload.device_kinds[point.device] == "gpu" for point in points)
+    wanted = own if overlaps else own + later
+    is_new = [context.is_new_kind_of_call(prepared.point, prepared.call) for prepared in started]
+    with context.locks.node(alone=False) if any(is_new) or not context.builder.has(wanted) else nullcontext():
+        work: list[Future[Any]] = []
+        for each in started:
+            if each.device:
+                work += each.runner_class.start_tools(context.tools, each.point, each.call, each.device)
+        work += map(context.builder.start, wanted)
+        if overlaps and later:
+            threading.Thread(target=_build_meanwhile, args=(context, later), daemon=True).start()
+        wait(work)
+    context.supervisor.raise_if_closed()
+    return [_completed(context, each, spec, no_device) for each, spec in zip(started, specs, strict=True)]
+
+
+def _build_meanwhile(context: WorkerContext, specs: Sequence[BuildSpec]) -> None:
+    # The pool refuses work once the run has ended.
+    with suppress(RuntimeError), context.locks.node(alone=False):
+        wait([context.builder.start(spec) for spec in specs])
+
+
+def _device(context: WorkerContext, point: Point, no_device: str) -> Device | None:
+    workload = context.workload
+    found = context.hardware.devices(workload.platform(point), workload.device_kinds[point.device])
+    return found[0] if found and not no_device else None
+
+
+def _spec(context: WorkerContext, point: Point, device: Device | None) -> BuildSpec | None:
+    """None if there is nothing to build. A named target is built even with no device, for its evidence."""
+    workload = context.workload
+    spec = workload.build_spec(point)
+    spec = replace(
+        spec, flag_files=context.outside_files.named_by_flags(point.kernel, spec.flags + spec.link)
+    )
+    driver = toolchain_class(workload.toolchains[point.toolchain])
+    takes_target = driver.takes_target(workload.variant(point), spec.device_kind)
+    if takes_target and (point.target or driver.target_in(spec.flags)):
+        return spec
+    if device is None:
+        return None
+    if driver.builds_on_device:  # Any card of the model will do, on any node.
+        spec = replace(spec, device_model=replace(device, uuid="", visible_as=""))
+    return replace(spec, target=device.target) if takes_target else spec
+
+
+def _completed(
+    context: WorkerContext, prepared: PreparedPoint, spec: BuildSpec | None, no_device: str
+) -> PreparedPoint:
+    workload, point, device, build = context.workload, prepared.point, prepared.device, None
+    try:
+        build = context.builder.start(spec).result() if spec else None
+        if not (build and device):
+            lack = context.hardware.lack(workload.platform(point), workload.device_kinds[point.device])
+            raise PointError("skipped", no_device or lack)
+        platforms()[device.platform].require_runnable(build.details.target, device)
+    except PointError as error:
+        return replace(prepared, build=build, obstacle=error)
+    return replace(prepared, build=build, outside=_outside(context, point, build))
+
+
+def _outside(context: WorkerContext, point: Point, build: Build) -> tuple[str, ...]:
+    files, variant = context.outside_files, context.workload.variant(point)
+    env = context.tools.build_environment(point, build) | dict(point.env)
+    found = [files.imported_modules(point.kernel, env.get("PYTHONPATH", ""))]
+    if variant.product in ("library", "program"):
+        loader = (env.get(name, "") for name in ("LD_LIBRARY_PATH", "LD_PRELOAD"))
+        found.append(files.loaded_libraries(build.image_path, *loader))
+    if commands := variant.commands:
+        names, words = context.workload.names(point), []
+        for word in commands.run:
+            with suppress(ConfigError):  # The compilers' placeholders name no file of the user's.
+                words.append(fill(word, names))
+        found.append(files.named_by_command(tuple(words) or ("",), env.get("PATH")))
+    return tuple(found)

@@ -1,0 +1,63 @@
+"""What a point asks to have built, and the finished build."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from orchestrator.model.evidence import Evidence
+from orchestrator.model.nodes import Device, DeviceKind
+
+
+@dataclass(frozen=True)
+class BuildSpec:
+    """Points with equal specs share a build."""
+
+    kernel: str
+    variant: str
+    toolchain: str
+    flags: tuple[str, ...]  # the variant's, the sweep's, then the macros
+    link: tuple[str, ...]
+    target: str
+    entries: tuple[str, ...]
+    names: tuple[tuple[str, Any], ...] = ()  # those that a program's build commands use
+    device_kind: DeviceKind = "cpu"
+    # A worker fills in these.
+    flag_files: str = ""  # a digest of the files that the flags name
+    device_model: Device | None = None  # for a toolchain whose compiler is the device's own
+
+
+@dataclass(frozen=True)
+class BuildDetails:
+    """What a runner needs to know of a build."""
+
+    library_path: tuple[str, ...] = ()  # where the loader finds what was linked, from the image's folder
+    symbols: Mapping[str, str] = field(default_factory=dict)  # each entry's name in the image
+    options: tuple[str, ...] = ()  # for a driver that finishes the build as it loads it
+    target: str = ""  # what its device code runs on, if that is known
+    notes: tuple[str, ...] = ()  # caveats for its rows
+    # Of a program:
+    other_targets: tuple[str, ...] = ()  # what its own commands compiled for instead
+    dropped: tuple[str, ...] = ()  # the kernel's files that its build removed or replaced
+    own_library_path: tuple[str, ...] = ()  # the folders of its own libraries, from the kernel's
+    stays_in_place: bool = False  # it may have its own path baked in
+
+
+@dataclass(frozen=True)
+class Build:
+    key: str
+    folder: str
+    image: str  # the machine code's file, from the folder
+    image_digest: str
+    compiler: str
+    command: str
+    log: str
+    code_hash: str
+    dependencies: Mapping[str, str]  # file -> digest
+    evidence: Evidence
+    details: BuildDetails
+
+    @cached_property
+    def image_path(self) -> Path:
+        return Path(self.folder, self.image)

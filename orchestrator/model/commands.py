@@ -1,0 +1,26 @@
+"""The commands of a program that builds and starts itself: words that no shell will see."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+THEN = "&&"
+COMPILER_NAMES = {"cc": "c", "cxx": "cpp", "fc": "fortran"}
+
+
+@dataclass(frozen=True)
+class Commands:
+    """Each is a list of words, with `THEN` between steps."""
+
+    build: tuple[str, ...]
+    clean: tuple[str, ...]
+    run: tuple[str, ...]
+    inputs: tuple[str, ...] = ()  # other text with placeholders: its standard input, and what it must print
+
+    @property
+    def templates(self) -> tuple[str, ...]:
+        return (*self.build, *self.clean, *self.run, *self.inputs)
+
+
+def steps(words: Sequence[str]) -> list[list[str]]:
+    return [list(step) for is_separator, step in groupby(words, THEN.__eq__) if not is_separator]

@@ -1,0 +1,17 @@
+"""The languages of source files."""
+
+from pathlib import Path
+
+LANGUAGE_NAMES = {"c": "C", "cpp": "C++", "fortran": "Fortran", "cuda": "CUDA", "python": "Python"}
+_LANGUAGE_OF_SUFFIX = {
+    ".c": "c",
+    **dict.fromkeys((".cc", ".cpp", ".cxx"), "cpp"),
+    **dict.fromkeys((".f", ".for", ".f90", ".f95", ".f03", ".f08"), "fortran"),
+    ".cu": "cuda",
+    ".py": "python",
+}
+
+
+def language_of(source: str) -> str | None:
+    suffix = Path(source).suffix
+    return "cpp" if suffix == ".C" else _LANGUAGE_OF_SUFFIX.get(suffix.lower())

@@ -1,0 +1,87 @@
+"""What turns a point into the build that it needs and the call that it makes."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from orchestrator.errors import ConfigError
+from orchestrator.model.builds import BuildSpec
+from orchestrator.model.calls import Call
+from orchestrator.model.expressions import fill, placeholder_names
+from orchestrator.model.flags import split_flags
+from orchestrator.model.kernel import Kernel
+from orchestrator.model.nodes import DeviceKind
+from orchestrator.model.points import Point
+from orchestrator.model.settings import MeasureSettings, ToolchainSettings
+from orchestrator.model.variants import VariantSpec
+
+
+@dataclass(frozen=True)
+class Workload:
+    """All that a worker needs to turn points into results."""
+
+    kernels: Mapping[str, Kernel]
+    toolchains: Mapping[str, ToolchainSettings]
+    device_kinds: Mapping[str, DeviceKind]  # by device class
+    measure: MeasureSettings
+    build_cache: str | None = None
+    platforms: tuple[str, ...] = ()  # those that its points run on
+
+    def variant(self, of: Point | BuildSpec) -> VariantSpec:
+        return self.kernels[of.kernel].manifest.variants[of.variant]
+
+    def regions(self, point: Point) -> tuple[str, ...]:
+        return self.variant(point).region_names
+
+    def platform(self, point: Point) -> str:
+        return self.variant(point).platforms[self.device_kinds[point.device]]
+
+    def names(self, point: Point) -> dict[str, Any]:
+        """What expressions and placeholders can use."""
+        manifest = self.kernels[point.kernel].manifest
+        defaults = {name: manifest.param(name).default_for(point.variant) for name in manifest.params}
+        axes = {"size": point.size, "threads": point.threads, "ranks": point.ranks, "target": point.target}
+        return {n: v for n, v in defaults.items() if v is not None} | axes | dict(point.params)
+
+    def call(self, point: Point) -> Call:
+        key = f"variants.{point.variant}"
+        return self.variant(point).call(self.kernels[point.kernel], key, self.names(point))
+
+    def build_spec(self, point: Point) -> BuildSpec:
+        kernel, variant, names = self.kernels[point.kernel], self.variant(point), self.names(point)
+        toolchain, commands = self.toolchains[point.toolchain], variant.commands
+
+        def words(*texts: str) -> tuple[str, ...]:
+            return tuple(fill(word, names) for text in texts for word in split_flags(text))
+
+        with kernel.blaming(f"variants.{point.variant}"):
+            flags = words(*toolchain.own_flags(variant.flags, point.toolchain))
+            link = words(*toolchain.own_flags(variant.link_flags, point.toolchain))
+            entries = tuple(dict.fromkeys(fill(entry, names) for entry in variant.entries))
+            building = (*commands.build, *commands.clean) if commands else ()
+            used = {name for text in building for name in placeholder_names(text)}
+        # Only plain names are placeholders here, so that braces in a macro's value arrive whole.
+        for word in split_flags(point.flags):
+            flags += (fill(word, names) if any(f"{{{name}}}" in word for name in names) else word,)
+        if variant.is_compiled:
+            macros = {name: value for name, value in point.params if kernel.manifest.param(name).macro}
+            _refuse_redefinition(point.flags, macros)
+            flags += tuple(f"-D{name}={value}" for name, value in macros.items())
+        return BuildSpec(
+            point.kernel,
+            point.variant,
+            point.toolchain,
+            flags,
+            link,
+            point.target,
+            entries,
+            tuple(sorted((name, names[name]) for name in used & names.keys())),
+            self.device_kinds[point.device],
+        )
+
+
+def _refuse_redefinition(flags: str, macros: Mapping[str, Any]) -> None:
+    """The param's own -D comes last, so the row would name a value that never ran."""
+    for name in set(re.findall(r"(?:^|\s)-[DU]\s*(\w+)", flags)) & macros.keys():
+        raise ConfigError(f"sweep.flags: '{flags}' sets {name}, which is a param. Use sweep.params.{name}")

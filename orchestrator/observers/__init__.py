@@ -1,0 +1,14 @@
+"""Passes of their own, after the timed rounds. Each file or folder is an observer with its columns."""
+
+from orchestrator.model.observations import Observation
+from orchestrator.observers.base import Observer
+from orchestrator.seams import implementations, module_names
+
+
+def observer_types() -> list[type[Observer]]:
+    return [kind for name in module_names(__name__) for kind in implementations(__name__, name, Observer)]
+
+
+def observation_types() -> list[type[Observation]]:
+    """What the observers can add to a row."""
+    return [observer.observation for observer in observer_types()]
