@@ -56,7 +56,7 @@ def open_points(run: RunInfo, where: Sequence[str] = ()) -> xr.Dataset:
 
 
 def sorted_points(dataset: xr.Dataset) -> xr.Dataset:
-    """In the sweep's order, rather than that in which they finished."""
+    """The points in the sweep's order, rather than that in which they finished."""
     return select_points(
         dataset, in_sweep_order(to_frame(dataset, []), RunAttributes.read(dataset.attrs)).index
     )
@@ -79,7 +79,10 @@ def open_runs(runs: Sequence[RunInfo]) -> xr.Dataset:
 
 
 def _joined(datasets: Sequence[xr.Dataset], name: str, template: xr.Variable) -> xr.Variable:
-    """A column is text if any run has it as text, and missing in the runs that lack it."""
+    """One column of all the runs.
+
+    It is text if any run has it as text, and missing in the runs that lack it.
+    """
     (dimension,) = template.dims
     parts = [
         dataset[name].values if name in dataset else np.full(dataset.sizes.get(dimension, 0), np.nan)

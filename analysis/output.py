@@ -21,7 +21,7 @@ def warn(text: str) -> None:
 
 
 def tally(counts: Mapping[Any, int]) -> str:
-    """`12 ok, 1 wrong`."""
+    """Counts in words: `12 ok, 1 wrong`."""
     return ", ".join(f"{count:,} {name}" for name, count in counts.items())
 
 

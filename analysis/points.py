@@ -19,7 +19,8 @@ RUN_AXES = ("sweep", "run")
 # Two points that differ along these always solve different problems.
 PROBLEM_AXES = ("kernel", "size", "region")
 
-Row = Mapping[Any, Any]
+# One row of a table of points, by column. A name that is no column raises KeyError.
+PointValues = Mapping[Any, Any]
 
 
 def point_columns(dataset: xr.Dataset) -> list[str]:
@@ -41,19 +42,22 @@ def read_column(dataset: xr.Dataset, name: str) -> "pd.Series[Any]":
 
 
 def to_frame(dataset: xr.Dataset, columns: Iterable[str] | None = None) -> pd.DataFrame:
-    """One row for each point, indexed by position. With `columns`, only the axes and those are read."""
+    """The points as a table, indexed by position. With `columns`, only the axes and those are read."""
     names = point_columns(dataset) if columns is None else [*axes_of(dataset.variables), *columns]
     return pd.DataFrame({name: read_column(dataset, name) for name in dict.fromkeys(names)})
 
 
 def rows_of(frame: pd.DataFrame, limit: int | None = None) -> list[dict[Any, Any]]:
-    """Several times as fast as `to_dict`, which boxes each value in Python."""
+    """The table's rows as dicts.
+
+    It is several times as fast as `to_dict`, which boxes each value in Python.
+    """
     names, columns = list(frame.columns), (column.tolist() for _, column in frame.iloc[:limit].items())
     return [dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True)]
 
 
 def resolve_column(name: str, columns: Iterable[object]) -> str:
-    """`BLOCK` stands for `param_BLOCK`, as it does in a sweep."""
+    """The column that a user's name means. `BLOCK` stands for `param_BLOCK`, as it does in a sweep."""
     names = [str(column) for column in columns]
     for candidate in (name, *(prefix + name for prefix in NAMED_PREFIXES)):
         if candidate in names:
@@ -94,7 +98,7 @@ def ordered_values(values: "pd.Series[Any]", attributes: RunAttributes) -> list[
 
 
 def in_sweep_order(frame: pd.DataFrame, attributes: RunAttributes, last: Sequence[str] = ()) -> pd.DataFrame:
-    """Rows are stored as they finish. This sorts them by their axes; those in `last` change fastest."""
+    """Sorts rows, which are stored as they finish, by their axes. Those in `last` change fastest."""
 
     def rank(values: "pd.Series[Any]") -> np.ndarray:
         return np.asarray(pd.Index(ordered_values(values, attributes)).get_indexer(pd.Index(values)))
@@ -103,13 +107,16 @@ def in_sweep_order(frame: pd.DataFrame, attributes: RunAttributes, last: Sequenc
     return frame.iloc[np.lexsort([rank(frame[axis]) for axis in reversed(axes)])] if axes else frame
 
 
-def coordinates(row: Row) -> dict[str, Any]:
+def coordinates(row: PointValues) -> dict[str, Any]:
     """The axes that apply to this row."""
     return {axis: row[axis] for axis in axes_of(row) if axis == "flags" or axis_text(row[axis])}
 
 
-def label(row: Row, axes: Sequence[str]) -> str:
-    """`conv2d size=512 -O2 BLOCK=16`: a value has its axis's name unless it speaks for itself."""
+def label(row: PointValues, axes: Sequence[str]) -> str:
+    """A point's name, such as `conv2d size=512 -O2 BLOCK=16`.
+
+    A value has its axis's name unless it speaks for itself.
+    """
     parts = []
     for axis in axes:
         text = axis_text(row[axis])
@@ -122,6 +129,6 @@ def label(row: Row, axes: Sequence[str]) -> str:
 
 
 def labels(frame: pd.DataFrame, axes: Sequence[str] | None = None) -> list[str]:
-    """One for each row; by default from the axes that vary, or else the kernel."""
+    """A name for each row; by default from the axes that vary, or else the kernel."""
     chosen = list((varying_axes(frame) or ["kernel"]) if axes is None else axes)
     return [label(row, chosen) for row in rows_of(frame[chosen])] if chosen else [""] * len(frame)

@@ -61,12 +61,15 @@ def require_sweep(store: StorePath, sweep: str) -> str:
 
 
 def runs_of(store: StorePath, sweep: str, owner: Owner = ANYONE) -> Iterator[RunInfo]:
-    """Newest first."""
+    """The owner's runs of a sweep, newest first."""
     return filter(owner.owns, newest_runs(locate(store), require_sweep(store, sweep)))
 
 
 def find_run(store: StorePath, sweep: str, owner: Owner = ANYONE) -> RunInfo:
-    """`sweep` is `name/run`, or a name: its newest finished run, else the live one, else the newest."""
+    """The run that a user means.
+
+    `sweep` is `name/run`, or a name: its newest finished run, else the live one, else the newest.
+    """
     name, _, run_name = sweep.strip("/").partition("/")
     runs = runs_of(store, name, owner)
     run = _named_run(locate(store), name, run_name) if run_name else current_run(runs)
@@ -90,7 +93,10 @@ def newer_unfinished_run(run: RunInfo, owner: Owner) -> RunInfo | None:
 
 
 def find_other_run(run: RunInfo, name: str, user: str | None = None) -> RunInfo | None:
-    """`name` is `previous` (None if there is none), a sweep, `sweep/run`, or a tag or run of this sweep."""
+    """The run to set this one against.
+
+    `name` is `previous` (None if there is none), a sweep, `sweep/run`, or a tag or run of this sweep.
+    """
     if name == "previous":
         return next(earlier_runs(run, user), None)
     other = current_run(runs_of(run.store, run.sweep, Owner(user, tag=name)))
@@ -114,7 +120,7 @@ def current_run(runs: Iterator[RunInfo]) -> RunInfo | None:
 
 
 def _named_run(location: Location, sweep: str, start: str) -> RunInfo | None:
-    """The start of a run's name is enough, if no other shares it."""
+    """The run whose name starts so, if no other shares that start."""
     names = location.folders(sweep)
     matches = [name for name in names if name.startswith(start)]
     if len(matches) != 1:

@@ -13,7 +13,15 @@ from analysis.comparing.ranking import winners
 from analysis.comparing.ratios import COLUMNS
 from analysis.loading import open_points
 from analysis.output import print_json, say
-from analysis.points import PROBLEM_AXES, Row, coordinates, in_sweep_order, resolve_axes, rows_of, to_frame
+from analysis.points import (
+    PROBLEM_AXES,
+    PointValues,
+    coordinates,
+    in_sweep_order,
+    resolve_axes,
+    rows_of,
+    to_frame,
+)
 from analysis.runs import full_name
 from orchestrator.errors import ConfigError, OrchestratorError
 from orchestrator.statistics.formatting import counted
@@ -73,7 +81,7 @@ def _group(rows: pd.DataFrame) -> dict[str, object]:
     return coordinates(best) | {name: best[name] for name in _FIELDS} | {"tied": ties}
 
 
-def _note(row: Row) -> str:
+def _note(row: PointValues) -> str:
     marks = {
         "unpaired": row["rank"] == "tied" and row["pairing"] == "unpaired",
         "different hardware": row["different_hardware"],

@@ -9,7 +9,7 @@ from analysis.commands.arguments import fraction
 from analysis.commands.common import add_run_arguments, announce_run, passed_over, tell
 from analysis.comparing.ratios import threshold_of
 from analysis.gate import reports
-from analysis.gate.findings import ALARMS, UNJUDGED, Finding, check
+from analysis.gate.outcomes import ALARMS, UNJUDGED, CheckedPoint, check
 from analysis.output import print_json, print_table, say, writing
 from analysis.runs import describe, earlier_runs, find_other_run, full_name
 from orchestrator.errors import ConfigError
@@ -37,33 +37,33 @@ def run(args: argparse.Namespace) -> int:
     reference = find_other_run(checked, args.against, args.user)
     if reference:
         tell(args, f"Against {describe(reference)}")
-    findings = _findings(checked, reference, args) if reference else []
-    summary = reports.headline(findings) if reference else "Unclear: there is no earlier finished run."
+    points = _checked_points(checked, reference, args) if reference else []
+    summary = reports.headline(points) if reference else "Unclear: there is no earlier finished run."
     failing = (*ALARMS, *UNJUDGED) if args.strict else ALARMS
     title = f"{full_name(checked)} against {full_name(reference) if reference else 'nothing'}"
     if args.markdown:
-        _write(args.markdown, reports.markdown(title, summary, findings))
+        _write(args.markdown, reports.markdown(title, summary, points))
     if args.junit:
-        _write(args.junit, reports.junit(checked.sweep, findings, failing))
+        _write(args.junit, reports.junit(checked.sweep, points, failing))
     stale = reference is None or passed_over(args, checked) is not None
-    failed = any(finding.outcome in failing for finding in findings) or (args.strict and stale)
+    failed = any(point.outcome in failing for point in points) or (args.strict and stale)
     if args.json:
         runs = {"run": full_name(checked), "against": reference and full_name(reference)}
-        counts = Counter(finding.outcome for finding in findings)
-        print_json({**runs, "failed": failed, "summary": summary, "counts": counts, "points": findings})
+        counts = Counter(point.outcome for point in points)
+        print_json({**runs, "failed": failed, "summary": summary, "counts": counts, "points": points})
     else:
-        _print(reports.noteworthy(findings), summary)
+        _print(reports.noteworthy(points), summary)
     return int(failed)
 
 
-def _findings(checked: RunInfo, reference: RunInfo, args: argparse.Namespace) -> list[Finding]:
+def _checked_points(checked: RunInfo, reference: RunInfo, args: argparse.Namespace) -> list[CheckedPoint]:
     threshold = threshold_of(checked.record) if args.threshold is None else args.threshold
     newest = checked if reference.sweep == checked.sweep else reference
     history = islice(earlier_runs(newest, args.user), _HISTORY_RUNS)
-    findings = check(checked, reference, history, threshold, args.where)
-    if not findings:
+    points = check(checked, reference, history, threshold, args.where)
+    if not points:
         raise ConfigError(f"Neither run has a point{' that meets --where' if args.where else ''}.")
-    return findings
+    return points
 
 
 def _write(path: Path, text: str) -> None:
@@ -71,10 +71,10 @@ def _write(path: Path, text: str) -> None:
         path.write_text(text, encoding="utf-8")
 
 
-def _print(findings: list[Finding], summary: str) -> None:
-    if findings:
+def _print(points: list[CheckedPoint], summary: str) -> None:
+    if points:
         say()
-        print_table(reports.HEADERS, map(reports.cells, findings[:_PRINTED_ROWS]), right=reports.HEADERS[2:6])
-    if len(findings) > _PRINTED_ROWS:
-        say(f"And {len(findings) - _PRINTED_ROWS:,} more: --json has them all.")
+        print_table(reports.HEADERS, map(reports.cells, points[:_PRINTED_ROWS]), right=reports.HEADERS[2:6])
+    if len(points) > _PRINTED_ROWS:
+        say(f"And {len(points) - _PRINTED_ROWS:,} more: --json has them all.")
     say(f"\n{summary}")

@@ -20,7 +20,7 @@ class Selection:
 
 
 def add_run_arguments(parser: argparse.ArgumentParser, *, json: bool = True) -> None:
-    """STORE SWEEP --user --tag --where, and --json unless the command only writes a file."""
+    """Adds STORE, SWEEP, --user, --tag and --where, and --json unless the command only writes a file."""
     add_store_argument(parser)
     parser.add_argument("sweep", metavar="SWEEP", help="name/run, or a name: its newest finished run")
     add_owner_arguments(parser)
@@ -37,7 +37,7 @@ def add_run_arguments(parser: argparse.ArgumentParser, *, json: bool = True) -> 
 
 
 def tell(args: argparse.Namespace, text: str) -> None:
-    """A line for the reader, kept off the standard output when that is JSON."""
+    """Prints a line for the reader, off the standard output when that is JSON."""
     (warn if args.json else say)(text)
 
 

@@ -14,7 +14,7 @@ from analysis.comparing.ratios import threshold_of
 from analysis.gate.history import histories
 from analysis.gate.tracks import read_measurements
 from analysis.output import print_json, print_table, say
-from analysis.points import Row, axes_of, coordinates, rows_of
+from analysis.points import PointValues, axes_of, coordinates, rows_of
 from analysis.runs import earlier_runs, full_name
 from orchestrator.errors import ConfigError
 from orchestrator.statistics.formatting import counted, format_seconds
@@ -64,17 +64,17 @@ def _name(run_name: str, tag: str) -> str:
     return tag or run_name.partition(".")[0]
 
 
-def _event(entry: Row) -> str:
+def _event(entry: PointValues) -> str:
     ratio = "" if entry["mark"] == "different hardware" else f" ({entry['ratio']:.2f}×)"
     return f"{entry['mark']}{ratio} at {_name(entry['run'], entry['tag'])}"
 
 
-def _run_cells(entry: Row) -> list[str]:
+def _run_cells(entry: PointValues) -> list[str]:
     note = "copied" if entry["copied"] else entry["status"] if entry["status"] != "ok" else ""
     return [entry["run"], entry["tag"], time_cell(entry), _event(entry) if entry["mark"] else note]
 
 
-def _sparkline(entries: Sequence[Row]) -> str:
+def _sparkline(entries: Sequence[PointValues]) -> str:
     times = [entry["time"] for entry in entries if entry["time"] > 0] or [1]
     lowest, span = min(times), max(math.log(max(times) / min(times)), _LEAST_RANGE)
 

@@ -7,12 +7,12 @@ import pandas as pd
 
 from analysis.commands.arguments import names, positive
 from analysis.output import print_table, say
-from analysis.points import Row, axes_of, resolve_column, rows_of, varying_axes
+from analysis.points import PointValues, axes_of, resolve_column, rows_of, varying_axes
 from orchestrator.model.text import axis_cell, axis_text
 from orchestrator.statistics.formatting import format_ratio, format_time
 from orchestrator.store.schema import short_name
 
-Cells = Mapping[str, Callable[[Row], str]]
+Cells = Mapping[str, Callable[[PointValues], str]]
 
 _DEFAULT_LIMIT = 500
 _NUMBERS = ("size", "threads", "ranks", "time", "rate", "points", "ok", "pairs")
@@ -34,16 +34,19 @@ def sorted_as_asked(frame: pd.DataFrame, args: argparse.Namespace) -> pd.DataFra
     return frame.sort_values(columns, ascending=not args.descending, kind="stable") if columns else frame
 
 
-def time_cell(row: Row) -> str:
+def time_cell(row: PointValues) -> str:
     return format_time(row["time"], row["time_lo"], row["time_hi"])
 
 
-def ratio_cell(row: Row) -> str:
+def ratio_cell(row: PointValues) -> str:
     return format_ratio(row["ratio"], row["ratio_lo"], row["ratio_hi"])
 
 
 def print_points(frame: pd.DataFrame, cells: Cells, limit: int | None, axes: Sequence[str] = ()) -> None:
-    """`axes` are columns; by default, those that vary. The others are said once, above the table."""
+    """Prints a table of points.
+
+    `axes` are columns; by default, those that vary. The others are said once, above the table.
+    """
     varying = axes or varying_axes(frame)
     rows = rows_of(frame, limit or _DEFAULT_LIMIT)
     if rows and (shared := _shared_coordinates(rows[0], varying)):
@@ -58,7 +61,7 @@ def print_points(frame: pd.DataFrame, cells: Cells, limit: int | None, axes: Seq
         say(f"{len(rows):,} of {len(frame):,} rows. Narrow them with --where, or raise --limit.")
 
 
-def _shared_coordinates(row: Row, varying: Sequence[str]) -> str:
+def _shared_coordinates(row: PointValues, varying: Sequence[str]) -> str:
     unused = {"threads": "1", "ranks": "1", "size": "0"}
     texts = {axis: axis_text(row[axis]) for axis in axes_of(row) if axis not in varying}
     return ", ".join(

@@ -10,7 +10,7 @@ from analysis.output import say, warn, writing
 from analysis.report.charts import CHARTS, figures_of
 from analysis.report.figures import Figure
 from analysis.report.paper import save
-from analysis.report.subject import Subject
+from analysis.report.reported_run import ReportedRun
 from orchestrator.errors import ConfigError
 
 _FORMATS = ("png", "svg", "pdf")
@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _file_format(output: Path, asked: str | None) -> str | None:
-    """None if the output is a folder."""
+    """The format of the one file to write, or None if the output is a folder."""
     ending = output.suffix.lower().removeprefix(".")
     if output.is_dir() or not ending.isalpha():
         return None
@@ -53,8 +53,8 @@ def _file_names(figures: Sequence[Figure]) -> list[str]:
 def run(args: argparse.Namespace) -> int:
     is_file = _file_format(args.output, args.format) is not None
     selection = read_selection(args)
-    subject = Subject(selection.run, selection.dataset, args.over)
-    found = [figures_of(subject, kind) for kind in dict.fromkeys(args.kind or CHARTS)]
+    reported = ReportedRun(selection.run, selection.dataset, args.over)
+    found = [figures_of(reported, kind) for kind in dict.fromkeys(args.kind or CHARTS)]
     figures = [figure for own, _ in found for figure in own]
     if not figures:
         raise ConfigError(f"These points have no data for {' or '.join(args.kind or ['any'])} figures.")

@@ -5,18 +5,18 @@ import pandas as pd
 
 from analysis.commands.listing import Cells, ratio_cell, time_cell
 from analysis.output import say
-from analysis.points import Row
+from analysis.points import PointValues
 from orchestrator.statistics.formatting import counted, format_ratio, format_seconds
 from orchestrator.statistics.verdicts import DRIFT, VERDICTS
 
 
-def _verdict(row: Row) -> str:
+def _verdict(row: PointValues) -> str:
     if row["status"] != "ok":
         return str(row["status"])
     return str(row["verdict"]) if row["baseline_status"] == "ok" else f"baseline {row['baseline_status']}"
 
 
-def _evidence(row: Row) -> str:
+def _evidence(row: PointValues) -> str:
     return f"{row['pairing']}{', different hardware' if row['different_hardware'] else ''}"
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from analysis.commands.common import add_run_arguments, read_selection
 from analysis.output import say, writing
 from analysis.report.page import render
-from analysis.report.subject import Subject
+from analysis.report.reported_run import ReportedRun
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     selection = read_selection(args)
-    page = render(Subject(selection.run, selection.dataset, args.over), args.where)
+    page = render(ReportedRun(selection.run, selection.dataset, args.over), args.where)
     with writing(args.output):
         args.output.write_text(page, encoding="utf-8", errors="backslashreplace")
     say(f"Wrote {args.output}")

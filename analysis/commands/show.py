@@ -22,7 +22,7 @@ from analysis.commands.listing import (
 from analysis.loading import filtered, open_points, open_runs
 from analysis.output import print_json, say, tally
 from analysis.points import (
-    Row,
+    PointValues,
     in_sweep_order,
     point_columns,
     resolve_axes,
@@ -114,12 +114,12 @@ def _point_cells(run_name: str, extra: Sequence[str]) -> Cells:
     }
 
 
-def _plain_cell(column: str, row: Row) -> str:
+def _plain_cell(column: str, row: PointValues) -> str:
     value = row[column]
     return three_digits(value) if isinstance(value, float) and not value.is_integer() else axis_text(value)
 
 
-def _note(run_name: str, row: Row) -> str:
+def _note(run_name: str, row: PointValues) -> str:
     message = " ".join(row["message"].split())
     copied = row["status"] == "ok" and row["measured_in"] not in ("", row.get("run", run_name))
     notes = [

@@ -9,7 +9,10 @@ _NUMBERS = ["time", "time_lo", "time_hi", "ratio", "ratio_lo", "ratio_hi"]
 
 
 def with_finals(frame: pd.DataFrame, attributes: RunAttributes) -> pd.DataFrame:
-    """The column `final` is `winner`, `finalist` or empty. A finalist is paired with its winner."""
+    """The rows with the results of a search's finals in place of their first ones.
+
+    The column `final` is `winner`, `finalist` or empty. A finalist is paired with its winner.
+    """
     frame = frame.assign(final="")
     for problem in attributes.search.problems if attributes.search else ():
         for rejected in problem.rejected:

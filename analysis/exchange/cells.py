@@ -37,7 +37,7 @@ _NUMBERS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 
 
 def guarded(text: str) -> str:
-    """A leading apostrophe keeps a cell such as -O2 as text in a spreadsheet."""
+    """The text as a cell. A leading apostrophe keeps one such as -O2 as text in a spreadsheet."""
     return f"'{text}" if _NEEDS_GUARD.search(text) else text
 
 
@@ -68,12 +68,12 @@ def time_unit(word: str) -> str | None:
 
 
 def split_unit(cell: str) -> tuple[str, str | None]:
-    """`1.5 ms` is the number's text and its unit."""
+    """Splits a cell such as `1.5 ms` into the number's text and its unit."""
     match = re.fullmatch(r"(.*\d)\s*([^\W\d]+)", cell.strip())
     unit = time_unit(match[2]) if match else None
     return (match[1], unit) if match and unit else (cell, None)
 
 
 def to_seconds(value: Decimal | float, unit: str) -> float:
-    """In decimal arithmetic, so that 1.1 ms is 0.0011 s and not a neighbour of it."""
+    """Converts a time in decimal arithmetic, so that 1.1 ms is 0.0011 s and not a neighbour of it."""
     return float(Decimal(str(value)) * Decimal(SECONDS_PER[unit])) if math.isfinite(value) else math.nan

@@ -70,7 +70,10 @@ def _near_duplicates(records: Sequence[Record]) -> Iterator[str]:
 
 
 def _column_names(layout: Layout, renamed: Mapping[str, str]) -> tuple[dict[int, str], list[str]]:
-    """By position. A column of no known name is a param if it tells rows apart; else it is left out."""
+    """The store's names for the columns, by position, and notes on them.
+
+    A column of no known name is a param if it tells rows apart; else it is left out.
+    """
     names = {i: header.name for i, header in enumerate(layout.headers) if header.name not in ("", *_NOT_KEPT)}
     axes = [position for position, name in names.items() if is_axis(name)]
     notes = []
@@ -101,7 +104,7 @@ def _time_header(layout: Layout) -> Header:
 
 
 def _time_cells(layout: Layout) -> list[tuple[str, str | None]]:
-    """Each one's number and unit."""
+    """The number and unit of each cell of the time column."""
     position = layout.headers.index(_time_header(layout))
     return [cells.split_unit(row[position]) for row in layout.rows.values()]
 

@@ -44,7 +44,7 @@ class Layout:
 
 
 def read_layout(text: str, renamed: Mapping[str, str]) -> Layout:
-    """`renamed` gives the store's name for a header."""
+    """Finds the table in a CSV file's text. `renamed` gives the store's name for a header."""
     start, separator, headers = _find_header(text, renamed)
     headers = _without_rivals(headers, renamed)
     rows: dict[int, list[str]] = {}
@@ -98,13 +98,16 @@ def _is_header(cells: list[str], headers: list[Header]) -> bool:
 
 
 def _is_remark(cells: list[str]) -> bool:
-    """A line of words alone."""
+    """Whether a line holds words alone."""
     first, *others = (cell.strip() for cell in cells if cell.strip())
     return not first[0].isdigit() and not others
 
 
 def _is_new(cell: str, header: Header, rows: Mapping[int, list[str]]) -> bool:
-    """A region can be called `total`, and so can a kernel that has other rows."""
+    """Whether this word for a total names nothing else.
+
+    A region can be called `total`, and so can a kernel that has other rows.
+    """
     return header.name != "region" and all(row[0] != cell for row in rows.values())
 
 
@@ -127,7 +130,10 @@ def _header(cell: str, renamed: Mapping[str, str]) -> Header:
 
 
 def _without_rivals(headers: list[Header], renamed: Mapping[str, str]) -> list[Header]:
-    """A column that the user named takes that name from any other. Two that both claim it are refused."""
+    """The headers, with each of the store's names given once.
+
+    A column that the user named takes that name from any other. Two that both claim it are refused.
+    """
     texts = [header.text.casefold() for header in headers]
     for text, name in renamed.items():
         if text not in texts:

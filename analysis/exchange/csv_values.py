@@ -40,7 +40,10 @@ def cell_value(cell: str, name: str, kind: str, decimal: str, unit: str) -> Any:
 
 
 def _count(cell: str, decimal: str) -> int:
-    """A count is whole, so 1,024 and 1.024 can only be 1024. 1.000 is read by the file's decimal mark."""
+    """Reads a count.
+
+    A count is whole, so 1,024 and 1.024 can only be 1024. 1.000 is read by the file's decimal mark.
+    """
     for mark in (decimal, "," if decimal == "." else "."):
         number = cells.parse_number(cell, mark)
         if number is not None and 0 <= number < _LARGEST_COUNT and number == int(number):

@@ -56,7 +56,7 @@ def write_parquet(dataset: xr.Dataset, path: Path) -> None:
 
 
 def write_netcdf(dataset: xr.Dataset, path: Path) -> None:
-    """Everything in the run. NetCDF has no nested attributes, so those become JSON text."""
+    """Writes everything in the run. NetCDF has no nested attributes, so those become JSON text."""
     copy = (
         dataset.drop_dims([name for name, length in dataset.sizes.items() if not length])
         .drop_encoding()
@@ -73,7 +73,7 @@ def write_netcdf(dataset: xr.Dataset, path: Path) -> None:
 
 
 def write_t4(dataset: xr.Dataset, path: Path) -> None:
-    """In milliseconds, as Kernel Tuner writes it."""
+    """Writes T4 results, in milliseconds as Kernel Tuner does."""
     # T4 has no word for a point that failed through no fault of its own.
     rows = _with_samples(dataset, _table(dataset))
     results = [_t4_result(row, samples) for row, samples in rows if row["status"] != INTERNAL_ERROR]
@@ -104,7 +104,10 @@ def _t4_result(row: dict[Any, Any], samples: list[float]) -> dict[str, Any]:
 
 
 def write_extrap(dataset: xr.Dataset, path: Path) -> None:
-    """The counts that vary are Extra-P's parameters. The other axes make the call path."""
+    """Writes Extra-P's JSON Lines.
+
+    The counts that vary are Extra-P's parameters. The other axes make the call path.
+    """
     frame = to_frame(dataset, ["status", "time"])
     varying = varying_axes(frame[frame["status"] == "ok"])
     parameters = [axis for axis in ("size", "threads", "ranks") if axis in varying] or ["size"]

@@ -51,7 +51,7 @@ def read_report(text: str) -> Imported:
 
 
 def _measurements(entries: list[_Benchmark]) -> Iterator[_Benchmark]:
-    """Repetitions are rounds. A benchmark that reports only aggregates gives its median."""
+    """The entries that count as rounds: the repetitions, or else a benchmark's median."""
     repeated = {entry.run_name for entry in entries if not entry.aggregate_name}
     for entry in entries:
         if not entry.aggregate_name or (entry.aggregate_name == "median" and entry.run_name not in repeated):
@@ -59,7 +59,7 @@ def _measurements(entries: list[_Benchmark]) -> Iterator[_Benchmark]:
 
 
 def _coordinates(name: str) -> dict[str, Any]:
-    """From `kernel/variant/size/name:argument/setting`, in which all but the kernel is optional."""
+    """The point that `kernel/variant/size/name:argument/setting` names. All but the kernel is optional."""
     kernel, *parts = (
         part for index, part in enumerate(name.split("/")) if not (index and _SETTING.fullmatch(part))
     )

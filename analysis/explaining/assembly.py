@@ -18,7 +18,7 @@ _LABEL = re.compile(r"\bL\d+\b|\.L_x_\d+")
 
 
 def assembly_diff(baseline: Side, point: Side) -> list[str]:
-    """In unified form, with each instruction's source line where it is known."""
+    """A unified diff of the instructions, with each one's source line where it is known."""
     old, new = _listing(baseline.evidence), _listing(point.evidence)
     if not (old and new):
         return [f"No assembly is stored for {point.name if old else baseline.name}."]

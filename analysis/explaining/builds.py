@@ -7,7 +7,7 @@ from functools import cached_property
 import xarray as xr
 from msgspec.structs import replace
 
-from analysis.points import Row
+from analysis.points import PointValues
 from orchestrator.model.evidence import Evidence, FunctionFacts
 
 _CALL_LEVELS = 4
@@ -23,7 +23,7 @@ def _reached(functions: Mapping[str, FunctionFacts], starts: list[str]) -> set[s
 
 
 def _narrowed(evidence: Evidence, entry: str) -> Evidence:
-    """Without what only the source's other entries use."""
+    """The evidence without what only the source's other entries use."""
     if kernels := {name: k for name, k in evidence.kernels.items() if name in entry.split(";")}:
         return replace(evidence, kernels=kernels)
     functions = evidence.functions
@@ -41,7 +41,7 @@ def _narrowed(evidence: Evidence, entry: str) -> Evidence:
 
 
 def _with_call_depths(evidence: Evidence) -> Evidence:
-    """A function that is called inside loops has its own loops that much deeper."""
+    """The evidence with each function's loops as much deeper as the loops around its calls."""
     calls = [(name, callee, 0) for name, function in evidence.functions.items() for callee in function.uses]
     copies = [code for loop in evidence.loops for code in loop.code]
     calls += [(code.function, callee, code.depth) for code in copies for callee in code.calls]
@@ -76,10 +76,10 @@ class Builds:
             for name in ("build_command", "build_evidence")
         }
 
-    def command(self, row: Row) -> str:
+    def command(self, row: PointValues) -> str:
         return self._columns["build_command"].get(row["build_key"], "")
 
-    def evidence(self, row: Row) -> Evidence:
+    def evidence(self, row: PointValues) -> Evidence:
         key = row["build_key"], row["entry"]
         if key not in self._decoded:
             stored = Evidence.from_json(self._columns["build_evidence"].get(key[0], ""))

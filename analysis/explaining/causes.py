@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from analysis.points import Row
+from analysis.points import PointValues
 from orchestrator.model.evidence import Evidence
 
 _LEVEL = re.compile(r"(?<![\w-])-O(?:\d|[sgz]|fast)?\b")
@@ -13,7 +13,7 @@ _LEVEL = re.compile(r"(?<![\w-])-O(?:\d|[sgz]|fast)?\b")
 @dataclass(frozen=True)
 class Side:
     name: str  # Its values of the compared axes, in backquotes.
-    row: Row
+    row: PointValues
     command: str
     evidence: Evidence
 
@@ -33,7 +33,10 @@ class Side:
 
 @dataclass(frozen=True)
 class Cause:
-    """`evidence` was observed. That it is the cause is `inferred`, unless an experiment showed it."""
+    """One reason for a difference.
+
+    `evidence` was observed. That it is the cause is `inferred`, unless an experiment showed it.
+    """
 
     summary: str
     evidence: tuple[str, ...] = ()

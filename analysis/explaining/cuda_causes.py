@@ -165,7 +165,10 @@ def _reuse(slow: Side, fast: Side) -> Iterator[Cause]:
 
 
 def _ptx(slow: Side, fast: Side) -> Iterator[Cause]:
-    """PTX names its rounding, though not the instructions that the driver will make of it."""
+    """The causes that PTX shows.
+
+    PTX names its rounding, though not the instructions that the driver will make of it.
+    """
     texts = [unpacked(side.evidence.device.ptx).decode() for side in (slow, fast)]
     exact = [len(re.findall(r"\b(?:div|sqrt|rcp)\.rn\b", text)) for text in texts]
     if all(texts) and exact[0] and (not exact[1] or _approximates(fast, slow)):
@@ -185,7 +188,10 @@ def _starved(slow: Side, fast: Side) -> Iterator[Cause]:
 
 
 def _length(slow: Side, fast: Side) -> Iterator[Cause]:
-    """Only for the same arithmetic: an unrolled loop is longer, and no slower for it."""
+    """Longer code as a cause.
+
+    Only for the same arithmetic: an unrolled loop is longer, and no slower for it.
+    """
     one, other = _sass(slow), _sass(fast)
     work = [counts.float32 + counts.float64 for counts in (one, other)]
     if work[0] == work[1] > 0 and one.instructions > 1.15 * other.instructions:

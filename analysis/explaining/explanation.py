@@ -51,7 +51,10 @@ def explain(
     limit: int | None = None,
     assembly: bool = False,
 ) -> Explanation:
-    """Along the sweep's own comparisons, or along the axes `by`. `whole` is the run before any filter."""
+    """Explains a run's differences, along the sweep's own comparisons or the axes `by`.
+
+    `whole` is the run before any filter.
+    """
     attributes = RunAttributes.read(dataset.attrs)
     everything = without_fixed_params(to_frame(dataset if whole is None else whole))
     everything = in_sweep_order(everything, attributes, last=["flags"])

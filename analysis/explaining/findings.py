@@ -17,7 +17,7 @@ from analysis.explaining.pairs import Pair
 from analysis.explaining.threads import thread_causes
 from analysis.explaining.timing_causes import counter_causes, hardware_causes, settings_causes, timing_causes
 from analysis.explaining.wrong_causes import wrong_causes
-from analysis.points import Row
+from analysis.points import PointValues
 from orchestrator.model.runs import RunAttributes
 from orchestrator.statistics.formatting import three_digits
 
@@ -81,10 +81,10 @@ class Explainer:
         self._builds, self._attributes, self._assembly = builds, attributes, assembly
         self._blames = {(blame.point_id, blame.baseline_id): blame for blame in attributes.blame}
 
-    def side(self, name: str, row: Row) -> Side:
+    def side(self, name: str, row: PointValues) -> Side:
         return Side(f"`{name}`", row, self._builds.command(row), self._builds.evidence(row))
 
-    def governor(self, row: Row) -> str:
+    def governor(self, row: PointValues) -> str:
         node = self._attributes.nodes.get(row["node"])
         return node.governor if node else ""
 

@@ -18,7 +18,7 @@ _OPENMP_RUNTIMES = ("libgomp", "libomp", "libiomp")
 
 
 def host_causes(slow: Side, fast: Side, ratio: float) -> list[Cause]:
-    """`ratio` is the slower time over the faster."""
+    """The causes that the host's machine code shows. `ratio` is the slower time over the faster."""
     if slow.evidence.sycl or fast.evidence.sycl:
         return sycl_causes(slow, fast)
     if unoptimised := list(_unoptimised(slow, fast)):
@@ -38,7 +38,10 @@ def host_causes(slow: Side, fast: Side, ratio: float) -> list[Cause]:
 
 
 def _apply(rules: Sequence[Rule], pairs: Sequence[LoopPair]) -> list[Cause]:
-    """A program's set-up loops are not blamed while its deepest loops give a reason."""
+    """Applies rules to the pairs of loops.
+
+    A program's set-up loops are not blamed while its deepest loops give a reason.
+    """
     top = max((loop_weight(pair.slow_loop)[:2] for pair in pairs), default=None)
     main = [
         p
@@ -88,7 +91,10 @@ def _unoptimised(slow: Side, fast: Side) -> Iterator[Cause]:
 
 
 def _threaded(slow: Side, fast: Side) -> Iterator[Cause]:
-    """For different sources; the same loop on both sides has a rule of its own."""
+    """Threads on one side alone as a cause.
+
+    For different sources; the same loop on both sides has a rule of its own.
+    """
     parallel = fast.evidence.parallel_loops
     places = {loop.place for loop in slow.evidence.loops}
     serial = not slow.evidence.parallel_loops

@@ -25,7 +25,7 @@ class LoopPair:
         return against(what, self.slow, show(self.slow_loop.main), self.fast, show(self.fast_loop.main))
 
     def rates(self, count: Callable[[LoopCode], int]) -> tuple[float, float]:
-        """For the same work on each side: one turn may be unrolled or vectorised."""
+        """Each side's counts for the same work: one turn may be unrolled or vectorised."""
         slow, fast = self.slow_loop.main, self.fast_loop.main
         if slow.operations and fast.operations:
             return count(slow) / slow.operations, count(fast) / fast.operations

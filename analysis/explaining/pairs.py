@@ -9,7 +9,7 @@ import pandas as pd
 
 from analysis.comparing.partners import choose_baseline, partners_along
 from analysis.comparing.ratios import ratios
-from analysis.points import Row, axes_of, label, resolve_axes, rows_of, varying_axes, what_varies
+from analysis.points import PointValues, axes_of, label, resolve_axes, rows_of, varying_axes, what_varies
 from orchestrator.errors import ConfigError
 from orchestrator.model.runs import RunAttributes
 from orchestrator.model.text import axis_text
@@ -20,8 +20,8 @@ _axes_among = cache(axes_of)
 
 @dataclass(frozen=True)
 class Pair:
-    row: Row
-    baseline: Row
+    row: PointValues
+    baseline: PointValues
     ratio: float
     ratio_lo: float
     ratio_hi: float
@@ -56,12 +56,12 @@ class Pair:
         return bool(self.row["code_hash"]) and self.row["code_hash"] == self.baseline["code_hash"]
 
 
-def _name(row: Row, differing: Sequence[str]) -> str:
+def _name(row: PointValues, differing: Sequence[str]) -> str:
     return label(row, [axis for axis in differing if axis != "flags" or row["flags"]]) or "(no flags)"
 
 
 def without_fixed_params(frame: pd.DataFrame) -> pd.DataFrame:
-    """A param that has one value throughout a kernel would only lengthen its names."""
+    """Blanks each param that has one value throughout a kernel, and would only lengthen its names."""
     for axis in (axis for axis in frame.columns if axis.startswith("param_")):
         missing = math.nan if frame[axis].dtype.kind == "f" else ""
         varies = frame[axis].mask(frame[axis] == "").groupby(frame["kernel"]).transform("nunique") > 1
@@ -105,7 +105,7 @@ def _pairs_along(
     ]
 
 
-def _pair(row: Row, baseline: Row, paired: bool = True) -> Pair:
+def _pair(row: PointValues, baseline: PointValues, paired: bool = True) -> Pair:
     verdict = "wrong" if row["status"] == "wrong" else row["verdict"] or "unclear"
     return Pair(row, baseline, row["ratio"], row["ratio_lo"], row["ratio_hi"], verdict, paired)
 

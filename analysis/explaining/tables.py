@@ -53,7 +53,10 @@ def _one_row_a_build(dataset: xr.Dataset, *also_by: str) -> pd.DataFrame:
 
 
 def _build_labels(frame: pd.DataFrame) -> list[str]:
-    """Each row stands for all the sizes of its build, unless the size is what tells two builds apart."""
+    """A name for each build.
+
+    Each row stands for all the sizes of its build, unless the size is what tells two builds apart.
+    """
     axes = varying_axes(frame)
     sizeless = labels(frame, [axis for axis in axes if axis != "size"] or ["flags"])
     return sizeless if len(set(sizeless)) == len(sizeless) or not axes else labels(frame, axes)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from analysis.explaining.causes import Cause, Side, against
-from analysis.points import Row
+from analysis.points import PointValues
 
 _WORTH_SAYING = 0.1
 LOSSES = {
@@ -31,14 +31,17 @@ class ThreadLoss:
     lesser: tuple[Cause, ...]
 
 
-def _losses(row: Row) -> dict[str, float]:
-    """A wait at a barrier for a thread that arrived late is stored as imbalance, but is cured as start-up."""
+def _losses(row: PointValues) -> dict[str, float]:
+    """The shares of time that threads lose, by their cure.
+
+    A wait at a barrier for a thread that arrived late is stored as imbalance, but is cured as start-up.
+    """
     late = row["late_wait_share"] if row["late_wait_share"] > 0 else 0.0
     shifts = {"startup_share": late, "imbalance_share": -late}
     return {column: row[column] + shifts.get(column, 0.0) for column in LOSSES}
 
 
-def _advice(column: str, row: Row, governor: str) -> str:
+def _advice(column: str, row: PointValues, governor: str) -> str:
     if row["oversubscribed"]:
         return "Use no more threads than cores: these take turns."
     if column != "startup_share":
@@ -49,7 +52,7 @@ def _advice(column: str, row: Row, governor: str) -> str:
     return advice + f" The CPU governor is `{governor}`: `performance` wakes cores sooner." * slow_governor
 
 
-def thread_loss(point: str, row: Row, governor: str) -> ThreadLoss | None:
+def thread_loss(point: str, row: PointValues, governor: str) -> ThreadLoss | None:
     """The losses that matter, of a point that was measured with `measure.parallel=true`."""
     causes = [
         Cause(

@@ -100,7 +100,7 @@ def settings_causes(slow: Side, fast: Side, axes: Sequence[str]) -> Iterator[Cau
 
 
 def _covers(column: str, seconds_each: float, lost: float, slow: Side, fast: Side) -> bool:
-    """Twice as many events, and enough of them to account for a good part of the lost time."""
+    """Whether one side has twice as many events, and enough to account for a good part of the lost time."""
     one, other = slow.number(column), fast.number(column)
     return one > 2 * other and (one - other) * seconds_each > 0.2 * lost
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.points import Row, axes_of, label, rows_of, varying_axes
+from analysis.points import PointValues, axes_of, label, rows_of, varying_axes
 from orchestrator.statistics.intervals import Interval
 from orchestrator.statistics.verdicts import judge
 
 _Z95, _Z99 = 1.960, 2.576
-Cells = Mapping[frozenset[str], Row]
+Cells = Mapping[frozenset[str], PointValues]
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,16 @@ class ToggleEffect:
 
 
 def toggle_effects(frame: pd.DataFrame, configured: Any, threshold: float) -> list[ToggleEffect]:
-    """`configured` is the sweep's `toggles`. Interactions are listed only where one was shown."""
+    """The effect of each toggle, and of each pair.
+
+    `configured` is the sweep's `toggles`. Interactions are listed only where one was shown.
+    """
     by_toolchain = configured.values() if isinstance(configured, Mapping) else [configured]
     names = [str(t) for one in by_toolchain for t in ([one] if isinstance(one, str) else one or ())]
     if not names:
         return []
     others = [axis for axis in axes_of(frame.columns) if axis != "flags"]
-    groups: dict[tuple[str, ...], dict[frozenset[str], Row]] = defaultdict(dict)
+    groups: dict[tuple[str, ...], dict[frozenset[str], PointValues]] = defaultdict(dict)
     shown = [axis for axis in varying_axes(frame) if axis != "flags"]
     for row in rows_of(frame):
         base, toggles = _split(row["flags"], names)
@@ -77,7 +80,10 @@ def _effects(context: str, cells: Cells, names: Sequence[str], threshold: float)
 
 
 def _contrast(context: str, toggles: tuple[str, ...], cells: Cells, threshold: float) -> ToggleEffect | None:
-    """A signed sum of log times. Points with equal code are one measurement, so they cancel exactly."""
+    """The effect of these toggles, as a signed sum of log times.
+
+    Points with the same code are one measurement, so they cancel exactly.
+    """
     corners = [
         frozenset(c) for size in range(len(toggles) + 1) for c in itertools.combinations(toggles, size)
     ]
@@ -86,7 +92,7 @@ def _contrast(context: str, toggles: tuple[str, ...], cells: Cells, threshold: f
         return None
     paired = len({row["baseline_id"] for row in cells.values() if row["verdict"] != "baseline"}) == 1
     column = "ratio" if paired and all(row["ratio"] > 0 for row in cells.values()) else "time"
-    rows: dict[object, Row] = {}
+    rows: dict[object, PointValues] = {}
     for key in sorted(cells, key=len):
         rows.setdefault(cells[key]["code_key"] or key, cells[key])
     weights: dict[object, int] = defaultdict(int)
@@ -103,7 +109,7 @@ def _contrast(context: str, toggles: tuple[str, ...], cells: Cells, threshold: f
     return ToggleEffect(context, toggles, usual.estimate, usual.lo, usual.hi, judge(usual, strict, threshold))
 
 
-def _log_error(row: Row, column: str) -> float:
+def _log_error(row: PointValues, column: str) -> float:
     if column == "ratio" and row["verdict"] == "baseline":
         return 0.0
     return math.log(row[f"{column}_hi"] / row[f"{column}_lo"]) / (2 * _Z95)

@@ -20,10 +20,11 @@ _TYPICAL_NOISE = 0.04
 
 @dataclass(frozen=True)
 class Candidates:
-    """Arrays by stretch and form. Stretches are sorted by `stops`, then `starts`.
+    """The fits of every form to every stretch of sizes, as arrays.
 
-    Predicting each size from the smaller ones needs no refits: the squared relative errors, each over
-    its variance, add up to `misfit`, and the logs of those variances to a determinant, in `sharpness`.
+    Stretches are sorted by `stops`, then `starts`. Predicting each size from the smaller ones needs no
+    refits: the squared relative errors, each over its variance, add up to `misfit`, and the logs of those
+    variances to a determinant, in `sharpness`.
     """
 
     sizes: np.ndarray
@@ -38,7 +39,10 @@ class Candidates:
 
 
 def drift_covariance(distances: np.ndarray, drift: float) -> np.ndarray:
-    """Noise, plus a random walk that starts at the largest size. Distances from it are in log size."""
+    """The covariance of noise plus a random walk that starts at the largest size.
+
+    Distances from it are in log size.
+    """
     walk = np.minimum(distances[..., :, None], distances[..., None, :])
     return np.asarray(np.eye(distances.shape[-1]) + drift**2 * walk)
 

@@ -22,7 +22,7 @@ _UNKNOWN_MARGIN = math.log(1.1)
 
 @dataclass(frozen=True)
 class Crossover:
-    """`winner` is faster above `size`. If it is only predicted, the upper bound may be infinite."""
+    """The size above which `winner` is faster. If it is only predicted, the upper bound may be infinite."""
 
     winner: str
     loser: str
@@ -57,7 +57,10 @@ def find_crossovers(
 
 
 def _contests(everything: Sequence[Series], axes: Sequence[str]) -> Iterator[list[list[Series]]]:
-    """Series compete if they solve one problem: they agree on every param that they all have."""
+    """The sets of series that compete, each by side.
+
+    Series compete if they solve one problem: they agree on every param that they all have.
+    """
     kernels = defaultdict(list)
     for series in everything:
         kernels[series.coordinates["kernel"], series.coordinates["region"]].append(series)
@@ -87,7 +90,7 @@ def _measured(series: Series, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 
 def _between(a: Series, b: Series, threshold: float) -> Iterator[Crossover]:
-    """A crossover needs a clear lead for one side, then a clear lead for the other."""
+    """The crossovers of two series. Each needs a clear lead for one side, then a clear lead for the other."""
     sizes = np.union1d(a.x, b.x)
     sizes = sizes[(sizes >= max(a.x[0], b.x[0])) & (sizes <= min(a.x[-1], b.x[-1]))]
     (time_a, margin_a), (time_b, margin_b) = _measured(a, sizes), _measured(b, sizes)

@@ -109,12 +109,15 @@ class Curve:
         return Interval(float(self.predict(size)), float(lo), float(hi))
 
     def _by_regime(self, sizes: np.ndarray) -> list[tuple[int, np.ndarray]]:
-        """The gap before a regime belongs to it."""
+        """Each regime's number, and which sizes are in it. The gap before a regime belongs to it."""
         indices = np.searchsorted([regime.last_size for regime in self.regimes[:-1]], sizes)
         return [(int(index), indices == index) for index in np.unique(indices)]
 
     def _bridge(self, index: int, sizes: np.ndarray, times: np.ndarray) -> np.ndarray:
-        """Where in a gap the regime changes is unknown, so a straight line joins its ends."""
+        """Fills the gaps between regimes.
+
+        Where in a gap the regime changes is unknown, so a straight line joins its ends.
+        """
         before, after = self.regimes[index - 1], self.regimes[index]
         left = np.maximum(np.log(after.first_size / sizes) / math.log(after.first_size / before.last_size), 0)
         return np.asarray(times ** (1 - left) * before.predict(np.array(before.last_size)) ** left)

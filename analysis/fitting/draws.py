@@ -25,7 +25,7 @@ class Draws:
     steps_per_doubling: float
 
     def bounds(self, sizes: np.ndarray) -> np.ndarray:
-        """They hold 95% of what a new measurement might read."""
+        """The bounds that hold 95% of what a new measurement might read."""
         distances = np.log(sizes / self.largest_size)[:, None]
         terms = term_values(sizes, self.largest_size)[..., self.forms]
         times = np.maximum(np.einsum("tsd,td->sd", terms, self.coefficients), 1e-300)
@@ -36,7 +36,10 @@ class Draws:
 
 
 def draw(candidates: Candidates, selection: Selection, changes: float) -> Draws:
-    """A curve that has changed often is likely to change again. `changes` counts those seen."""
+    """Draws plausible continuations of a curve.
+
+    A curve that has changed often is likely to change again. `changes` counts those seen.
+    """
     sizes = candidates.sizes
     picked = np.searchsorted(np.cumsum(selection.rivals), (np.arange(_DRAW_COUNT) + 0.5) / _DRAW_COUNT)
     start, form, level = np.unravel_index(picked, selection.rivals.shape)

@@ -9,7 +9,7 @@ FREE_POWER_STEP = 0.04
 
 @dataclass(frozen=True)
 class Term:
-    """size^power · log2(size)^logs"""
+    """One term of a formula: size^power · log2(size)^logs."""
 
     power: float = 0.0
     logs: int = 0
@@ -18,7 +18,7 @@ class Term:
         return np.asarray(sizes**self.power * np.log2(np.maximum(sizes, 2)) ** self.logs)
 
     def text(self, name: str) -> str:
-        """Empty for a constant."""
+        """The term as a formula prints it; empty for a constant."""
         base = name if name.isidentifier() else f"({name})"
         power = {0: "", 1: base}.get(self.power, f"{base}^{round(self.power, 3):g}")  # type: ignore[call-overload]
         logs = ("", f"log2({name})", f"log2({name})^2")[self.logs]

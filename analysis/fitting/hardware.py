@@ -40,7 +40,10 @@ def _warm_caches(series: Series, attributes: RunAttributes) -> dict[str, float]:
 
 
 def _bytes_at(series: Series, x: float) -> float:
-    """Beyond the measured sizes, by the power of the last two. NaN if the manifest has no `bytes`."""
+    """The bytes that a call moves at `x`, or NaN if the manifest has no `bytes`.
+
+    Beyond the measured sizes they grow by the power of the last two.
+    """
     sizes, first = np.unique(series.x, return_index=True)
     with np.errstate(divide="ignore", invalid="ignore"):
         logs, moved = np.log(sizes), np.log(series.rows["bytes"].to_numpy()[first])
@@ -55,7 +58,10 @@ def causes(series: Series, attributes: RunAttributes) -> list[str]:
 
 
 def _cause(series: Series, caches: dict[str, float], before: Regime, after: Regime) -> str:
-    """Takes the cache that it names out of `caches`: data leave each only once."""
+    """What likely starts the later regime.
+
+    Takes the cache that it names out of `caches`: data leave each only once.
+    """
     start = np.array(after.first_size)
     step = float(after.predict(start) / before.predict(start))
     steepens = after.exponent.estimate > before.exponent.estimate

@@ -30,12 +30,12 @@ class Law:
         return []
 
     def interval(self, quantity: Callable[[np.ndarray], np.ndarray]) -> Interval:
-        """For a function of the coefficients."""
+        """The interval of a function of the coefficients."""
         with np.errstate(divide="ignore", invalid="ignore"):
             return _bounded(float(quantity(self.coefficients)), quantity(self._draws))
 
     def prediction(self, terms: np.ndarray) -> Interval:
-        """With the bounds of a new measurement."""
+        """The predicted time, with the bounds of a new measurement."""
         return _bounded(float(terms @ self.coefficients), terms @ self._draws * np.exp(self._noise))
 
 
@@ -52,7 +52,10 @@ def _solve(design: np.ndarray) -> np.ndarray:
 
 
 def fit_law(terms: np.ndarray, rows: pd.DataFrame) -> Law:
-    """`terms` is by row and term. The noise is the larger of the misfit and the times' own."""
+    """Fits the times as a sum of terms.
+
+    `terms` is by row and term. The noise is the larger of the misfit and the times' own.
+    """
     design = terms / rows["time"].to_numpy()[:, None]
     coefficients = _solve(design)
     count, spare = len(design), len(design) - design.shape[1]

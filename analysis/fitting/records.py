@@ -18,7 +18,7 @@ Record = dict[str, Any]
 
 
 def flat(name: str, interval: Interval) -> Record:
-    """As the store names them: `time`, `time_lo`, `time_hi`."""
+    """An interval's fields, as the store names them: `time`, `time_lo`, `time_hi`."""
     return {name: interval.estimate, f"{name}_lo": interval.lo, f"{name}_hi": interval.hi}
 
 

@@ -13,7 +13,10 @@ from orchestrator.statistics.intervals import Interval
 
 @dataclass(frozen=True, eq=False)
 class Regime:
-    """`coefficients` go with `terms`, of which the first leads. Intervals are at 95%."""
+    """One formula, and the sizes over which it holds.
+
+    `coefficients` go with `terms`, of which the first leads. Intervals are at 95%.
+    """
 
     terms: tuple[Term, ...]
     coefficients: tuple[Interval, ...]
@@ -74,7 +77,7 @@ class Solution:
 
     @cached_property
     def _design_with_power(self) -> np.ndarray:
-        """With the column that a small change of the power adds."""
+        """The design matrix, with the column that a small change of the power adds."""
         tilt = self.coefficients[0] * self._terms[:, 0] * np.log(self.sizes)
         return np.column_stack([self._design, self._whitening @ tilt])
 
@@ -104,7 +107,10 @@ class Solution:
         return np.asarray(self.residuals @ self._whitening / np.maximum((unexplained**2).sum(axis=0), 1e-9))
 
     def regime(self, reach: float) -> Regime:
-        """`reach` is the relative noise of the whole curve, as the half width of a 95% interval."""
+        """The solution as a regime.
+
+        `reach` is the relative noise of the whole curve, as the half width of a 95% interval.
+        """
         margins = reach * np.linalg.norm(_inverse(self._design), axis=1)
         coefficients = tuple(
             Interval(c, c - margin, c + margin) for c, margin in np.c_[self.coefficients, margins].tolist()
@@ -114,7 +120,10 @@ class Solution:
         return Regime(self.form.terms, coefficients, self._exponent(reach), self.sizes, drift)
 
     def _exponent(self, reach: float) -> Interval:
-        """The bounds are those of a free power, so that a round one is never taken on trust."""
+        """The leading power.
+
+        Its bounds are those of a free power, so that a round one is never taken on trust.
+        """
         power = self.form.leading.power
         if len(self.sizes) <= len(self.coefficients) or math.isnan(reach):
             return Interval(power)
@@ -129,7 +138,10 @@ def _inverse(design: np.ndarray) -> np.ndarray:
 
 
 def solve(form: Form, sizes: np.ndarray, times: np.ndarray) -> Solution:
-    """A free power is moved off its grid, and rounded as the formula prints it."""
+    """Fits one form to a regime's points.
+
+    A free power is moved off its grid, and rounded as the formula prints it.
+    """
     solution = Solution(form, sizes, times)
     if not form.is_free:
         return solution

@@ -19,7 +19,10 @@ _CEILING_KERNELS = {"triad", "fma"}
 
 @dataclass(frozen=True)
 class Ceilings:
-    """NaN where nothing was measured. `memory_gbps` counts only data of `memory_bytes` or more."""
+    """The highest rates that a device has reached.
+
+    NaN where nothing was measured. `memory_gbps` counts only data of `memory_bytes` or more.
+    """
 
     gflops: float
     gbps: float

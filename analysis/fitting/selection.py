@@ -36,7 +36,7 @@ class Selection:
 
 
 def _log_scores(candidates: Candidates, work_power: float) -> np.ndarray:
-    """By stretch, form and noise level."""
+    """The log of each candidate's score, by stretch, form and noise level."""
     tested = np.maximum((candidates.stops - candidates.starts)[:, None] - 1 - forms.HAS_LOWER, 0)
     is_steeper = work_power + 0.02 < forms.POWERS + 0.04 * forms.LOGS
     prior = forms.FORM_PRIOR * _LOWER_TERM_DENSITY**forms.HAS_LOWER * _STEEPER_THAN_WORK_WEIGHT**is_steeper
@@ -46,7 +46,10 @@ def _log_scores(candidates: Candidates, work_power: float) -> np.ndarray:
 
 
 def select(candidates: Candidates, work_power: float) -> Selection:
-    """Dynamic programming over where the last regime starts. All regimes share one noise level."""
+    """Chooses the regimes and their forms.
+
+    Dynamic programming over where the last regime starts. All regimes share one noise level.
+    """
     count = len(candidates.sizes)
     scores = _log_scores(candidates, work_power)
     changes = [change_weights(candidates.sizes, candidates.times, start) for start in range(1, count)]

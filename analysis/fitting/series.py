@@ -29,7 +29,10 @@ _COLUMNS = (
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """`x` is what the time is fitted over, and `companions` are axes that change in step with it."""
+    """Timed points that differ only along what is fitted.
+
+    `x` is what the time is fitted over, and `companions` are axes that change in step with it.
+    """
 
     name: str
     coordinates: dict[str, Any]
@@ -41,7 +44,7 @@ class Series:
 
     @cached_property
     def rows(self) -> pd.DataFrame:
-        """Sorted by `x`."""
+        """Its points, sorted by `x`."""
         return self._points.iloc[self._positions]
 
     @cached_property

@@ -69,7 +69,7 @@ def _reach(residuals: np.ndarray, spare_points: int) -> float:
 
 
 def distinct_points(sizes: ArrayLike, times: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """Sorted by size, with one time each."""
+    """The points sorted by size, with one time each."""
     sizes = positive_numbers(sizes, "Sizes")
     try:
         times = np.asarray(times, dtype=float)
@@ -86,7 +86,10 @@ def distinct_points(sizes: ArrayLike, times: ArrayLike) -> tuple[np.ndarray, np.
 def _search(
     sizes: np.ndarray, times: np.ndarray, kept: np.ndarray, work_power: float
 ) -> tuple[np.ndarray, Candidates, Selection]:
-    """Drops a spike, such as a size that conflicts in the cache, if the rest then fit far better."""
+    """Searches for the regimes.
+
+    Drops a spike, such as a size that conflicts in the cache, if the rest then fit far better.
+    """
     candidates = fit_candidates(sizes[kept], times[kept])
     selection = select(candidates, work_power)
     x, y = np.log(sizes[kept]), np.log(times[kept])

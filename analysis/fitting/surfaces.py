@@ -18,7 +18,10 @@ from orchestrator.statistics.intervals import Interval
 
 
 def _overhead(curve: Curve) -> float:
-    """Zero if the curve is nothing else, so that some work remains to be shared."""
+    """The curve's fixed seconds per call.
+
+    Zero if the curve is nothing else, so that some work remains to be shared.
+    """
     first = curve.regimes[0]
     return first.overhead if first.terms[0] != Term() else 0.0
 
@@ -61,7 +64,10 @@ class Surface:
         return f"{shared} + {fixed:.4g} + {each:.4g}·({self.axis} - 1)"
 
     def prediction(self, size: float, workers: float) -> Interval:
-        """The doubts of the curve and of the law are taken as independent."""
+        """The predicted time, with its bounds.
+
+        The doubts of the curve and of the law are taken as independent.
+        """
         own = self.law.prediction(_terms(self.base.curve, np.array(size), np.array(workers)))
         work = self.base.curve.prediction(size)
         down = math.hypot(math.log(max(own.lo, 1e-300) / own.estimate), math.log(work.lo / work.estimate))
@@ -70,7 +76,7 @@ class Surface:
 
 
 def fit_surfaces(everything: Sequence[Series], axis: str) -> Iterator[Surface]:
-    """One for each set of series over size that differ only along this axis."""
+    """Fits a surface to each set of series over size that differ only along this axis."""
     families = defaultdict(list)
     for series in everything:
         if axis in series.coordinates:

@@ -15,7 +15,10 @@ from orchestrator.model.runs import RunAttributes
 
 @dataclass(frozen=True)
 class Survey:
-    """`series` holds all series over `over`, each fitted when its curve is first used."""
+    """All the fits of a run.
+
+    `series` holds all series over `over`, each fitted when its curve is first used.
+    """
 
     over: str
     attributes: RunAttributes
@@ -40,7 +43,10 @@ class Survey:
 
 
 def survey(dataset: xr.Dataset, points: pd.DataFrame, over: str | None, most: int) -> Survey:
-    """With no `over`: size, threads and ranks, as far as they vary. At most `most` fits of each kind."""
+    """Makes the fits of a run.
+
+    With no `over`: size, threads and ranks, as far as they vary. At most `most` fits of each kind.
+    """
     axes = [
         axis
         for axis in WORKER_AXES
@@ -67,5 +73,5 @@ def _is_weak(series: Series) -> bool:
 
 
 def _largest_first(everything: Sequence[Series]) -> list[Series]:
-    """Scaling matters most at the largest sizes, so those survive a limit."""
+    """Sorts by size, so that the largest, where scaling matters most, survive a limit."""
     return sorted(everything, key=lambda series: -series.coordinates.get("size", float("inf")))

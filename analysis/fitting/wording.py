@@ -65,7 +65,7 @@ def _formula_with_margins(regime: Regime, over: str) -> str:
 
 
 def _notes(by_name: Iterable[tuple[str, Iterable[str]]]) -> list[str]:
-    """A warning that many fits share is given once."""
+    """The warnings under a table. One that many fits share is given once."""
     names, count = defaultdict(list), 0
     for name, warnings in by_name:
         count += 1

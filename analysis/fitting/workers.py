@@ -14,7 +14,7 @@ from orchestrator.statistics.intervals import Interval
 
 @dataclass(frozen=True)
 class Step:
-    """Against the fewest workers measured. The speed-up's bounds are unpaired."""
+    """One count of workers, against the fewest measured. The speed-up's bounds are unpaired."""
 
     workers: int
     time: float
@@ -33,7 +33,10 @@ def _steps(series: Series, work: np.ndarray) -> tuple[Step, ...]:
 
 
 def rows_with_cores(rows: pd.DataFrame, axis: str) -> tuple[pd.DataFrame, list[str]]:
-    """Workers that share cores obey no law of scaling, so they are left out while others remain."""
+    """The rows to fit.
+
+    Workers that share cores obey no law of scaling, so they are left out while others remain.
+    """
     enough = rows[rows["oversubscribed"] == 0]
     if len(enough) == len(rows):
         return rows, []
@@ -62,7 +65,7 @@ class StrongScaling:
 
     @property
     def law(self) -> Law:
-        """The one that better predicts points left out."""
+        """The law that better predicts points left out."""
         if self.universal and self.universal.left_out_error < self.amdahl.left_out_error:
             return self.universal
         return self.amdahl
@@ -125,7 +128,7 @@ _WEAK_GROWTH: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 @dataclass(frozen=True, eq=False)
 class WeakScaling:
-    """The speed-up is that of the work done in a second."""
+    """Scaling in which the size grows with the workers. The speed-up is that of the work done in a second."""
 
     series: Series
     axis: str

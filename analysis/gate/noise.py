@@ -48,7 +48,7 @@ def worst_swing(frame: pd.DataFrame, history: Mapping[str, np.ndarray]) -> np.nd
 
 
 def row_medians(values: np.ndarray) -> np.ndarray:
-    """Of rows padded with NaN. An empty row gives NaN, without NumPy's warning."""
+    """The medians of rows padded with NaN. An empty row gives NaN, without NumPy's warning."""
     ordered = np.sort(values, axis=1)
     count = np.isfinite(values).sum(axis=1)
     rows = np.arange(len(values))
@@ -76,6 +76,6 @@ def _spread(changes: np.ndarray, setups: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def _student_bound(freedom: np.ndarray, tests: int) -> np.ndarray:
-    """In standard deviations, with Bonferroni's correction."""
+    """The bound of a significant change in standard deviations, with Bonferroni's correction."""
     distinct, position = np.unique(freedom, return_inverse=True)
     return np.asarray(-special.stdtrit(distinct, _FALSE_ALARM_RATE / max(tests, 1))[position])

@@ -1,4 +1,4 @@
-"""The gate's findings as a sentence, a table, Markdown and JUnit XML."""
+"""The gate's outcomes as a sentence, a table, Markdown and JUnit XML."""
 
 import math
 import re
@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from statistics import median
 from xml.etree import ElementTree
 
-from analysis.gate.findings import ALARMS, Finding
+from analysis.gate.outcomes import ALARMS, CheckedPoint
 from analysis.output import tally
 from orchestrator.model.text import printable
 from orchestrator.statistics.formatting import format_ratio, format_seconds
@@ -18,9 +18,9 @@ _MARKDOWN_ROWS = 200
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$#@!]")
 
 
-def headline(findings: Sequence[Finding]) -> str:
-    counts = Counter(finding.outcome for finding in findings)
-    limits = [finding.limit for finding in findings if not math.isnan(finding.limit)]
+def headline(points: Sequence[CheckedPoint]) -> str:
+    counts = Counter(point.outcome for point in points)
+    limits = [point.limit for point in points if not math.isnan(point.limit)]
     if any(counts[outcome] for outcome in ALARMS):
         verdict = "Regression"
     elif counts["passed"] or counts["improved"]:
@@ -35,49 +35,49 @@ def headline(findings: Sequence[Finding]) -> str:
     return f"{verdict}: {tally(counts)}. {reach}"
 
 
-def noteworthy(findings: Sequence[Finding]) -> list[Finding]:
-    return [finding for finding in findings if finding.outcome not in ("passed", "skipped")]
+def noteworthy(points: Sequence[CheckedPoint]) -> list[CheckedPoint]:
+    return [point for point in points if point.outcome not in ("passed", "skipped")]
 
 
-def cells(finding: Finding) -> list[str]:
-    reason = " ".join(finding.reason.split())
+def cells(point: CheckedPoint) -> list[str]:
+    reason = " ".join(point.reason.split())
     return [
-        finding.outcome,
-        finding.label,
-        format_seconds(finding.usual_time),
-        format_seconds(finding.time),
-        *(format_ratio(ratio, math.nan, math.nan) for ratio in (finding.ratio, finding.limit)),
+        point.outcome,
+        point.label,
+        format_seconds(point.usual_time),
+        format_seconds(point.time),
+        *(format_ratio(ratio, math.nan, math.nan) for ratio in (point.ratio, point.limit)),
         reason if len(reason) <= _REASON_LENGTH else f"{reason[:_REASON_LENGTH]}…",
     ]
 
 
-def markdown(title: str, summary: str, findings: Sequence[Finding]) -> str:
+def markdown(title: str, summary: str, points: Sequence[CheckedPoint]) -> str:
     def line(texts: Sequence[str]) -> str:
         return f"| {' | '.join(map(_escaped, texts))} |"
 
-    rows = noteworthy(findings)
+    rows = noteworthy(points)
     lines = [f"### {_escaped(title)}", "", _escaped(summary)]
     if rows:
         lines += ["", line(HEADERS), "|---|---|--:|--:|--:|--:|---|"]
-        lines += [line(cells(finding)) for finding in rows[:_MARKDOWN_ROWS]]
+        lines += [line(cells(point)) for point in rows[:_MARKDOWN_ROWS]]
     if len(rows) > _MARKDOWN_ROWS:
         lines += ["", f"And {len(rows) - _MARKDOWN_ROWS:,} more."]
     return "\n".join(lines) + "\n"
 
 
-def junit(sweep: str, findings: Sequence[Finding], failing: Collection[str]) -> str:
-    """One test case for each point. What was not judged is skipped, never passed."""
-    suite = ElementTree.Element("testsuite", name=printable(sweep), tests=str(len(findings)), errors="0")
-    for finding in findings:
+def junit(sweep: str, points: Sequence[CheckedPoint], failing: Collection[str]) -> str:
+    """JUnit XML with one test case for each point. What was not judged is skipped, never passed."""
+    suite = ElementTree.Element("testsuite", name=printable(sweep), tests=str(len(points)), errors="0")
+    for point in points:
         # From every coordinate, so that the name lasts as the sweep grows.
-        name = " ".join(f"{axis}={value}" for axis, value in finding.point.items())
+        name = " ".join(f"{axis}={value}" for axis, value in point.point.items())
         case = ElementTree.SubElement(suite, "testcase", classname=printable(sweep), name=printable(name))
-        if finding.outcome not in ("passed", "improved", "fixed"):
+        if point.outcome not in ("passed", "improved", "fixed"):
             message = "; ".join(
-                f"{name} {text}" for name, text in zip(HEADERS, cells(finding), strict=True) if text
+                f"{name} {text}" for name, text in zip(HEADERS, cells(point), strict=True) if text
             )
-            kind = "failure" if finding.outcome in failing else "skipped"
-            ElementTree.SubElement(case, kind, message=printable(message)).text = printable(finding.reason)
+            kind = "failure" if point.outcome in failing else "skipped"
+            ElementTree.SubElement(case, kind, message=printable(message)).text = printable(point.reason)
     suite.set("failures", str(len(suite.findall("*/failure"))))
     suite.set("skipped", str(len(suite.findall("*/skipped"))))
     root = ElementTree.Element("testsuites")

@@ -33,7 +33,10 @@ def read_measurements(dataset: xr.Dataset) -> pd.DataFrame:
 
 
 class Tracks:
-    """One row for each track, in arrays. Runs are added oldest first. `column` is the time to follow."""
+    """The history of every track, as one row each in arrays.
+
+    Runs are added oldest first. `column` is the time to follow.
+    """
 
     def __init__(self, threshold: float, column: str = "time") -> None:
         self._threshold = math.log1p(threshold)
@@ -70,7 +73,10 @@ class Tracks:
         return judged
 
     def add(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Returns what `judge` does, and `returned`: the last step is undone, so it was a spike."""
+        """Adds a run to the history.
+
+        Returns what `judge` does, and `returned`: the last step is undone, so it was a spike.
+        """
         judged = self.judge(frame)
         old = self._of(judged)
         time, last = np.log(judged["value"].to_numpy()), old["level"][:, -1]

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 
 from analysis.report import hardware_charts, ratio_charts, scaling_charts
 from analysis.report.figures import Figure
-from analysis.report.subject import Subject
+from analysis.report.reported_run import ReportedRun
 
 MOST_FIGURES = 16  # Of each kind.
 
-CHARTS: dict[str, Callable[[Subject], Iterator[Figure]]] = {
+CHARTS: dict[str, Callable[[ReportedRun], Iterator[Figure]]] = {
     "curves": scaling_charts.curve_figures,
     "ratios": ratio_charts.ratio_figures,
     "heat-map": ratio_charts.heat_figures,
@@ -21,9 +21,9 @@ CHARTS: dict[str, Callable[[Subject], Iterator[Figure]]] = {
 }
 
 
-def figures_of(subject: Subject, kind: str) -> tuple[list[Figure], str]:
+def figures_of(reported: ReportedRun, kind: str) -> tuple[list[Figure], str]:
     """The figures, and a note if there are more."""
-    remaining = CHARTS[kind](subject)
+    remaining = CHARTS[kind](reported)
     first = [figure for _, figure in zip(range(MOST_FIGURES), remaining, strict=False)]
     more = f"Only the first {MOST_FIGURES} {kind} figures are drawn. Choose others with --where."
     return first, more if next(remaining, None) else ""

@@ -48,7 +48,7 @@ class Dots:
 
 @dataclass(frozen=True)
 class Line:
-    """`of` names the legend entry that it belongs to, if it has none of its own."""
+    """A line through points. `of` names the legend entry that it belongs to, if it has none of its own."""
 
     x: Numbers
     y: Numbers
@@ -79,7 +79,7 @@ class Bars:
 
 @dataclass(frozen=True)
 class Heat:
-    """By row and column. Values run from -1 (faster) to 1 (slower); NaN is left blank."""
+    """A heat map's cells, by row and column. Values run from -1 (faster) to 1 (slower); NaN is left blank."""
 
     values: np.ndarray
     texts: Sequence[Sequence[str]]
@@ -110,18 +110,21 @@ class Figure:
 
 
 def shortened(text: str) -> str:
-    """One line. Long labels tend to differ at their ends, so the middle goes."""
+    """A label on one short line. Long labels tend to differ at their ends, so the middle goes."""
     text, half = " ".join(printable(text).split()), _LONGEST_LABEL // 2
     return text if len(text) <= _LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}"
 
 
 def row_axis(names: Sequence[str], title: str = "") -> Axis:
-    """The first name is at the top."""
+    """An axis of named rows, with the first at the top."""
     return Axis(title, ticks=list(enumerate(names)), limits=(len(names) - 0.5, -0.5))
 
 
 def log_axis(title: str, values: Numbers, unit: str = "", margin: float = 1.3) -> Axis:
-    """Holds these values, with the finest round ticks that are few enough. `unit` is empty, `s` or `×`."""
+    """An axis that holds these values, with the finest round ticks that are few enough.
+
+    `unit` is empty, `s` or `×`.
+    """
     least, most = np.nanmin(values) / margin, np.nanmax(values) * margin
     decades = 10.0 ** np.arange(np.floor(np.log10(least)), np.log10(most))
     for multiples in _LADDERS:

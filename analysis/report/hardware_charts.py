@@ -24,7 +24,7 @@ from analysis.report.figures import (
     row_axis,
     showing,
 )
-from analysis.report.subject import KERNEL_AND_REGION, Subject, at_largest_size, groups, naming_axes
+from analysis.report.reported_run import KERNEL_AND_REGION, ReportedRun, at_largest_size, groups, naming_axes
 from orchestrator.statistics.formatting import format_seconds, three_digits
 from orchestrator.store.reader import series_offsets
 
@@ -36,7 +36,7 @@ SPAN_COLOURS = {"work": PALETTE[2], "startup": PALETTE[4], "imbalance": PALETTE[
 
 
 def _thinned(rows: pd.DataFrame, column: str) -> pd.DataFrame:
-    """Keeps both extremes."""
+    """An even spread of the rows that keeps both extremes."""
     return rows.sort_values(column).iloc[spread(len(rows), _MOST_DOTS)]
 
 
@@ -51,8 +51,8 @@ def _roofs(roofline: Roofline, least: float, most: float) -> Iterator[Line]:
         yield Line(x, np.minimum(x * gbps, ceilings.gflops), colour, f"{three_digits(gbps)} GB/s {where}")
 
 
-def roofline_figures(subject: Subject) -> Iterator[Figure]:
-    for roofline in subject.rooflines:
+def roofline_figures(reported: ReportedRun) -> Iterator[Figure]:
+    for roofline in reported.rooflines:
         points, ceilings = roofline.points, roofline.ceilings
         ridges = ceilings.gflops / np.array([ceilings.gbps, ceilings.memory_gbps])
         intensities = np.append(points["intensity"], ridges)
@@ -79,8 +79,8 @@ def _percent_axis(title: str) -> Axis:
     return Axis(title, ticks=[(step / 4, f"{25 * step}%") for step in range(5)], limits=(0, 1))
 
 
-def occupancy_figures(subject: Subject) -> Iterator[Figure]:
-    for kernel, group in groups(subject.timed[subject.timed["occupancy"] > 0], KERNEL_AND_REGION):
+def occupancy_figures(reported: ReportedRun) -> Iterator[Figure]:
+    for kernel, group in groups(reported.timed[reported.timed["occupancy"] > 0], KERNEL_AND_REGION):
         ranked = at_largest_size(group).sort_values("time")
         rows = ranked.iloc[spread(len(ranked), _MOST_ROWS)]
         points = labels(rows, naming_axes(ranked) or ["variant"])
@@ -96,8 +96,8 @@ def occupancy_figures(subject: Subject) -> Iterator[Figure]:
         yield Figure("occupancy", title, x, row_axis(names), layers, note, len(rows))
 
 
-def share_figures(subject: Subject) -> Iterator[Figure]:
-    for kernel, group in groups(subject.points[subject.points["work_share"].notna()], KERNEL_AND_REGION):
+def share_figures(reported: ReportedRun) -> Iterator[Figure]:
+    for kernel, group in groups(reported.points[reported.points["work_share"].notna()], KERNEL_AND_REGION):
         rows = group[group.index.isin(group.sort_values("work_share").index[spread(len(group), _MOST_ROWS)])]
         names, starts, layers = labels(rows), np.zeros(len(rows)), []
         for kind, colour in SPAN_COLOURS.items():
@@ -110,17 +110,17 @@ def share_figures(subject: Subject) -> Iterator[Figure]:
         yield Figure("shares", kernel, x, row_axis(names), layers, note, len(rows))
 
 
-def timeline_figures(subject: Subject) -> Iterator[Figure]:
-    """Those with the most threads, then those that lose the most time, come first."""
-    points = subject.points[subject.points["span_count"] > 0]
+def timeline_figures(reported: ReportedRun) -> Iterator[Figure]:
+    """Timelines of threads: first of the points with the most, then of those that lose the most time."""
+    points = reported.points[reported.points["span_count"] > 0]
     if points.empty:
         return
-    offsets = series_offsets(subject.dataset, "span")
+    offsets = series_offsets(reported.dataset, "span")
     naming = list(dict.fromkeys(["kernel", *varying_axes(points)]))
     for position in points.sort_values(
         ["threads", "size", "work_share"], ascending=[False, False, True]
     ).index:
-        own = subject.dataset.isel(span=slice(offsets[position], offsets[position + 1]))
+        own = reported.dataset.isel(span=slice(offsets[position], offsets[position + 1]))
         spans = pd.DataFrame(
             {c: own[f"span_{c}"].values.tolist() for c in ("thread", "start", "end", "kind")}
         )

@@ -15,7 +15,7 @@ _LEGEND_PIXELS = 20
 
 
 def _text(text: str) -> str:
-    """Plotly reads a subset of HTML in every label."""
+    """Escapes a label, since Plotly reads a subset of HTML in each."""
     return html.escape(printable(text), quote=False).replace("\n", "<br>")
 
 

@@ -15,10 +15,10 @@ from analysis.fitting.wording import Table
 from analysis.report import tables
 from analysis.report.charts import MOST_FIGURES, figures_of
 from analysis.report.figures import Figure, showing
-from analysis.report.findings import statements
 from analysis.report.interactive import height, to_plotly
+from analysis.report.reported_run import ReportedRun
 from analysis.report.scaling_charts import curve_groups
-from analysis.report.subject import Subject
+from analysis.report.statements import statements
 
 _ASSETS = files("analysis.report") / "assets"
 _GUIDES = {
@@ -52,22 +52,22 @@ class Section:
         return _GUIDES[self.title]
 
 
-def _sections(subject: Subject) -> list[Section]:
+def _sections(reported: ReportedRun) -> list[Section]:
     def section(title: str, kinds: Sequence[str], shown: Sequence[Table] = (), note: str = "") -> Section:
-        found = [figures_of(subject, kind) for kind in kinds]
+        found = [figures_of(reported, kind) for kind in kinds]
         figures = [figure for own, _ in found for figure in own]
         return Section(title, figures, [t for t in shown if t.rows], (), [note, *(more for _, more in found)])
 
-    fits = subject.fits
-    drawn = [series for _, _, chosen, _ in list(curve_groups(subject))[:MOST_FIGURES] for series in chosen]
-    loops, resources, builds_note = tables.compiled(subject)
+    fits = reported.fits
+    drawn = [series for _, _, chosen, _ in list(curve_groups(reported))[:MOST_FIGURES] for series in chosen]
+    loops, resources, builds_note = tables.compiled(reported)
     everything = [
         section("Scaling", ["curves"], [wording.curve_table(fits, list(dict.fromkeys(drawn)))]),
         section("Ratios", ["ratios"]),
         section("Heat maps", ["heat-map"]),
         section("Ranking", ["ranking"]),
         section("Speed-up", ["speed-up"], wording.tables(fits, [])),
-        section("Roofline", ["roofline"], list(map(wording.roofline_table, subject.rooflines))),
+        section("Roofline", ["roofline"], list(map(wording.roofline_table, reported.rooflines))),
         Section("Loops", loops=loops, notes=[builds_note]),
         section("Occupancy", ["occupancy"], resources, builds_note),
         section("Threads", ["shares", "timeline"]),
@@ -76,11 +76,11 @@ def _sections(subject: Subject) -> list[Section]:
 
 
 def _script_json(value: object) -> Markup:
-    """With no `<`, nothing in it can end the script element."""
+    """JSON for a script element. It has no `<`, so nothing in it can end the element."""
     return Markup(msgspec.json.encode(value).decode().replace("<", "\\u003c"))
 
 
-def render(subject: Subject, where: Sequence[str] = ()) -> str:
+def render(reported: ReportedRun, where: Sequence[str] = ()) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("analysis.report", "assets"),
         autoescape=True,
@@ -89,22 +89,22 @@ def render(subject: Subject, where: Sequence[str] = ()) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(script_json=_script_json, plotly=to_plotly, height=height)
-    sections, count = _sections(subject), len(subject.points)
-    failures, failures_note = tables.failures(subject)
+    sections, count = _sections(reported), len(reported.points)
+    failures, failures_note = tables.failures(reported)
     has_figures = any(section.figures for section in sections)
     return environment.get_template("report.html").render(
-        run=subject.run,
+        run=reported.run,
         where=where,
-        counts=subject.points["status"].value_counts().to_dict(),
-        devices=[name for name in subject.timed["device_name"].unique() if name],
-        statements=statements(subject),
+        counts=reported.points["status"].value_counts().to_dict(),
+        devices=[name for name in reported.timed["device_name"].unique() if name],
+        statements=statements(reported),
         sections=sections,
         failures=failures,
         failures_note=failures_note,
-        points=tables.point_columns(subject),
+        points=tables.point_columns(reported),
         points_note=showing(tables.MOST_LISTED_POINTS, count, "points"),
-        provenance=list(tables.provenance(subject)),
-        configuration=tables.configuration(subject),
+        provenance=list(tables.provenance(reported)),
+        configuration=tables.configuration(reported),
         style=Markup((_ASSETS / "report.css").read_text("utf-8")),
         script=Markup((_ASSETS / "report.js").read_text("utf-8")),
         plotly=Markup(get_plotlyjs() if has_figures else ""),

@@ -63,7 +63,10 @@ def _label(target: XAxis | YAxis, axis: Axis) -> None:
 
 
 def save(figure: Figure, path: Path) -> None:
-    """Text stays text: a `$` starts no formula, and a PDF's fonts are the TrueType that journals ask for."""
+    """Writes a figure to a file.
+
+    Text stays text: a `$` starts no formula, and a PDF's fonts are the TrueType that journals ask for.
+    """
     with mpl.rc_context({"text.parse_math": False, "text.usetex": False, "font.size": 9, "pdf.fonttype": 42}):
         _canvas(figure).savefig(path, dpi=_DOTS_PER_INCH)
 

@@ -22,7 +22,14 @@ from analysis.report.figures import (
     showing,
     time_axis,
 )
-from analysis.report.subject import KERNEL_AND_REGION, VARIANT, Subject, at_largest_size, groups, naming_axes
+from analysis.report.reported_run import (
+    KERNEL_AND_REGION,
+    VARIANT,
+    ReportedRun,
+    at_largest_size,
+    groups,
+    naming_axes,
+)
 from orchestrator.statistics.formatting import format_ratio, format_time, three_digits
 
 _MOST_ROWS = 30
@@ -49,8 +56,8 @@ def _summary(name: str, row: Mapping[Any, Any]) -> str:
     return f"{name}\n{_times(row)}\n{ratio} {row['verdict']}".strip()
 
 
-def ratio_figures(subject: Subject) -> Iterator[Figure]:
-    for kernel, group in groups(subject.timed, KERNEL_AND_REGION):
+def ratio_figures(reported: ReportedRun) -> Iterator[Figure]:
+    for kernel, group in groups(reported.timed, KERNEL_AND_REGION):
         is_baseline = group["verdict"] == "baseline"
         compared = at_largest_size(group[~is_baseline & (group["ratio"] > 0) & (group["verdict"] != "")])
         if len(compared):
@@ -88,9 +95,9 @@ def _verdict_dots(rows: pd.DataFrame) -> Iterator[Dots]:
             yield Dots(ratio, place, colour, verdict, list(own["hover"]), x_bounds=(lo, hi))
 
 
-def heat_figures(subject: Subject) -> Iterator[Figure]:
-    points = subject.points
-    axes = KERNEL_AND_REGION if {"variant", "device"} & set(subject.run.record.compared) else VARIANT
+def heat_figures(reported: ReportedRun) -> Iterator[Figure]:
+    points = reported.points
+    axes = KERNEL_AND_REGION if {"variant", "device"} & set(reported.run.record.compared) else VARIANT
     for name, group in groups(points[points["status"] != "skipped"], axes):
         naming = naming_axes(group)
         if naming and group["size"].nunique() > 1 and (group["time"] > 0).any():
@@ -140,9 +147,9 @@ def _cell_text(row: Mapping[Any, Any]) -> str:
     return three_digits(row["value"]) + ("?" if row["verdict"] == "unclear" else "")
 
 
-def ranking_figures(subject: Subject) -> Iterator[Figure]:
-    """For sweeps with more configurations than the other figures can name."""
-    for kernel, group in groups(subject.timed, subject.problem):
+def ranking_figures(reported: ReportedRun) -> Iterator[Figure]:
+    """Times by rank, for sweeps with more configurations than the other figures can name."""
+    for kernel, group in groups(reported.timed, reported.problem):
         ranked = at_largest_size(group).sort_values("time")
         if len(ranked) > _MOST_ROWS:
             places = np.union1d(np.arange(_MOST_ROWS), spread(len(ranked), _MOST_DOTS))

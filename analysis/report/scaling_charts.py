@@ -24,7 +24,7 @@ from analysis.report.figures import (
     showing,
     time_axis,
 )
-from analysis.report.subject import KERNEL_AND_REGION, Subject
+from analysis.report.reported_run import KERNEL_AND_REGION, ReportedRun
 from orchestrator.statistics.formatting import format_time, three_digits
 
 _MOST_LINES = len(PALETTE)
@@ -34,7 +34,7 @@ _AHEAD = 2  # Fits are drawn to this multiple of the largest size.
 
 
 def _value_axis(title: str, values: np.ndarray) -> Axis:
-    """Ticks at the values that were measured, as many as have room."""
+    """An axis with ticks at the values that were measured, as many as have room."""
     distinct = np.unique(values)
     room = np.log(distinct[-1] / distinct[0]) / (_MOST_TICKS + 0.5)
     ticks = [distinct[0]]
@@ -74,17 +74,17 @@ def _curve_figure(title: str, prefix: str, chosen: Sequence[Series], over: str, 
 
 
 def _representatives(rivals: Sequence[Series]) -> list[Series]:
-    """The first, which is the baseline's, then others from the fastest to the slowest."""
+    """The series to draw: the first, which is the baseline's, then others from the fastest to the slowest."""
     if len(rivals) <= _MOST_LINES:
         return list(rivals)
     ranked = sorted(rivals[1:], key=lambda series: series.standing)
     return [rivals[0], *(ranked[index] for index in spread(len(ranked), _MOST_LINES - 1))]
 
 
-def curve_groups(subject: Subject) -> Iterator[tuple[str, str, list[Series], str]]:
+def curve_groups(reported: ReportedRun) -> Iterator[tuple[str, str, list[Series], str]]:
     """Title, the words that its names share, series and note: overviews first, then each variant."""
     crowded = []
-    for kernel, variants in subject.series.items():
+    for kernel, variants in reported.series.items():
         everything = [series for rivals in variants.values() for series in rivals]
         if len(everything) <= _MOST_LINES:
             yield kernel, kernel, everything, ""
@@ -95,7 +95,7 @@ def curve_groups(subject: Subject) -> Iterator[tuple[str, str, list[Series], str
             yield (
                 f"{kernel}: each variant at its fastest",
                 kernel,
-                subject.leaders(kernel)[:_MOST_LINES],
+                reported.leaders(kernel)[:_MOST_LINES],
                 note,
             )
     for rivals in crowded:
@@ -104,9 +104,9 @@ def curve_groups(subject: Subject) -> Iterator[tuple[str, str, list[Series], str
         yield name, name, _representatives(rivals), note
 
 
-def curve_figures(subject: Subject) -> Iterator[Figure]:
-    for title, prefix, chosen, note in curve_groups(subject):
-        yield _curve_figure(title, prefix, chosen, subject.fits.over, note)
+def curve_figures(reported: ReportedRun) -> Iterator[Figure]:
+    for title, prefix, chosen, note in curve_groups(reported):
+        yield _curve_figure(title, prefix, chosen, reported.fits.over, note)
 
 
 def _scaling_layers(scaling: Scaling, name: str, colour: str) -> Iterator[Layer]:
@@ -123,9 +123,9 @@ def _scaling_layers(scaling: Scaling, name: str, colour: str) -> Iterator[Layer]
     yield Dots(workers, gain, colour, name, hover, y_bounds=(lo, hi))
 
 
-def speed_up_figures(subject: Subject) -> Iterator[Figure]:
+def speed_up_figures(reported: ReportedRun) -> Iterator[Figure]:
     found: dict[tuple[str, str, str], list[Scaling]] = defaultdict(list)
-    for kind, scalings in (("strong", subject.fits.strong), ("weak", subject.fits.weak)):
+    for kind, scalings in (("strong", reported.fits.strong), ("weak", reported.fits.weak)):
         for scaling in scalings:
             found[label(scaling.series.coordinates, KERNEL_AND_REGION), kind, scaling.axis].append(scaling)
     for (kernel, kind, axis), members in found.items():

@@ -14,7 +14,7 @@ from analysis.fitting.hardware import format_bytes
 from analysis.fitting.wording import Table, percent
 from analysis.points import labels, varying_axes
 from analysis.report.figures import showing
-from analysis.report.subject import Subject, naming_axes
+from analysis.report.reported_run import ReportedRun, naming_axes
 from orchestrator.model.runs import StoredNode
 from orchestrator.model.text import axis_text
 from orchestrator.statistics.formatting import format_rate, format_ratio, format_time
@@ -29,15 +29,15 @@ _MOST_NODES = 16
 _LONGEST_MESSAGE = 2000
 
 
-def compiled(subject: Subject) -> tuple[list[LoopTable], list[Table], str]:
+def compiled(reported: ReportedRun) -> tuple[list[LoopTable], list[Table], str]:
     """Loop tables, CUDA resources, and a note if builds were left out."""
-    builds = subject.points[subject.points["build_key"] != ""].drop_duplicates(
+    builds = reported.points[reported.points["build_key"] != ""].drop_duplicates(
         ["kernel", "variant", "build_key"]
     )
     shown = builds.groupby(["kernel", "variant"]).head(_MOST_BUILDS_A_VARIANT).head(_MOST_BUILDS)
     if shown.empty:
         return [], [], ""
-    dataset = select_points(subject.dataset, shown.index.to_numpy())
+    dataset = select_points(reported.dataset, shown.index.to_numpy())
     rows = [
         [
             *(row.label, row.entry, row.arch),
@@ -73,9 +73,9 @@ def _skipped_last(points: pd.DataFrame) -> pd.DataFrame:
     return points.sort_values("status", key=lambda status: status == "skipped", kind="stable")
 
 
-def failures(subject: Subject) -> tuple[list[Failure], str]:
+def failures(reported: ReportedRun) -> tuple[list[Failure], str]:
     """Points without a time, grouped by their message."""
-    points = subject.points
+    points = reported.points
     naming = list(dict.fromkeys(["kernel", *naming_axes(points), "size"]))
     untimed = _skipped_last(points[points["status"] != "ok"])
     numbers = untimed.groupby(["status", "message"], sort=False).ngroup()
@@ -111,14 +111,14 @@ def _node_rows(node: StoredNode) -> list[list[str]]:
     return [[name, text] for name, value in facts.items() if (text := _described(value))]
 
 
-def provenance(subject: Subject) -> Iterator[Table]:
-    attributes = subject.run.record
+def provenance(reported: ReportedRun) -> Iterator[Table]:
+    attributes = reported.run.record
     names = ("sweep", "run", "user", "tag", "started_at", "updated_at", "command", "product_version")
     rows = [
         [name.replace("_", " "), text] for name in names if (text := _described(getattr(attributes, name)))
     ]
-    sources = subject.points["measured_in"]
-    copied = sources[(sources != subject.run.name) & (sources != "")].value_counts()
+    sources = reported.points["measured_in"]
+    copied = sources[(sources != reported.run.name) & (sources != "")].value_counts()
     rows += [["copied", f"{count:,} of these points were measured in {run}"] for run, count in copied.items()]
     yield Table("Run", (), rows)
     nodes = list(attributes.nodes.items())
@@ -127,8 +127,8 @@ def provenance(subject: Subject) -> Iterator[Table]:
         yield Table(f"Node {name}", (), _node_rows(node), [note] if note else [])
 
 
-def configuration(subject: Subject) -> str:
-    config = subject.run.record.config
+def configuration(reported: ReportedRun) -> str:
+    config = reported.run.record.config
     return (
         yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=None) if config else ""
     )
@@ -143,9 +143,9 @@ def _coded(header: str, texts: Any, keys: "pd.Series[Any]", is_number: bool) -> 
     return {"header": header, "texts": distinct.tolist(), "codes": codes.tolist(), "isNumber": is_number}
 
 
-def point_columns(subject: Subject) -> list[dict[str, Any]]:
+def point_columns(reported: ReportedRun) -> list[dict[str, Any]]:
     """Every point, for the page's script to filter and sort."""
-    rows = _skipped_last(subject.points).head(MOST_LISTED_POINTS)
+    rows = _skipped_last(reported.points).head(MOST_LISTED_POINTS)
 
     def texts(format_row: Any, *names: str) -> list[str]:
         return list(map(format_row, *(rows[name].tolist() for name in names)))

@@ -7,22 +7,22 @@ import pytest
 from analysis.loading import open_points
 from analysis.report.charts import CHARTS, figures_of
 from analysis.report.figures import Band, Dots
-from analysis.report.findings import statements
-from analysis.report.subject import Subject
+from analysis.report.reported_run import ReportedRun
+from analysis.report.statements import statements
 from analysis.runs import find_run
 
 
 @pytest.fixture
-def subject(store):
+def reported(store):
     def read(*where):
         run = find_run(store, "demo")
-        return Subject(run, open_points(run, where))
+        return ReportedRun(run, open_points(run, where))
 
     return read
 
 
-def first(subject, kind):
-    return figures_of(subject, kind)[0][0]
+def first(reported, kind):
+    return figures_of(reported, kind)[0][0]
 
 
 def test_plot_writes_every_kind_of_figure(write_full_run, analyse, tmp_path):
@@ -65,15 +65,15 @@ def test_mistakes_exit_2_with_their_cause(write_run, analyse, tmp_path, command,
     assert outcome.status == 2 and cause in outcome.err
 
 
-def test_curves_show_the_stored_times_inside_their_band(write_run, subject):
+def test_curves_show_the_stored_times_inside_their_band(write_run, reported):
     sizes = 2 ** np.arange(4, 10)
     write_run({"size": n, "time": 1e-6 * n} for n in sizes)
-    layers = {type(layer): layer for layer in first(subject(), "curves").layers}
+    layers = {type(layer): layer for layer in first(reported(), "curves").layers}
     assert layers[Dots].y == pytest.approx(1e-6 * sizes)
     assert (layers[Band].lo < 1e-6 * layers[Band].x).all() and (1e-6 * layers[Band].x < layers[Band].hi).all()
 
 
-def test_the_heat_map_colours_only_what_was_shown(write_run, subject):
+def test_the_heat_map_colours_only_what_was_shown(write_run, reported):
     cells = {
         "-O2": [{"verdict": "baseline", "time": 1}] * 2,
         "-O1": [{"verdict": "slower", "ratio": 2, "time": 2}, {"verdict": "unclear", "ratio": 2, "time": 2}],
@@ -87,29 +87,29 @@ def test_the_heat_map_colours_only_what_was_shown(write_run, subject):
         ),
         axis_values={"flags": list(cells)},
     )
-    (heat,) = first(subject(), "heat-map").layers
+    (heat,) = first(reported(), "heat-map").layers
     assert heat.texts == [["1.00", "1.00"], ["2.00", "2.00?"], ["wrong", ""]]
     np.testing.assert_equal(heat.values, [[0, 0], [0.5, 0], [0, math.nan]])
 
 
-def test_times_without_pairs_or_intervals_are_drawn_as_such(write_run, subject, analyse, tmp_path):
+def test_times_without_pairs_or_intervals_are_drawn_as_such(write_run, reported, analyse, tmp_path):
     unknown = {"time_lo": math.nan, "time_hi": math.nan}
     write_run(
         {"size": n, "target": t, "time": n * c, **unknown} for n in (2, 4, 8) for t, c in [("a", 1), ("b", 2)]
     )
-    assert "not paired" in first(subject(), "heat-map").title
-    assert figures_of(subject(), "ratios") == ([], "")
+    assert "not paired" in first(reported(), "heat-map").title
+    assert figures_of(reported(), "ratios") == ([], "")
     assert analyse("report", "demo", "-o", tmp_path / "report.html").status == 0
 
 
-def test_a_filter_keeps_timelines_and_baselines_with_their_points(write_full_run, subject):
+def test_a_filter_keeps_timelines_and_baselines_with_their_points(write_full_run, reported):
     write_full_run()
-    work = first(subject("threads == 2"), "timeline").layers[0]
+    work = first(reported("threads == 2"), "timeline").layers[0]
     assert work.starts + work.lengths == pytest.approx([5e-4, 1e-3])
-    assert "`-O3` is 2.00× faster than `-O2`" in statements(subject("flags == '-O3'"))[0].text
+    assert "`-O3` is 2.00× faster than `-O2`" in statements(reported("flags == '-O3'"))[0].text
 
 
-def test_the_fastest_is_the_winner_of_a_search_and_never_a_rejected_finalist(write_run, subject):
+def test_the_fastest_is_the_winner_of_a_search_and_never_a_rejected_finalist(write_run, reported):
     first = {"flaky": 0.5, "lucky": 1.0, "winner": 1.2}
     winner = {
         "point_id": "winner",
@@ -125,5 +125,5 @@ def test_the_fastest_is_the_winner_of_a_search_and_never_a_rejected_finalist(wri
         ({"flags": name, "point_id": name, "time": t} for name, t in first.items()),
         search={"problems": [final]},
     )
-    (fastest,) = [statement for statement in statements(subject()) if statement.tag == "fastest"]
+    (fastest,) = [statement for statement in statements(reported()) if statement.tag == "fastest"]
     assert "`winner` is fastest" in fastest.text

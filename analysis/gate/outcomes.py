@@ -10,7 +10,7 @@ import pandas as pd
 
 from analysis.expressions import matching
 from analysis.gate.tracks import ENOUGH_HISTORY, Tracks, read_measurements
-from analysis.points import Row, axes_of, coordinates, identities, labels, rows_of, to_frame
+from analysis.points import PointValues, axes_of, coordinates, identities, labels, rows_of, to_frame
 from orchestrator.errors import ConfigError
 from orchestrator.statistics.formatting import counted
 from orchestrator.store.reader import open_run
@@ -22,7 +22,9 @@ OUTCOMES = (*ALARMS, "improved", *UNJUDGED, "still failing", "fixed", "new", "sk
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckedPoint:
+    """One point of a run, with the outcome that the gate gives it."""
+
     label: str
     point: Mapping[str, Any]
     outcome: str
@@ -35,8 +37,11 @@ class Finding:
 
 def check(
     run: RunInfo, reference: RunInfo, history: Iterable[RunInfo], threshold: float, where: Sequence[str] = ()
-) -> list[Finding]:
-    """The gravest first. `history` gives the spread between runs; `reference` is the one to beat."""
+) -> list[CheckedPoint]:
+    """Judges each point of a run, the gravest first.
+
+    `history` gives the spread between runs; `reference` is the one to beat.
+    """
     trackers = [Tracks(threshold, column) for column in ("time", "fastest")]
     for _, earlier in sorted({other.name: other for other in (*history, reference)}.items()):
         frame = read_measurements(open_run(earlier))
@@ -52,15 +57,20 @@ def check(
     judged = _combined(*(tracks.judge(chosen, level) for tracks, level in zip(trackers, levels, strict=True)))
     rows = [frame.to_dict("index") for frame in (now, before, judged)]
     named = pd.concat([now, before[~before.index.isin(now.index)]]).loc[points]
-    findings = [
-        Finding(text, coordinates(row), **_outcome(run.name, threshold, *(side.get(point) for side in rows)))
+    checked = [
+        CheckedPoint(
+            text, coordinates(row), **_outcome(run.name, threshold, *(side.get(point) for side in rows))
+        )
         for point, text, row in zip(points, labels(named), rows_of(named[axes_of(named)]), strict=True)
     ]
-    return sorted(findings, key=lambda finding: OUTCOMES.index(finding.outcome))
+    return sorted(checked, key=lambda point: OUTCOMES.index(point.outcome))
 
 
 def _combined(medians: pd.DataFrame, fastest: pd.DataFrame) -> pd.DataFrame:
-    """Noise only adds time, so on a busy machine new code shows in its fastest samples before its median."""
+    """One judgement from those of the medians and of the fastest samples.
+
+    Noise only adds time, so on a busy machine new code shows in its fastest samples before its median.
+    """
     fastest = fastest[
         fastest.index.isin(medians.index[(medians["code_change"] != "same") & (medians["step"] <= 0)])
     ]
@@ -70,7 +80,7 @@ def _combined(medians: pd.DataFrame, fastest: pd.DataFrame) -> pd.DataFrame:
 
 
 def _chosen(run: RunInfo, reference: RunInfo, where: Sequence[str]) -> np.ndarray:
-    """Points that match in either run: one that fails or vanishes must not slip out of the filter."""
+    """The points that match in either run: one that fails or vanishes must not slip out of the filter."""
     chosen = []
     for side in (run, reference):
         dataset = open_run(side)
@@ -83,7 +93,11 @@ def _chosen(run: RunInfo, reference: RunInfo, where: Sequence[str]) -> np.ndarra
 
 
 def _outcome(
-    run_name: str, threshold: float, now: Row | None, before: Row | None, judged: Row | None
+    run_name: str,
+    threshold: float,
+    now: PointValues | None,
+    before: PointValues | None,
+    judged: PointValues | None,
 ) -> dict[str, Any]:
     was_ok = before is not None and before["status"] == "ok"
     if now is None:
@@ -112,13 +126,13 @@ def _outcome(
     return _timing(judged, threshold)
 
 
-def _without_time(now: Row, before: Row | None) -> str:
+def _without_time(now: PointValues, before: PointValues | None) -> str:
     if now["status"] == "skipped":
         return "skipped"
     return "still failing" if before else "new"
 
 
-def _timing(judged: Row, threshold: float) -> dict[str, Any]:
+def _timing(judged: PointValues, threshold: float) -> dict[str, Any]:
     outcome, reason = _timing_outcome(judged, threshold)
     return {
         "outcome": outcome,
@@ -130,7 +144,7 @@ def _timing(judged: Row, threshold: float) -> dict[str, Any]:
     }
 
 
-def _timing_outcome(judged: Row, threshold: float) -> tuple[str, str]:
+def _timing_outcome(judged: PointValues, threshold: float) -> tuple[str, str]:
     same_code = judged["code_change"] == "same"
     if judged["by_fastest"]:
         return "regressed", "in its fastest samples, which these times are"

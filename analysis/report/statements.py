@@ -16,7 +16,7 @@ from analysis.fitting.crossovers import find_crossovers
 from analysis.fitting.series import Series
 from analysis.fitting.wording import bounded, number, percent
 from analysis.points import label, read_column
-from analysis.report.subject import Subject, at_largest_size, groups, naming_axes
+from analysis.report.reported_run import ReportedRun, at_largest_size, groups, naming_axes
 from orchestrator.statistics.formatting import counted, format_seconds, format_time, three_digits
 from orchestrator.store.reader import open_run, select_points
 from orchestrator.store.schema import FAILED
@@ -38,36 +38,36 @@ class Statement:
     advice: str = ""
 
 
-def statements(subject: Subject) -> list[Statement]:
-    explanation = _explanation(subject)
-    kinds = (_fastest(subject), _growth(subject), _crossovers(subject), _threads(subject, explanation))
+def statements(reported: ReportedRun) -> list[Statement]:
+    explanation = _explanation(reported)
+    kinds = (_fastest(reported), _growth(reported), _crossovers(reported), _threads(reported, explanation))
     return [
-        *_cautions(subject),
+        *_cautions(reported),
         *map(_difference, islice(_varied(explanation.findings), _MOST_DIFFERENCES)),
-        *_sameness(subject, explanation),
+        *_sameness(reported, explanation),
         *(statement for kind in kinds for statement in islice(kind, _MOST_OF_A_KIND)),
     ]
 
 
-def _explanation(subject: Subject) -> Explanation:
-    """Of a large run, only the points farthest from their baseline."""
-    points = subject.points
+def _explanation(reported: ReportedRun) -> Explanation:
+    """Explains the run; of a large one, only the points farthest from their baseline."""
+    points = reported.points
     distance = np.log(points["ratio"]).abs().mask(points["status"] == "wrong", np.inf).fillna(0)
     rows = np.sort(distance.nlargest(_MOST_EXPLAINED_POINTS).index)
     # --where may have dropped baselines that these points need.
     is_filtered = not points["baseline_id"].isin([*points["point_id"], ""]).all()
-    whole = open_run(subject.run) if is_filtered else subject.dataset
+    whole = open_run(reported.run) if is_filtered else reported.dataset
     ids = points.loc[rows, ["point_id", "baseline_id"]].to_numpy().ravel()
     with_baselines = select_points(whole, read_column(whole, "point_id").isin(ids).to_numpy())
     return explain(
-        select_points(subject.dataset, rows), whole=with_baselines, limit=_MOST_EXPLAINED_DIFFERENCES
+        select_points(reported.dataset, rows), whole=with_baselines, limit=_MOST_EXPLAINED_DIFFERENCES
     )
 
 
-def _cautions(subject: Subject) -> Iterator[Statement]:
-    points, timed = subject.points, subject.timed
-    if subject.run.state != "finished":
-        yield Statement("caution", f"This run is {subject.run.state}, so its points may be incomplete.")
+def _cautions(reported: ReportedRun) -> Iterator[Statement]:
+    points, timed = reported.points, reported.timed
+    if reported.run.state != "finished":
+        yield Statement("caution", f"This run is {reported.run.state}, so its points may be incomplete.")
     failed = points["status"][points["status"].isin(FAILED)].value_counts()
     if len(failed):
         kinds = output.tally(failed.to_dict())
@@ -87,7 +87,10 @@ def _cautions(subject: Subject) -> Iterator[Statement]:
 
 
 def _varied(findings: Iterable[Finding]) -> Iterator[Finding]:
-    """One flag that does the same to every kernel must not crowd out the rest."""
+    """At most two findings for each pair of settings.
+
+    One flag that does the same to every kernel must not crowd out the rest.
+    """
     seen: Counter[tuple[str, str, str]] = Counter()
     for finding in findings:
         seen[key := (finding.point, finding.baseline, finding.verdict)] += 1
@@ -110,8 +113,8 @@ def _difference(finding: Finding) -> Statement:
     return Statement(finding.verdict, text, detail, cause.place, cause.source, cause.advice)
 
 
-def _sameness(subject: Subject, explanation: Explanation) -> Iterator[Statement]:
-    verdicts = subject.timed["verdict"]
+def _sameness(reported: ReportedRun, explanation: Explanation) -> Iterator[Statement]:
+    verdicts = reported.timed["verdict"]
     counts = verdicts[~verdicts.isin(["", "baseline"])].value_counts()
     if counts.empty:
         return
@@ -124,10 +127,10 @@ def _sameness(subject: Subject, explanation: Explanation) -> Iterator[Statement]
     yield Statement("in all", f"{counted(int(counts.sum()), 'comparison')} with a baseline: {tally}.", detail)
 
 
-def _fastest(subject: Subject) -> Iterator[Statement]:
-    for problem, group in groups(subject.timed, subject.problem):
+def _fastest(reported: ReportedRun) -> Iterator[Statement]:
+    for problem, group in groups(reported.timed, reported.problem):
         rows = at_largest_size(group)
-        leading = subject.winners[subject.winners.index.isin(rows.index)]
+        leading = reported.winners[reported.winners.index.isin(rows.index)]
         position, best = leading.index[0], leading.iloc[0].to_dict()
         name = label(best, naming_axes(rows))
         time = format_time(best["time"], best["time_lo"], best["time_hi"])
@@ -136,12 +139,12 @@ def _fastest(subject: Subject) -> Iterator[Statement]:
         yield Statement(
             "fastest" if name else "time",
             f"{problem} at size {best['size']}: {text}.",
-            " ".join([*detail, *_place_under_roof(subject, position)]),
+            " ".join([*detail, *_place_under_roof(reported, position)]),
         )
 
 
-def _place_under_roof(subject: Subject, position: object) -> Iterator[str]:
-    for roofline in subject.rooflines:
+def _place_under_roof(reported: ReportedRun, position: object) -> Iterator[str]:
+    for roofline in reported.rooflines:
         for row in roofline.points[
             (roofline.points.index == position) & (roofline.points["share"] > 0)
         ].to_dict("records"):
@@ -149,13 +152,13 @@ def _place_under_roof(subject: Subject, position: object) -> Iterator[str]:
             yield f"At {rate} it reaches {percent(row['share'])} of the {row['bound']} roof."
 
 
-def _growth(subject: Subject) -> Iterator[Statement]:
-    for kernel in subject.series:
-        yield _growth_of(subject.leaders(kernel)[0], subject)
+def _growth(reported: ReportedRun) -> Iterator[Statement]:
+    for kernel in reported.series:
+        yield _growth_of(reported.leaders(kernel)[0], reported)
 
 
-def _growth_of(series: Series, subject: Subject) -> Statement:
-    fits, curve = subject.fits, series.curve
+def _growth_of(series: Series, reported: ReportedRun) -> Statement:
+    fits, curve = reported.fits, series.curve
     size = _PREDICTED_MULTIPLE * series.x[-1]
     growth = curve.regimes[-1].terms[0].text(fits.over)
     trend = f"grows as {growth}" if growth else f"does not grow with {fits.over}"
@@ -167,17 +170,17 @@ def _growth_of(series: Series, subject: Subject) -> Statement:
     return Statement("scaling", text, " ".join(detail))
 
 
-def _crossovers(subject: Subject) -> Iterator[Statement]:
-    crossovers = find_crossovers(subject.fits.series, threshold_of(subject.run.record))
+def _crossovers(reported: ReportedRun) -> Iterator[Statement]:
+    crossovers = find_crossovers(reported.fits.series, threshold_of(reported.run.record))
     for crossover in sorted(crossovers, key=lambda found: not found.is_measured):
-        yield Statement("crossover", crossover.sentence(subject.fits.over, quote="`"))
+        yield Statement("crossover", crossover.sentence(reported.fits.over, quote="`"))
 
 
-def _threads(subject: Subject, explanation: Explanation) -> Iterator[Statement]:
+def _threads(reported: ReportedRun, explanation: Explanation) -> Iterator[Statement]:
     for loss in explanation.threads[:2]:
         yield Statement("threads", f"`{loss.point}`: {loss.cause.summary}", advice=loss.cause.advice)
     seen = set()
-    for scaling in subject.fits.scalings:
+    for scaling in reported.fits.scalings:
         if (key := (scaling.series.coordinates["kernel"], scaling.axis, type(scaling))) not in seen:
             seen.add(key)
             first, last = scaling.steps[0], scaling.steps[-1]

@@ -25,7 +25,9 @@ VARIANT = ["kernel", "variant", "region", "device"]
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class ReportedRun:
+    """A run, and the tables and fits that its report and figures are made from."""
+
     run: RunInfo
     dataset: xr.Dataset
     over: str | None = None
@@ -69,7 +71,7 @@ class Subject:
 
     @cached_property
     def series(self) -> dict[str, dict[str, list[Series]]]:
-        """By kernel, then variant."""
+        """The series over size, by kernel, then variant."""
         found: dict[str, dict[str, list[Series]]] = defaultdict(lambda: defaultdict(list))
         for series in self.fits.series:
             variant = f"{series.coordinates['variant']}\n{series.coordinates['device']}"
@@ -82,7 +84,7 @@ class Subject:
 
 
 def groups(rows: pd.DataFrame, axes: list[str]) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each with a name. A device is named only if its variant has several."""
+    """The rows in named groups. A device is named only if its variant has several."""
     several = rows.groupby(["kernel", "variant"])["device"].nunique().max() > 1
     named = [axis for axis in axes if axis != "device" or several]
     for _, group in rows.groupby(axes, sort=False, dropna=False):
@@ -94,7 +96,7 @@ def at_largest_size(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def naming_axes(rows: pd.DataFrame) -> list[str]:
-    """Those that vary, less those that the variant implies."""
+    """The axes that name these rows: those that vary, less those that the variant implies."""
     within = rows.groupby(["kernel", "variant"])
     varying = [axis for axis in varying_axes(rows) if axis != "size"]
     return [axis for axis in varying if not is_implied(axis) or within[axis].nunique().max() > 1]
