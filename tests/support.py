@@ -40,6 +40,12 @@ def requires_tool(*programs):
             pytest.skip(f"needs {program}")
 
 
+def requires_offload_compiler():
+    requires_tool("gfortran", "ptxas", "nvlink")
+    if not subprocess.check_output(["gfortran", "-print-prog-name=accel/nvptx-none/lto1"]).startswith(b"/"):
+        pytest.skip("needs gcc's nvptx offload compiler")
+
+
 def wait_for(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := condition()):

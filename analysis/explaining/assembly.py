@@ -45,10 +45,10 @@ def _shown(mark: str, line: str) -> str:
 
 
 def _listing(evidence: Evidence) -> list[str]:
-    if evidence.cubin:
-        return _sass(evidence)
-    if evidence.ptx:
-        return unpacked(evidence.ptx).decode().expandtabs(2).splitlines()
+    if evidence.device.cubin:
+        return _sass(evidence.device)
+    if evidence.device.ptx:
+        return unpacked(evidence.device.ptx).decode().expandtabs(2).splitlines()
     functions = sorted(evidence.functions.items())
     return [line for name, f in functions if f.assembly for line in (f"{name}:", *f.assembly.splitlines())]
 

@@ -25,10 +25,10 @@ def cuda_causes(slow: Side, fast: Side) -> list[Cause]:
         *_occupancy(slow, fast),
         *_reuse(slow, fast),
     ]
-    return causes or [*_ptx(slow, fast), *_starved(slow, fast), *_length(slow, fast)]
+    return causes or [*_ptx(slow, fast), *_starved(slow, fast), *longer_code(slow, fast)]
 
 
-def _sass(side: Side) -> SassCounts:
+def instruction_counts(side: Side) -> SassCounts:
     """The counts of all its kernels together."""
     counts = [astuple(kernel.sass) for kernel in side.evidence.device.kernels.values() if kernel.sass]
     return SassCounts(*map(sum, zip(*counts, strict=True)))
@@ -43,7 +43,9 @@ def _resource(what: str, field: str, slow: Side, fast: Side) -> str:
 
 
 def _counts(what: str, kind: str, slow: Side, fast: Side) -> str:
-    return against(what, slow, getattr(_sass(slow), kind), fast, getattr(_sass(fast), kind))
+    return against(
+        what, slow, getattr(instruction_counts(slow), kind), fast, getattr(instruction_counts(fast), kind)
+    )
 
 
 def _occupancies(slow: Side, fast: Side) -> str:
@@ -73,20 +75,28 @@ def _debug(slow: Side, fast: Side) -> Cause:
     )
 
 
-def _local_memory(slow: Side, fast: Side) -> Iterator[Cause]:
-    accesses = _counts("local memory instructions", "local", slow, fast)
+def spills(slow: Side, fast: Side, advice: str) -> Iterator[Cause]:
     if _most(slow, "spill_stores") > _most(fast, "spill_stores"):
         yield Cause(
             f"{slow.name} runs out of registers and spills values to local memory.",
             (
                 _resource("bytes spilled", "spill_stores", slow, fast),
                 _resource("registers", "registers", slow, fast),
-                accesses,
+                _counts("local memory instructions", "local", slow, fast),
             ),
-            "Raise the register cap, or keep fewer values alive at once.",
+            advice,
             kind="spills",
         )
-    elif _most(slow, "local_bytes") > _most(fast, "local_bytes") and _sass(slow).local > _sass(fast).local:
+
+
+def _local_memory(slow: Side, fast: Side) -> Iterator[Cause]:
+    if spilled := list(spills(slow, fast, "Raise the register cap, or keep fewer values alive at once.")):
+        yield from spilled
+    elif (
+        _most(slow, "local_bytes") > _most(fast, "local_bytes")
+        and instruction_counts(slow).local > instruction_counts(fast).local
+    ):
+        accesses = _counts("local memory instructions", "local", slow, fast)
         yield Cause(
             f"{slow.name} keeps an array or a callee's frame in local memory, "
             "which is as slow as global memory.",
@@ -113,7 +123,7 @@ def _occupancy(slow: Side, fast: Side) -> Iterator[Cause]:
 
 
 def _arithmetic(slow: Side, fast: Side) -> Iterator[Cause]:
-    one, other = _sass(slow), _sass(fast)
+    one, other = instruction_counts(slow), instruction_counts(fast)
     if not (one.instructions and other.instructions):
         return
     # An exact division or square root calls a subroutine for its hard cases.
@@ -153,7 +163,11 @@ def _approximates(side: Side, other: Side) -> bool:
 
 
 def _reuse(slow: Side, fast: Side) -> Iterator[Cause]:
-    if _sass(fast).shared and _sass(slow).global_loads and not _sass(slow).shared:
+    if (
+        instruction_counts(fast).shared
+        and instruction_counts(slow).global_loads
+        and not instruction_counts(slow).shared
+    ):
         yield Cause(
             f"{fast.name} reuses data through shared memory; {slow.name} reads all of it from global memory.",
             (
@@ -187,12 +201,12 @@ def _starved(slow: Side, fast: Side) -> Iterator[Cause]:
         )
 
 
-def _length(slow: Side, fast: Side) -> Iterator[Cause]:
+def longer_code(slow: Side, fast: Side) -> Iterator[Cause]:
     """Longer code as a cause.
 
     Only for the same arithmetic: an unrolled loop is longer, and no slower for it.
     """
-    one, other = _sass(slow), _sass(fast)
+    one, other = instruction_counts(slow), instruction_counts(fast)
     work = [counts.float32 + counts.float64 for counts in (one, other)]
     if work[0] == work[1] > 0 and one.instructions > 1.15 * other.instructions:
         yield Cause(

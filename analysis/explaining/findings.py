@@ -13,6 +13,7 @@ from analysis.explaining.cuda_causes import cuda_causes
 from analysis.explaining.evidence import loop_summary
 from analysis.explaining.host_causes import host_causes
 from analysis.explaining.loop_pairs import loop_pairs
+from analysis.explaining.offload_causes import offload_causes
 from analysis.explaining.pairs import Pair
 from analysis.explaining.threads import thread_causes
 from analysis.explaining.timing_causes import counter_causes, hardware_causes, settings_causes, timing_causes
@@ -119,7 +120,8 @@ class Explainer:
             return elsewhere
         causes = list(settings_causes(slow, fast, pair.differing_axes)) if pair.same_machine_code else []
         if slow.evidence.device.kernels and fast.evidence.device.kernels:
-            causes += cuda_causes(slow, fast)
+            is_offloaded = slow.evidence.device.ptx_target or fast.evidence.device.ptx_target
+            causes += offload_causes(slow, fast) if is_offloaded else cuda_causes(slow, fast)
         elif slow.evidence.kind == fast.evidence.kind == "host" and not causes:
             causes += host_causes(slow, fast, max(pair.ratio, 1 / pair.ratio))
         causes += [*thread_causes(slow, fast, self.governor(slow.row)), *timing_causes(slow, fast)]

@@ -20,6 +20,12 @@ sweep:
       size: 65536
       DENORMAL: [0, 0.5]
       flags: *arithmetic
+    # The report's own setting: Fortran with OpenACC. gcc has no register cap.
+    - kernel: [stencil3d, faces]
+      variant: fortran_acc_gpu
+      size: [200, 650]
+      flags:
+        gfortran: ["-O3", "-O3 -ffast-math"]
     # The same question of the CPU, which also gives a machine with no GPU something to time.
     - kernel: stencil3d
       variant: plain

@@ -13,4 +13,5 @@ variants:
   tuned: {source: tuned.c, entry: faces, flags: -fopenmp}
   fortran_omp: {source: faces.f90, entry: faces, flags: -fopenmp}
   fortran_acc: {source: faces.f90, entry: faces, flags: -fopenacc}
+  fortran_acc_gpu: {source: faces.f90, entry: faces, flags: -fopenacc, memory: device}
   cuda: {source: plain.cu, entry: faces, grid: ["ceil(size / 32)", "ceil(size / 8)", 6], block: [32, 8]}

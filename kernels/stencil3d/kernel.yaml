@@ -21,6 +21,7 @@ variants:
   tuned: {source: tuned.c, entry: stencil3d, flags: -fopenmp}
   fortran_omp: {source: stencil3d.f90, entry: stencil3d, flags: -fopenmp}
   fortran_acc: {source: stencil3d.f90, entry: stencil3d, flags: -fopenacc}
+  fortran_acc_gpu: {source: stencil3d.f90, entry: stencil3d, flags: -fopenacc, memory: device}
   cuda: {source: plain.cu, entry: stencil3d, grid: ["ceil(size / 32)", "ceil(size / 8)", size], block: [32, 8]}
   cuda_tuned:
     source: tuned.cu

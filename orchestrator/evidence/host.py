@@ -1,7 +1,7 @@
 """Evidence about a host library or program. The timed binary is only read; remarks come from a rebuild."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +15,11 @@ from orchestrator.evidence.elf import is_elf, needed_libraries, open_elf
 from orchestrator.evidence.line_table import LineTable
 from orchestrator.evidence.loop_table import MAX_LOOPS, LoopTable
 from orchestrator.evidence.notes import noting
-from orchestrator.evidence.remarks import REPORTERS, Remark, Reporter, read_remarks
+from orchestrator.evidence.remarks import REBUILD_NOTES, REPORTERS, Rebuild, Remark, remarks_of_rebuild
 from orchestrator.model.evidence import Evidence, FunctionFacts, Loop, Rebuilt
 
 MAX_ASSEMBLY_CHARACTERS = 100_000
 _OPENMP_CALL = re.compile(r"GOMP_|__kmpc_|omp_get_")
-
-_REBUILD_NOTES = {
-    "failed": ["The rebuild with loop remarks failed, so there are none."],
-    "different": ["The rebuild with loop remarks gave other code than was timed: its remarks may not apply."],
-}
-
-Rebuild = Callable[[Sequence[str]], bytes | None]
 
 
 def host_evidence(image: bytes, family: str, folder: Path, rebuild: Rebuild) -> Evidence:
@@ -49,10 +42,10 @@ def host_evidence(image: bytes, family: str, folder: Path, rebuild: Rebuild) -> 
             notes.append("This compiler gives no loop remarks.")
         else:
             with noting(notes, "Loop remarks"):
-                rebuilt, remarks = _rebuilt(REPORTERS[family], folder.resolve(), rebuild)
+                rebuilt, remarks = remarks_of_rebuild(REPORTERS[family], folder.resolve(), rebuild)
                 relation, elf, functions = _checked(image, elf, functions, rebuilt)
                 evidence = replace(evidence, rebuild=relation)
-            notes += _REBUILD_NOTES.get(evidence.rebuild, ())
+            notes += REBUILD_NOTES.get(evidence.rebuild, ())
         lines = LineTable(elf, folder.resolve())
         loops = _loops(functions, remarks, LoopTable(folder.resolve(), lines), notes)
         evidence = replace(evidence, loops=loops, functions=_described(functions, loops, lines, notes))
@@ -70,16 +63,6 @@ def _loops(
     if len(loops) > MAX_LOOPS:
         notes.append(f"Only the first {MAX_LOOPS} of {len(loops)} loops are kept.")
     return tuple(loops[:MAX_LOOPS])
-
-
-def _rebuilt(reporter: Reporter, folder: Path, rebuild: Rebuild) -> tuple[bytes | None, list[Remark]]:
-    earlier = {report: report.stat().st_mtime_ns for report in folder.rglob(reporter.files)}
-    image = rebuild(reporter.flags)
-    reports = [r for r in sorted(folder.rglob(reporter.files)) if earlier.get(r) != r.stat().st_mtime_ns]
-    remarks = [remark for report in reports for remark in read_remarks(reporter, report, folder)]
-    for report in reports:
-        report.unlink()  # gcc would append to it.
-    return image, remarks if image else []
 
 
 def _checked(

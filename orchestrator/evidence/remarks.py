@@ -1,12 +1,19 @@
 """What gcc, clang and icpx say about each loop, in one vocabulary."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from orchestrator.evidence.source_loops import SourceLine
+
+REBUILD_NOTES = {
+    "failed": ["The rebuild with loop remarks failed, so there are none."],
+    "different": ["The rebuild with loop remarks gave other code than was timed: its remarks may not apply."],
+}
+
+Rebuild = Callable[[Sequence[str]], bytes | None]
 
 
 @dataclass(frozen=True)
@@ -128,17 +135,31 @@ def _intel(text: str) -> Iterator[tuple[str, int, str, Any]]:
                     yield *place, field, value(found)
 
 
-# Each set adds line tables and a report. Whether the code stayed the same is checked, not assumed.
+# Each set adds a report, and line tables for host code. That the code stays the same is checked.
 REPORTERS = {
     "gnu": Reporter(
         ("-g1", "-fopt-info-optimized-missed-optall-internals=loops.opt-info"), "*.opt-info", _gnu
     ),
     "clang": Reporter(("-gline-tables-only", "-fsave-optimization-record"), "*.opt*.yaml", _clang),
     "intel": Reporter(("-gline-tables-only", "-qopt-report=2"), "*.optrpt", _intel),
+    "nvptx": Reporter(("-foffload-options=-fopt-info-optimized-omp=device.opt-info",), "*.opt-info", _gnu),
 }
 
 
-def read_remarks(reporter: Reporter, report: Path, folder: Path) -> Iterator[Remark]:
+def remarks_of_rebuild(
+    reporter: Reporter, folder: Path, rebuild: Rebuild
+) -> tuple[bytes | None, list[Remark]]:
+    """The image of a second build with the reporter's flags, and its remarks on loops."""
+    earlier = {report: report.stat().st_mtime_ns for report in folder.rglob(reporter.files)}
+    image = rebuild(reporter.flags)
+    reports = [r for r in sorted(folder.rglob(reporter.files)) if earlier.get(r) != r.stat().st_mtime_ns]
+    remarks = [remark for report in reports for remark in _read_remarks(reporter, report, folder)]
+    for report in reports:
+        report.unlink()  # gcc would append to it.
+    return image, remarks if image else []
+
+
+def _read_remarks(reporter: Reporter, report: Path, folder: Path) -> Iterator[Remark]:
     paths: dict[str, Path] = {}
     for file, line, field, value in reporter.parse(report.read_text(errors="replace")):
         if file not in paths:

@@ -173,6 +173,7 @@ class Evidence(msgspec.Struct, frozen=True, omit_defaults=True):
     cuda: "Evidence | None" = None
     # Of CUDA builds.
     arch: str = ""
+    ptx_target: str = ""  # Only of regions that gcc offloaded.
     debug_info: bool | None = None
     device_debug: bool | None = None
     kernels: dict[str, CudaKernel] = {}

@@ -26,7 +26,9 @@ from orchestrator.processes.supervisor import Command, Supervisor
 from orchestrator.seams import implementation
 from orchestrator.toolchains.environment import toolchain_environment
 
-_ERROR_LINE = re.compile(r"\b(error|undefined reference|cannot find)\b", re.IGNORECASE)
+_ERROR_LINE = re.compile(
+    r"\b(error|ptxas fatal|unresolved symbol|undefined reference|cannot find)\b", re.IGNORECASE
+)
 _FAMILIES = {
     "nvcc": "Cuda compiler",
     "intel": "Intel(R)",

@@ -9,6 +9,7 @@ from analysis.explaining import cuda_table, loop_tables
 from orchestrator import bundled
 from orchestrator.planning.compose import compose
 from orchestrator.planning.plan import make_plan
+from tests.support import requires_offload_compiler
 
 STUDIES = ["debug_info", "debug_loops", "gpu_targets", "loop_forms", "parallel_overhead"]
 ABSENT = [f"toolchain.{name}.{tool}=absent" for name in ("clang", "icpx", "nvcc") for tool in ("cc", "cxx")]
@@ -48,8 +49,11 @@ def test_loop_forms_are_compared_with_the_plain_loop(project):
 
 
 def test_gpu_targets_gives_evidence_without_a_gpu(project, monkeypatch):
+    requires_offload_compiler()
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     outcome = run_study(project, "gpu_targets", "sweep.target=sm_90", evidence=True)
+    offloaded = [row for row in cuda_table(outcome.dataset) if "fortran_acc_gpu" in row.label]
+    assert offloaded and all(row.registers > 0 for row in offloaded)
     capped = [row for row in cuda_table(outcome.dataset) if "maxrregcount=24" in row.label]
     assert capped and all(0 < row.registers <= 24 for row in capped)
 

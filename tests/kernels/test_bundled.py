@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import yaml
 
-from tests.support import REPOSITORY, requires_tool
+from tests.support import REPOSITORY, requires_offload_compiler, requires_tool
 
 MANIFESTS = {
     path.parent.name: yaml.safe_load(path.read_text())
@@ -16,12 +16,13 @@ SIZES = [1, 2, 7, 33, 130]
 NATIVE = "-O3 -march=native"
 
 
-def variants_with(*endings, toolchain=None):
+def variants_with(*endings, toolchain=None, memory=None):
     return [
         {"kernel": kernel, "variant": name}
         for kernel, manifest in MANIFESTS.items()
         for name, variant in manifest["variants"].items()
-        if variant["source"].endswith(endings) and variant.get("toolchain") == toolchain
+        if variant["source"].endswith(endings)
+        and (variant.get("toolchain"), variant.get("memory")) == (toolchain, memory)
     ]
 
 
@@ -121,6 +122,15 @@ def test_cuda_variants_are_right_at_any_size(run, toolchain, flags, target):
 def test_cupy_variants_are_right_at_any_size(run):
     cases = variants_with(".py")
     assert_all_right(run(cases=cases, size=SIZES), len(cases) * len(SIZES))
+
+
+@pytest.mark.gpu
+def test_openacc_variants_are_right_at_any_size(run):
+    requires_offload_compiler()
+    cases = variants_with(".f90", memory="device")
+    rows = run(cases=cases, size=SIZES, flags=["-O2"])
+    assert_all_right(rows, 2 * len(SIZES))
+    assert set(rows.ran_on) == {"device"}
 
 
 @pytest.mark.sycl

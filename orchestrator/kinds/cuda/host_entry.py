@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from orchestrator.devices.session import DeviceMemory, DeviceSession
+from orchestrator.kinds.cuda.offloading import offload_runtime
 from orchestrator.kinds.shared.arrays import as_scalar
 from orchestrator.kinds.shared.device_code import DeviceCode
 from orchestrator.kinds.shared.device_requests import DevicePoint
@@ -32,6 +33,9 @@ class HostEntry(DeviceCode):
         self._loop.restype = ctypes.c_double
         with users_code():
             self._entry = ctypes.CDLL(str(point.image))[point.call.entry]
+        if runtime := offload_runtime(point.image):
+            runtime.hold([(memory.handle.data.ptr, memory.size) for memory in arrays.values()])
+            self.ran_on = "device"
         self._synchronize = ctypes.CDLL("libcuda.so.1").cuCtxSynchronize
 
     def launch(self) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import PointError
+from orchestrator.evidence.offload import lacks_device_code
 from orchestrator.kinds.shared.array_runner import ArrayRunner, CheckedCall, CheckRequest
 from orchestrator.kinds.shared.arrays import StoredArray
 from orchestrator.kinds.shared.runner import Round
@@ -62,7 +63,11 @@ class NativeRunner(ArrayRunner):
             argv += [*self._words(argument), outputs[argument.name].path if argument.name in outputs else ""]
         # The harness pins itself. On a shared node it must not even start on another's core.
         spawn_on = self.place.cores if settings.share_node else ()
-        command = Command(list(map(str, argv)), {**self.environment, **(env or {})}, cores=spawn_on)
+        command = Command(
+            list(map(str, argv)),
+            {**_kept_on_host(self.build.image_path), **self.environment, **(env or {})},
+            cores=spawn_on,
+        )
         finished = self.tools.supervisor.run(command, settings.timeout)
         report = defaultdict(list)
         for line in result.text().splitlines():
@@ -101,6 +106,13 @@ class NativeRunner(ArrayRunner):
 def _offload_model(library: Path) -> str | None:
     image = library.read_bytes()
     return next((model for model, marks in _OFFLOAD_MODELS.items() if any(m in image for m in marks)), None)
+
+
+@lru_cache(maxsize=1024)
+def _kept_on_host(library: Path) -> Mapping[str, str]:
+    """Variables for libgomp, which would choose any GPU that it sees, even with no code for it."""
+    host_only = {"ACC_DEVICE_TYPE": "host", "OMP_TARGET_OFFLOAD": "disabled"}
+    return host_only if lacks_device_code(library.read_bytes()) else {}
 
 
 def _as_round(report: Report) -> Round:

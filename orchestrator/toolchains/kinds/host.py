@@ -10,13 +10,17 @@ from typing import Any
 from orchestrator.errors import PointError
 from orchestrator.evidence.code_hash import code_hash
 from orchestrator.evidence.elf import is_elf
+from orchestrator.evidence.offload import offload_evidence, ptx_modules
 from orchestrator.model.builds import BuildDetails, BuildSpec
 from orchestrator.model.evidence import Evidence
 from orchestrator.model.kernel import Kernel
 from orchestrator.model.languages import language_of
+from orchestrator.model.nodes import DeviceKind
+from orchestrator.model.variants import VariantSpec
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
 from orchestrator.toolchains.dependencies import read_depfile, runtime_folders, split_link_trace
 from orchestrator.toolchains.entries import require_entry
+from orchestrator.toolchains.offload import Offloading, may_offload
 from orchestrator.toolchains.signatures import SignatureCheck
 
 _LIBRARY = "kernel.so"
@@ -29,6 +33,11 @@ class HostToolchain(Toolchain):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self._signatures = SignatureCheck(self._compile_object)
+        self._offloading = Offloading(self)
+
+    @classmethod
+    def takes_target(cls, variant: VariantSpec, device_kind: DeviceKind) -> bool:
+        return device_kind == "gpu" and not variant.commands and may_offload(str(variant.flags))
 
     def identify(self, kernel: Kernel, spec: BuildSpec) -> Identity:
         languages = sorted(kernel.manifest.variants[spec.variant].languages)
@@ -46,6 +55,7 @@ class HostToolchain(Toolchain):
         shutil.move(built, job.output)
         require_entry(image, job.spec.entries[0])
         self._signatures.require(job)
+        target = self._offloading.built_target(job.spec, _main_language(job), image)
         return Compiled(
             _LIBRARY,
             " && ".join(map(shlex.join, steps)),
@@ -53,12 +63,15 @@ class HostToolchain(Toolchain):
             code_hash(image),
             [*job.variant.source, *_included(job), *linked],
             self._evidence(job, image, log) if self.measure.evidence else Evidence(),
-            BuildDetails(library_path=(*_keep_libraries(job, linked), *runtime_folders(linked))),
+            BuildDetails(
+                library_path=(*_keep_libraries(job, linked), *runtime_folders(linked)), target=target
+            ),
         )
 
     def _steps(self, job: BuildJob, into: str, extra: Sequence[str]) -> list[list[str]]:
-        sources, flags = job.variant.source, [*job.spec.flags, *extra]
-        main = _main_language(job)
+        sources, main = job.variant.source, _main_language(job)
+        offloading = self._offloading.flags(job.spec, main, "fortran" in job.variant.languages)
+        flags = [*offloading, *job.spec.flags, *extra]
         # -Bsymbolic: a function of the kernel's own must not lose to a namesake in libc.
         link = [
             "-shared",
@@ -118,6 +131,9 @@ class HostToolchain(Toolchain):
             except (PointError, OSError):
                 return None
 
+        if job.spec.device_kind == "gpu" and ptx_modules(image):
+            execute = self.execute if self.which("ptxas") and self.which("nvlink") else None
+            return offload_evidence(image, job.spec.target, job.folder, rebuild, execute)
         return host_evidence(image, self.family(_main_language(job)), job.folder, rebuild)
 
 

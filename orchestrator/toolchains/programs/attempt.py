@@ -102,6 +102,12 @@ def _execute(
 def _hint(message: str, left_out: Collection[str]) -> str:
     if any("../" in line and _NOT_THERE.search(line) for line in message.splitlines()):
         return "\nOnly the kernel's folder is copied. Name a wider one, as in `root: ..`"
+    if "mkoffload" in message:
+        return (
+            "\ngcc failed to compile the OpenACC or OpenMP regions for a GPU. Add -foffload=disable to keep "
+            "them on the host, or name the GPU and its libraries: "
+            "'-foffload-options=nvptx-none=-misa=sm_80 -lm'"
+        )
     for name in left_out:
         if re.search(
             rf"No rule to make target .{re.escape(name)}.|{re.escape(name)}: (No such file|not found)",
