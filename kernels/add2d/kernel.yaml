@@ -23,6 +23,12 @@ variants:
     entry: add2d
     grid: ["ceil(size / TILE_X)", "ceil(size / TILE_Y)"]
     block: [TILE_X / 4, TILE_Y]
+  opencl:
+    source: plain.cl
+    entry: add2d
+    grid: ["ceil(size / 32)", "ceil(size / 8)"]
+    block: [32, 8]
+    device: [gpu, cpu]
   cupy: {source: with_cupy.py, entry: add2d, device: gpu}
   cpp_task: {source: cpp_task.cpp, entry: add2d}
   cpp_item: {source: cpp_item.cpp, entry: add2d}

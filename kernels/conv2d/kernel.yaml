@@ -24,7 +24,7 @@ variants:
   cuda:
     source: plain.cu
     scratch: *between_passes
-    launches:
+    launches: &two_passes
       - entry: filter_rows
         args: [rows, image, weights, width, height]
         grid: ["ceil(size / 32)", "ceil(size / 8)"]
@@ -41,5 +41,6 @@ variants:
       # A small image gets tiles lower than TILE_Y, so that some 512 blocks fill the GPU.
       - max(ceil(size / TILE_Y), min(ceil(size / 8), floor(512 / ceil(size / TILE_X))))
     block: [TILE_X / 4]
+  opencl: {source: plain.cl, scratch: *between_passes, launches: *two_passes, device: [gpu, cpu]}
   cupy: {source: with_cupy.py, entry: conv2d, device: gpu, scratch: *between_passes}
   sycl: {source: sycl.cpp, entry: conv2d, toolchain: icpx, flags: -fsycl, scratch: *between_passes}

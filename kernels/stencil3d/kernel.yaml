@@ -32,3 +32,9 @@ variants:
       # A small grid gets tiles shallower than TILE_Z, so that some 256 blocks fill the GPU.
       - max(ceil(size / TILE_Z), min(ceil(size / 8), floor(256 / ceil(size / TILE_X) / ceil(size / TILE_Y))))
     block: [TILE_X / 4, TILE_Y]
+  opencl:
+    source: plain.cl
+    entry: stencil3d
+    grid: ["ceil(size / 32)", "ceil(size / 8)", size]
+    block: [32, 8]
+    device: [gpu, cpu]

@@ -10,7 +10,7 @@ from orchestrator.model.nodes import Device, Node
 
 # Other variables can hold secrets, so they are never stored.
 _TIMING_VARIABLES = (
-    *("OMP_", "GOMP_", "KMP_", "ACC_", "MALLOC_", "GLIBC_TUNABLES", "LD_PRELOAD", "DPCPP_CPU_"),
+    *("OMP_", "GOMP_", "KMP_", "ACC_", "MALLOC_", "GLIBC_TUNABLES", "LD_PRELOAD", "DPCPP_CPU_", "POCL_"),
     *("ONEAPI_DEVICE_SELECTOR", "CUDA_LAUNCH_BLOCKING", "CUDA_FORCE_PTX_JIT"),
     *("MKL_", "OPENBLAS_", "BLIS_", "FLEXIBLAS", "NUMBA_", "NPY_"),
     *("CUDA_DEVICE_MAX_CONNECTIONS", "CUPY_ACCELERATORS", "CUPY_TF32", "NVIDIA_TF32_OVERRIDE"),

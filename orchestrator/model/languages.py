@@ -2,12 +2,20 @@
 
 from pathlib import Path
 
-LANGUAGE_NAMES = {"c": "C", "cpp": "C++", "fortran": "Fortran", "cuda": "CUDA", "python": "Python"}
+LANGUAGE_NAMES = {
+    "c": "C",
+    "cpp": "C++",
+    "fortran": "Fortran",
+    "cuda": "CUDA",
+    "opencl": "OpenCL",
+    "python": "Python",
+}
 _LANGUAGE_OF_SUFFIX = {
     ".c": "c",
     **dict.fromkeys((".cc", ".cpp", ".cxx"), "cpp"),
     **dict.fromkeys((".f", ".for", ".f90", ".f95", ".f03", ".f08"), "fortran"),
     ".cu": "cuda",
+    ".cl": "opencl",
     ".py": "python",
 }
 

@@ -27,10 +27,16 @@ class Service:
     """Calls `target`, a `module:Class`, in a child that starts when needed, and again after a failure."""
 
     def __init__(
-        self, supervisor: Supervisor, target: str, env: Mapping[str, str], cores: Collection[int] = ()
+        self,
+        supervisor: Supervisor,
+        target: str,
+        env: Mapping[str, str],
+        cores: Collection[int] = (),
+        arguments: tuple[Any, ...] = (),
     ) -> None:
         self._supervisor, self._target, self._env, self._cores = supervisor, target, env, cores
         self._child: tuple[subprocess.Popen[bytes], Output, Connection] | None = None
+        self._arguments = arguments  # of the target's constructor
         self._is_ready = False
 
     def start(self) -> None:
@@ -46,6 +52,8 @@ class Service:
                     command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()]
                 )
             self._child, self._is_ready = (*started, Connection(ours.detach())), False
+            with suppress(OSError):  # A dead child is explained by `_reply`.
+                self._child[2].send(self._arguments)
 
     def wait_until_ready(self) -> None:
         self.start()
@@ -108,7 +116,7 @@ def serve() -> None:
     with suppress(OSError):  # If memory runs out, the kernel should pick this process and not the worker.
         Path("/proc/self/oom_score_adj").write_text("1000")
     try:
-        target = getattr(importlib.import_module(module), name)()
+        target = getattr(importlib.import_module(module), name)(*connection.recv())
         connection.send((None, None, False))
         while True:
             method, arguments = connection.recv()

@@ -133,6 +133,12 @@ def test_openacc_variants_are_right_at_any_size(run):
     assert set(rows.ran_on) == {"device"}
 
 
+@pytest.mark.parametrize("device", ["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
+def test_opencl_variants_are_right_at_any_size(run, device):
+    cases = variants_with(".cl")
+    assert_all_right(run(cases=cases, size=SIZES, device=device), 3 * len(SIZES))
+
+
 @pytest.mark.sycl
 def test_sycl_variants_are_right_at_any_size(run):
     cases = variants_with(".cpp", toolchain="icpx")

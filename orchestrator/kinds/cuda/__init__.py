@@ -17,7 +17,7 @@ class CudaVariant(LaunchedVariant):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require("cuda" in self.languages, "", "grid, block and launches need a .cu source")
+        require("cuda" in self.languages, "", "grid, block and launches need a .cu source, or a .cl one")
 
     @classmethod
     def claims(cls, keys: Mapping[str, Any], languages: set[str]) -> bool:

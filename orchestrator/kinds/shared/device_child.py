@@ -21,20 +21,15 @@ _WAITS = "it waits for the GPU, so its time includes the host's share"
 
 
 class DeviceChild:
-    _session: DeviceSession
-
-    def __init__(self) -> None:
+    def __init__(self, device: Device) -> None:
+        self._session: DeviceSession = pkgutil.resolve_name(platforms()[device.platform].session)(device)
         self._problems: dict[str, DeviceProblem] = {}  # by the token of their inputs
         self._waiting: set[object] = set()  # points whose calls cannot all be queued first
         self._eviction: DeviceMemory | None = None
         self._was_shared = False  # whether other points had used the arrays of the latest check
 
-    def open(self, device: Device) -> None:
-        if not hasattr(self, "_session"):
-            self._session = pkgutil.resolve_name(platforms()[device.platform].session)(device)
-
     def check(self, point: DevicePoint, check: DeviceCheck) -> DeviceResult:
-        with self._contained(point):
+        with self._contained():
             if self._problems.keys() - check.live:
                 self._problems = {token: p for token, p in self._problems.items() if token in check.live}
                 self._session.release_unused()
@@ -59,7 +54,7 @@ class DeviceChild:
         return self._was_shared
 
     def take_samples(self, point: DevicePoint, samples: int, calls: int) -> tuple[list[float], DeviceState]:
-        with self._contained(point):
+        with self._contained():
             sample = self._sampler(self._code(point))
             if samples:
                 sample(1)  # Brings its arrays back into the cache after another point's turn.
@@ -67,7 +62,7 @@ class DeviceChild:
 
     def energy_per_call(self, point: DevicePoint) -> float | None:
         """None for a call so short that the host cannot keep the device busy with it."""
-        with self._contained(point), ThreadPoolExecutor(1) as meter:
+        with self._contained(), ThreadPoolExecutor(1) as meter:
             code = self._code(point)
             if point.cold or self._restored(point) or code.has_own_clock:
                 return None
@@ -135,9 +130,8 @@ class DeviceChild:
         return [array for array in self._arrays(point) if array.original is not None]
 
     @contextmanager
-    def _contained(self, point: DevicePoint) -> Iterator[None]:
+    def _contained(self) -> Iterator[None]:
         """After a failure no array is trusted. Only a sticky error ends the child."""
-        self.open(point.device)
         try:
             yield
         except Exception as error:

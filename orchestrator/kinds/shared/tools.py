@@ -49,7 +49,7 @@ class WorkerTools:
         return platforms()[place.device.platform].environment(base, point, place, cache) | dict(point.env)
 
     def new_device_child(self, place: Place, env: Mapping[str, str]) -> Service:
-        return Service(self.supervisor, _DEVICE_CHILD, env, place.cores)
+        return Service(self.supervisor, _DEVICE_CHILD, env, place.cores, (place.device,))
 
     def device_child(self, place: Place, env: Mapping[str, str]) -> Service:
         """One that is kept for later points, since it takes seconds to start."""
@@ -67,8 +67,7 @@ class WorkerTools:
         """Starts a platform's first child while the first builds are made: both take seconds."""
 
         def start() -> None:
-            child = self.device_child(place, self.environment(point, place, None))
-            child.call("open", place.device, timeout=self.workload.measure.build_timeout)
+            self.device_child(place, self.environment(point, place, None)).wait_until_ready()
 
         with self._lock:
             if place.device.platform not in self._warm_ups:

@@ -1,0 +1,7 @@
+"""The runner of OpenCL kernels."""
+
+from orchestrator.kinds.shared.device_runner import DeviceRunner
+
+
+class OpenclRunner(DeviceRunner):
+    code = "orchestrator.kinds.opencl.launching:OpenclKernels"

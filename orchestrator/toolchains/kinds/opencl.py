@@ -1,0 +1,44 @@
+"""OpenCL kernels, by the compiler in their device's driver. Flags are its build options."""
+
+import importlib.metadata
+from functools import cached_property
+
+from orchestrator.devices.opencl import driver_environment
+from orchestrator.model.builds import BuildSpec
+from orchestrator.model.kernel import Kernel
+from orchestrator.model.settings import ToolchainSettings
+from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
+from orchestrator.toolchains.compiler_children import CompilerChildren
+
+# Drivers add these to the options of every build.
+_OPTION_VARIABLES = ("POCL_EXTRA_BUILD_FLAGS", "AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND")
+
+
+class OpenclToolchain(Toolchain):
+    builds_on_device = True
+
+    @classmethod
+    def languages(cls, settings: ToolchainSettings) -> tuple[str, ...]:
+        return ("opencl",)
+
+    def identify(self, kernel: Kernel, spec: BuildSpec) -> Identity:
+        assert spec.device_model
+        return Identity(spec.device_model.driver, [self.environment.get(name) for name in _OPTION_VARIABLES])
+
+    def version(self, language: str) -> str:
+        try:
+            return f"each device's own, through PyOpenCL {importlib.metadata.version('pyopencl')}"
+        except importlib.metadata.PackageNotFoundError:
+            raise self.missing("PyOpenCL") from None
+
+    def compile(self, job: BuildJob) -> Compiled:
+        compiled: Compiled = self._children.call("build", job)
+        return compiled
+
+    @cached_property
+    def _children(self) -> CompilerChildren:
+        target = "orchestrator.toolchains.opencl_child:OpenclCompiler"
+        env = driver_environment(self.environment, self.supervisor.scratch)
+        return CompilerChildren(
+            "the OpenCL compiler", target, self.supervisor, env, self.measure.build_timeout
+        )
