@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, Protocol, runtime_checkable
 
+from orchestrator.model.builds import Build
 from orchestrator.model.observations import Observation
 from orchestrator.model.points import Point
 from orchestrator.model.settings import MeasureSettings
@@ -14,6 +15,7 @@ class Observable(Protocol):
     """What the runner of every kind offers."""
 
     point: Point
+    build: Build
     settings: MeasureSettings
     ran_on: str
 
