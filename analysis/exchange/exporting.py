@@ -29,8 +29,10 @@ _T4_RATES = {"gbps": "GB/s", "gflops": "GFLOP/s"}
 
 
 def _table(dataset: xr.Dataset) -> pd.DataFrame:
-    names = point_columns(dataset)
-    return to_frame(dataset, [name for name in RESULTS if name in names])
+    """Every column of a point, with those of added observers last."""
+    counts = {f"{table}_count" for table in dataset.sizes}
+    names = [name for name in point_columns(dataset) if name not in counts]
+    return to_frame(dataset, [*(name for name in RESULTS if name in names), *names])
 
 
 def _with_samples(dataset: xr.Dataset, frame: pd.DataFrame) -> Iterator[tuple[dict[Any, Any], list[float]]]:
