@@ -43,8 +43,11 @@ def rank(contenders: Sequence[Contender]) -> list[list[int]]:
         one = contenders[position]
         return not one.is_baseline, len(one.flags), one.flags
 
-    groups = [sorted(group, key=plainness) for group in alike.values()]
-    return sorted(groups, key=lambda group: median([times[position] for position in group]))
+    def shared_time(group: list[int]) -> float:
+        return times[group[0]] if len(group) == 1 else median([times[position] for position in group])
+
+    groups = (group if len(group) == 1 else sorted(group, key=plainness) for group in alike.values())
+    return sorted(groups, key=shared_time)
 
 
 def _drift_free_times(contenders: Sequence[Contender]) -> list[float]:

@@ -14,7 +14,7 @@ from orchestrator.model.runs import RunAttributes
 from orchestrator.statistics.verdicts import DRIFT
 from orchestrator.store.schema import MISSING, RESULTS, axes_among
 
-_DTYPES = {"text": np.dtypes.StringDType(), "float": np.float64, "int": np.int64}
+_DTYPES: Mapping[str, Any] = {"text": np.dtypes.StringDType(), "float": np.float64, "int": np.int64}
 # The hash of the machine code leaves out which libraries it loads.
 _CHOOSES_LIBRARY = re.compile(r"(?<!\S)(?:-[lL]\s*|-Wl,)\S+")
 _GPU_NAME = re.compile(r"^NVIDIA (?!Grace)|\b(GPU|GeForce|Tesla|Quadro|Radeon|Instinct)\b")
@@ -59,39 +59,41 @@ class _LazyColumn(xr.backends.BackendArray):
         return np.asarray(self._values[key], self.dtype)
 
 
-def _table(run: xr.Dataset, *names: str) -> pd.DataFrame:
-    return pd.DataFrame({name: pd.Series(run[name].values.tolist(), dtype=object) for name in names})
-
-
 def _interruptions(run: xr.Dataset) -> list[bool]:
     """Whether measuring left its note on each row."""
     return ["interrupted: other work" in message for message in run["message"].values.tolist()]
 
 
-def _code_keys(run: xr.Dataset) -> list[str]:
+def _code_keys(run: xr.Dataset) -> np.ndarray:
     """One key for equal machine code at points that differ only in flags, unless their results object."""
-    axes = [axis for axis in axes_among(run.variables) if axis != "flags"]
-    rows = _table(
-        run, *axes, "flags", "code_hash", "device_name", "point_id", "baseline_id", "verdict", "status"
-    )
-    linked = rows["flags"].map({f: " ".join(_CHOOSES_LIBRARY.findall(f)) for f in set(rows["flags"])})
-    alike = rows[[*axes, "code_hash", "device_name"]].assign(linked=linked).astype(str)
-    rows["key"] = pd.util.hash_pandas_object(alike, index=False).map("{:016x}".format)
-    rows["lo"], rows["hi"] = run["ratio_lo"].values, run["ratio_hi"].values
-    return list(rows["key"].mask((rows["code_hash"] == "") | _told_apart(rows), ""))
+    hashes = run["code_hash"].values
+    flags, flag_sets = _numbered(run["flags"].values)
+    linked = np.array([" ".join(_CHOOSES_LIBRARY.findall(text)) for text in flag_sets], dtype=object)
+    alike = {"linked": pd.util.hash_array(linked)[flags]}
+    for name in (*axes_among(run.variables.keys() - {"flags"}), "code_hash", "device_name"):
+        numbers, values = _numbered(run[name].values)
+        alike[name] = pd.util.hash_array(values)[numbers]
+    keys = pd.util.hash_pandas_object(pd.DataFrame(alike), index=False).to_numpy()
+    return np.where((hashes == "") | _told_apart(run, keys), "", keys.astype(_DTYPES["text"]))
 
 
-def _told_apart(rows: pd.DataFrame) -> "pd.Series[bool]":
+def _numbered(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each row the number of its value, and the distinct values."""
+    return pd.factorize(column.astype(object) if column.dtype.kind == "T" else column, use_na_sentinel=False)
+
+
+def _told_apart(run: xr.Dataset, keys: np.ndarray) -> np.ndarray:
     """The rows whose verdict or ratio shows that they differ from another with their key."""
-    own = pd.MultiIndex.from_frame(rows[["point_id", "key"]])
-    like_baseline = pd.MultiIndex.from_frame(rows[["baseline_id", "key"]]).isin(own)
+    verdicts = run["verdict"].values
+    sides = {verdict: verdicts == verdict for verdict in ("faster", "slower", "unclear", "baseline")}
+    rows = pd.DataFrame({**sides, "lo": run["ratio_lo"].values, "hi": run["ratio_hi"].values})
+    groups = rows.groupby([keys, _numbered(run["baseline_id"].values)[0]])
     # Measuring calls a point `same` if it is its baseline's code.
-    timed = (rows["status"] == "ok") & rows["verdict"].isin(["faster", "slower", "unclear"])
-    sides = rows.assign(faster=rows["verdict"] == "faster", slower=rows["verdict"] == "slower")
-    groups = sides.groupby(["key", "baseline_id"])
+    like_baseline = groups["baseline"].transform("any")
     opposed = groups["faster"].transform("any") & groups["slower"].transform("any")
     distant = groups["lo"].transform("max") > (1 + DRIFT) * groups["hi"].transform("min")
-    return timed & (like_baseline | opposed | distant)
+    timed = (sides["faster"] | sides["slower"] | sides["unclear"]) & (run["status"].values == "ok")
+    return np.asarray(timed & (like_baseline | opposed | distant))
 
 
 def _device_kinds(run: xr.Dataset, attributes: RunAttributes) -> list[str]:
