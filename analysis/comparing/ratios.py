@@ -46,7 +46,7 @@ def ratios(
     threshold = threshold_of(attributes)
     derived = np.where(shared, judge_far_ends(indirect, threshold, 0), judge_far_ends(unpaired, threshold))
     # Between runs, or device models, the same code can really take another time.
-    if same_run and attributes.settings.measure.same_code:
+    if same_run:
         derived = np.where(
             is_same_code(points["code_key"], others["code_key"]) & ~different_hardware, "same", derived
         )

@@ -14,7 +14,7 @@ from orchestrator.model.points import Point
 from orchestrator.model.rows import Row
 from orchestrator.model.workload import Workload
 from orchestrator.statistics.intervals import median_interval
-from orchestrator.statistics.verdicts import compare_paired
+from orchestrator.statistics.verdicts import compare_paired, is_same_code
 
 # Above this rate of involuntary context switches in a thread, other work was taking its core.
 _BUSY_SWITCHES_PER_SECOND = 50
@@ -118,7 +118,7 @@ def _compared(row: Row, measurement: Measurement, baseline: Measurement | None) 
         )
     threshold = measurement.runner.settings.threshold
     ratio, verdict = compare_paired(*pairs, threshold)
-    if measurement.code_key and measurement.code_key == baseline.code_key:
+    if is_same_code(measurement.code_key, baseline.code_key):
         verdict = "same"
     elif verdict == "same" and max(measurement.runner.resolution, baseline.runner.resolution) > threshold:
         verdict = "unclear"

@@ -30,6 +30,8 @@ def completed(stored: xr.Dataset, attributes: RunAttributes) -> xr.Dataset:
         "interrupted": partial(_interruptions, blank),
         "device_kind": partial(_device_kinds, blank, attributes),
     }
+    if not attributes.settings.measure.same_code:
+        del rules["code_key"]
     return _with(blank, {name: rule for name, rule in rules.items() if name in wanted})
 
 

@@ -21,9 +21,6 @@ FAILED = ("wrong", "build_failed", "crashed", "timeout", INTERNAL_ERROR)
 STATUSES = ("ok", "skipped", *FAILED)
 _COLUMN_TYPES: Mapping[object, ColumnType] = {str: "text", float: "float", int: "int"}
 
-# Above this rate of involuntary context switches in a thread, other work was taking its core.
-BUSY_SWITCHES_PER_SECOND = 50
-
 
 def point_columns(*records: type) -> dict[str, ColumnType]:
     """The fields of these types that hold one value."""

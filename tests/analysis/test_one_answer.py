@@ -96,6 +96,8 @@ def test_an_older_run_is_the_same_code_only_where_its_results_allow(write_older_
         by_key.setdefault(key, []).append(name)
     alike = [names for key, names in by_key.items() if key and len(names) > 1]
     assert alike == [["base", "noisy"], ["fast", "fast too"]]
+    distrusting = {"measure": {"same_code": False}}
+    assert write_older_run([{"time": 1.0, "code_hash": "a"}], config=distrusting).code_key.item() == ""
 
 
 def test_an_older_run_gets_its_kinds_of_device_and_interruptions(write_older_run, analyse, store):
