@@ -15,8 +15,8 @@ def offload_causes(slow: Side, fast: Side) -> list[Cause]:
 
 
 def _unoptimised(slow: Side, fast: Side) -> Iterator[Cause]:
-    is_optimised = fast.level not in ("", "-O0") or not fast.evidence.device.ptx_target
-    if slow.evidence.device.ptx_target and slow.level in ("", "-O0") and is_optimised:
+    are_offloaded = slow.evidence.device.ptx_target and fast.evidence.device.ptx_target
+    if are_offloaded and slow.level in ("", "-O0") and fast.level not in ("", "-O0"):
         counts = [instruction_counts(side).instructions for side in (slow, fast)]
         lengths = [against("GPU instructions", slow, counts[0], fast, counts[1])] if all(counts) else []
         yield Cause(

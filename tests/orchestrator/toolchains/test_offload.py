@@ -16,15 +16,14 @@ subroutine triad(a, b, c, n) bind(C)
   end do
 end subroutine
 """
+OPENMP = "omp target teams distribute parallel do map(to: b, c) map(from: a)"
 SOURCES = {
     "wide.f90": FORTRAN.replace("MAPPING", "gang vector"),
     "narrow.f90": FORTRAN.replace("MAPPING", "vector"),
-    "target.c": TRIAD_C.replace(
-        "    for",
-        "#pragma omp target teams distribute parallel for map(from: a[:n]) map(to: b[:n], c[:n])\nfor",
-    ),
-    "pointers.c": TRIAD_C.replace("    for", "#pragma acc parallel loop deviceptr(a, b, c)\nfor"),
+    "pointers.f90": FORTRAN.replace("MAPPING copyin(b, c) copyout(a)", "deviceptr(a, b, c)"),
+    "target.f90": FORTRAN.replace("acc parallel loop MAPPING copyin(b, c) copyout(a)", OPENMP),
 }
+TARGET_C = TRIAD_C.replace("    for", "#pragma omp target map(from: a[:n]) map(to: b[:n], c[:n])\nfor")
 
 
 @pytest.fixture(autouse=True)
@@ -37,12 +36,12 @@ def triad(project, *sources, **keys):
         source.partition(".")[0]: {
             "source": source,
             "entry": "triad",
-            "flags": "-fopenmp" if source == "target.c" else "-fopenacc",
+            "flags": "-fopenmp" if source.startswith("target") else "-fopenacc",
             **keys,
         }
         for source in sources
     }
-    return project.triad(variants, SOURCES)
+    return project.triad(variants, {**SOURCES, "target.c": TARGET_C})
 
 
 def by_build(outcome, column):
@@ -87,7 +86,7 @@ def test_the_users_own_offload_flags_win(project, monkeypatch):
 
 
 def test_a_program_is_told_why_its_regions_do_not_build(project):
-    files = {"main.c": SOURCES["target.c"] + "int main(void) { return 0; }"}
+    files = {"main.c": TARGET_C + "int main(void) { return 0; }"}
     variant = {"build": ["{cc}", "{flags}", "main.c", "-o", "main"], "run": ["./main"]}
     kernel = project.kernel("k", {"variants": {"v": variant}}, files)
     flags = "-fopenmp -foffload-options=-misa=sm_35"
@@ -110,7 +109,7 @@ def test_regions_work_on_the_arrays_of_the_device(project):
 
 @pytest.mark.gpu
 def test_regions_may_move_host_arrays_themselves(project):
-    kernel = triad(project, "wide.f90", "target.c", device=["cpu", "gpu"])
+    kernel = triad(project, "wide.f90", "target.f90", device=["cpu", "gpu"])
     rows = project.sweep(kernel=kernel, size=999, flags="-O2").run().rows
     assert set(rows.status) == {"ok"}, list(rows.message)
     assert set(zip(rows.device, rows.ran_on, strict=True)) == {("cpu", "host"), ("gpu", "device")}
@@ -118,11 +117,12 @@ def test_regions_may_move_host_arrays_themselves(project):
 
 @pytest.mark.gpu
 def test_a_runtime_that_would_use_the_host_is_not_given_device_arrays(project):
-    kernel = triad(project, "wide.f90", "target.c", memory="device")
+    kernel = triad(project, "wide.f90", "target.f90", memory="device")
     env = {"ACC_DEVICE_TYPE": "host", "OMP_TARGET_OFFLOAD": "disabled"}
-    project.write("conf/toolchain/site.yaml", {"hosted": {"cc": "gcc", "fc": "gfortran", "env": env}})
+    project.write("conf/toolchain/site.yaml", {"hosted": {"fc": "gfortran", "env": env}})
     rows = project.sweep(kernel=kernel, size=9, flags="-O2", toolchain="hosted").run("toolchain=site").rows
-    assert set(rows.status) == {"skipped"} and all("on the host" in message for message in rows.message)
+    assert set(rows.status) == {"skipped"}
+    assert all("would run on the host" in message for message in rows.message), list(rows.message)
 
 
 @pytest.mark.gpu
