@@ -5,6 +5,7 @@ import pytest
 from orchestrator.evidence.code_hash import code_hash
 from orchestrator.evidence.cuda import cuda_evidence
 from orchestrator.evidence.occupancy import occupancy
+from orchestrator.evidence.offload import offload_evidence
 from orchestrator.model.rows import BuildRow
 from tests.orchestrator.evidence.compilers import build, nvrtc
 
@@ -26,6 +27,12 @@ class Lab:
     def host(self, source, flags, compiler="gcc", name="kernel.c", **columns):
         made = self._build(f"{compiler} {flags}", source, name)
         return self._point(f"{compiler} {flags}", made.image, made.evidence(), {"flags": flags, **columns})
+
+    def offloaded(self, source, flags, **columns):
+        command = f"gfortran -fopenacc -foffload-options=nvptx-none=-misa=sm_80 {flags}"
+        made = self._build(command, source, "k.f90")
+        evidence = offload_evidence(made.image, "compute_80", made.folder, made.rebuild, None)
+        return self._point(command, made.image, evidence, {"flags": flags, "device": "gpu", **columns})
 
     def cuda(self, source, flags, target="sm_90", **columns):
         image, log = self._nvrtc(source, target, *flags.split())
