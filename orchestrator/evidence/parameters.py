@@ -54,7 +54,8 @@ def _definitions(scope: Any) -> Iterator[Any]:
 def _parameters(function: Any, producer: str) -> list[Parameter] | None:
     children = list(function.iter_children())
     # gcc lists a parameter as a variable if both a contained procedure and a parallel region use it.
-    if "-fopen" in producer and any(child.tag == "DW_TAG_subprogram" for child in children):
+    contained = (child for child in children if child.tag == "DW_TAG_subprogram")
+    if "-fopen" in producer and not all(_having(child, "DW_AT_artificial") for child in contained):
         return None
     formal = [child for child in children if child.tag == "DW_TAG_formal_parameter"]
     if "fortran" not in producer.lower() and "flang" not in producer:

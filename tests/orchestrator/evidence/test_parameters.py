@@ -19,7 +19,10 @@ enum mode { FAST };
 #endif
 static void helper(int n) {}
 void entry(input a, float b[][4], INDEX n, void *raw, lanes *packed, struct span *spans, uintptr_t address,
-           float _Complex *z, enum mode mode, struct span span, double _Complex w) { helper(1); }
+           float _Complex *z, enum mode mode, struct span span, double _Complex w) {
+#pragma omp parallel
+    helper(n);
+}
 """
 CPP = """
 #include <complex>
@@ -77,7 +80,7 @@ def parameters(tmp_path):
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_c_through_typedefs_macros_and_conditionals(parameters, compiler):
-    assert parameters(f"{compiler} -g -DWIDE=1", "k.c", C) == [
+    assert parameters(f"{compiler} -g -fopenmp -DWIDE=1", "k.c", C) == [
         ("a", "by reference", "float64"),
         ("b", "by reference", "float32"),
         ("n", "by value", "int64"),
