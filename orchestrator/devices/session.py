@@ -88,4 +88,4 @@ class DeviceSession(ABC):
 
     @abstractmethod
     def time_live(self, launch: Launcher, calls: int) -> float:
-        """Device seconds for calls that start as they come, with any gaps between them."""
+        """Device seconds for calls that start as they come."""

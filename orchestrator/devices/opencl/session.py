@@ -1,7 +1,6 @@
 """An OpenCL device's memory and clock. Only the child that owns the device imports this."""
 
 import importlib.util
-import threading
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +12,6 @@ from orchestrator.devices.session import DeviceMemory, DeviceSession, Launcher
 from orchestrator.model.nodes import Device
 
 _NVIDIA = 0x10DE
-_PATIENCE_SECONDS = 0.5
 
 
 class OpenclMemory(DeviceMemory):
@@ -72,29 +70,10 @@ class OpenclSession(DeviceSession):
         self.queue.finish()
 
     def time_queued(self, launch: Launcher, calls: int) -> float | None:
-        gate = cl.UserEvent(self.context)
-        opened = threading.Lock()
-
-        def open_gate() -> bool:
-            if is_first := opened.acquire(blocking=False):
-                gate.set_status(cl.command_execution_status.COMPLETE)
-            return is_first
-
-        # A driver whose queue is full makes the host wait, and that would be for ever.
-        patience = threading.Timer(_PATIENCE_SECONDS, open_gate)
-        cl.enqueue_barrier(self.queue, wait_for=[gate])
-        patience.start()
-        try:
-            events = [event for _ in range(calls) for event in launch()]
-        finally:
-            patience.cancel()
-            was_in_time = open_gate()
-        seconds = self._spanned(events)
-        return seconds if was_in_time else None
+        return self.time_live(launch, calls)
 
     def time_live(self, launch: Launcher, calls: int) -> float:
-        return self._spanned([event for _ in range(calls) for event in launch()])
-
-    def _spanned(self, events: list[Any]) -> float:
+        """Each launch's own time. The gaps between them are the driver's, and outlast a short kernel."""
+        events = [event for _ in range(calls) for event in launch()]
         events[-1].wait()
-        return float(events[-1].profile.end - events[0].profile.start) * 1e-9
+        return float(sum(event.profile.end - event.profile.start for event in events)) * 1e-9

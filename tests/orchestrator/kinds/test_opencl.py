@@ -28,14 +28,14 @@ def opencl(device, **keys):
 @pytest.mark.parametrize("device", DEVICES)
 def test_flags_are_build_options_and_times_are_the_devices(project, device):
     kernel = project.triad({"cl": opencl(device)}, FILES)
-    flags = ["-DREPEATS=1", "-DREPEATS=400", "-DREPEATS=1 -cl-no-such-option"]
-    outcome = project.sweep(kernel=kernel, size=20_000, flags=flags).run(
+    flags = ["-DREPEATS=1", "-DREPEATS=100", "-DREPEATS=1 -cl-no-such-option"]
+    outcome = project.sweep(kernel=kernel, size=200_000, flags=flags).run(
         "measure.max_rounds=10", measure="default"
     )
     rows = outcome.by("flags")
     assert list(rows.status[flags]) == ["ok", "ok", "build_failed"], outcome.output
     assert rows.verdict[flags[1]] == "slower" and rows.ratio[flags[1]] > 2
-    assert "clBuildProgram -I. -DREPEATS=400 k.cl" in list(outcome.dataset.build_command.values)
+    assert "clBuildProgram -I. -DREPEATS=100 k.cl" in list(outcome.dataset.build_command.values)
     project.write("k/factor.h", "#define FACTOR 4\n")
     assert list(project.run("sweep.flags='-DREPEATS=1'").rows.status) == ["wrong"]
 
