@@ -31,6 +31,8 @@ class Result(NamedTuple):
     item_rate: float = math.nan
     gbps: float = math.nan
     gflops: float = math.nan
+    verdict_note: str = ""
+    implausible: int = 0
 
 
 def result_of(point: Point, baseline: Point | None, row: Row, reused: bool = False) -> Result:

@@ -34,10 +34,12 @@ class Row(Axes, frozen=True, kw_only=True):
     status: str = ""
     message: str = ""
     verdict: str = ""
+    verdict_note: str = ""  # why, where the ratio's interval would suggest another verdict
     checked_against: str = ""
     time: float = nan
     time_lo: float = nan
     time_hi: float = nan
+    resolution: float = nan  # the step in which a program prints its time, over that time
     ratio: float = nan
     ratio_lo: float = nan
     ratio_hi: float = nan
@@ -65,6 +67,7 @@ class Row(Axes, frozen=True, kw_only=True):
     oversubscribed: int = 0
     shared_cores: int = 0
     interrupted: int = 0
+    implausible: int = 0  # its rate is beyond what the device can reach
     gpu_clock_mhz: float = nan
     context_switches: float = nan
 

@@ -1,6 +1,6 @@
 """One growing Zarr array, of which only the last chunk is kept in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,9 @@ _DTYPES: dict[ColumnType, str] = {"text": "O", "float": "<f8", "int": "<i8"}
 _ZARR_TYPES: dict[ColumnType, str] = {"text": "string", "float": "float64", "int": "int64"}
 _ZSTD_LEVEL = 1
 _COUNT_BYTES = 4  # A chunk of text starts with its number of values.
+# Zarr's three ways to name a chunk, each with the prefix of its keys. Corrected chunks take the next one, so
+# that they become visible only with the metadata that names it.
+_NAMINGS = (("default", ".", "c."), ("v2", ".", ""), ("default", "/", "c/"))
 
 
 class Column:
@@ -23,6 +26,7 @@ class Column:
         self._tail = bytearray()
         self._tail_is_unwritten = False
         self._full_chunks: dict[str, bytes] = {}
+        self._naming = self._written_naming = 0
 
     def converted(self, values: Sequence[Any] | np.ndarray) -> np.ndarray:
         """The values in this column's type. Raises an error for one that does not fit."""
@@ -45,13 +49,25 @@ class Column:
         """The chunks to write, by key. Missing values need none: they are the array's fill value."""
         if not self._tail_is_unwritten:
             return dict(self._full_chunks)
-        count = self._chunk_length.to_bytes(_COUNT_BYTES, "little") if self.kind == "text" else b""
-        raw = count + self._tail + self._missing * (-self.length % self._chunk_length)
-        key = f"{self.name}/c.{(self.length - 1) // self._chunk_length}"
-        return {**self._full_chunks, key: bytes(Zstd(_ZSTD_LEVEL).encode(raw))}
+        key = self._key((self.length - 1) // self._chunk_length)
+        return {**self._full_chunks, key: self._chunk(self._tail, self.length)}
+
+    def correct(self, values: Mapping[int, Any], read: Callable[[str], bytes | None]) -> None:
+        """Replaces values, by position. Every chunk gets a new key. `read` gives one that was written."""
+        whole, rest = divmod(self.length, self._chunk_length)
+        chunks = [self._full_chunks.get(key) or read(key) for key in map(self._key, range(whole))]
+        chunks.append(self._chunk(self._tail, rest) if rest else None)
+        column = np.concatenate([self._decoded(chunk) for chunk in chunks])[: self.length]
+        column[list(values)] = self.converted(list(values.values()))
+        self._naming = (self._written_naming + 1) % len(_NAMINGS)
+        parts = np.split(column, range(self._chunk_length, self.length + 1, self._chunk_length))
+        self._tail, self._tail_is_unwritten = bytearray(self._encoded(parts.pop())), rest > 0
+        self._full_chunks = {
+            self._key(i): self._chunk(self._encoded(part), 0) for i, part in enumerate(parts)
+        }
 
     def mark_written(self) -> None:
-        self._full_chunks, self._tail_is_unwritten = {}, False
+        self._full_chunks, self._tail_is_unwritten, self._written_naming = {}, False, self._naming
 
     def metadata(self) -> dict[str, Any]:
         serializer = (
@@ -59,13 +75,14 @@ class Column:
             if self.kind == "text"
             else {"name": "bytes", "configuration": {"endian": "little"}}
         )
+        encoding, separator, _ = _NAMINGS[self._naming]
         return {
             "zarr_format": 3,
             "node_type": "array",
             "shape": [self.length],
             "data_type": _ZARR_TYPES[self.kind],
             "chunk_grid": {"name": "regular", "configuration": {"chunk_shape": [self._chunk_length]}},
-            "chunk_key_encoding": {"name": "default", "configuration": {"separator": "."}},
+            "chunk_key_encoding": {"name": encoding, "configuration": {"separator": separator}},
             "fill_value": "NaN" if self.kind == "float" else MISSING[self.kind],
             "codecs": [
                 serializer,
@@ -74,6 +91,25 @@ class Column:
             "dimension_names": [self.dimension],
             "attributes": {"units": UNITS[self.name]} if self.name in UNITS else {},
         }
+
+    def _key(self, index: int) -> str:
+        return f"{self.name}/{_NAMINGS[self._naming][2]}{index}"
+
+    def _chunk(self, encoded: bytes | bytearray, length: int) -> bytes:
+        """The last chunk of a column of this length, filled up with missing values."""
+        count = self._chunk_length.to_bytes(_COUNT_BYTES, "little") if self.kind == "text" else b""
+        raw = count + encoded + self._missing * (-length % self._chunk_length)
+        return bytes(Zstd(_ZSTD_LEVEL).encode(raw))
+
+    def _decoded(self, chunk: bytes | None) -> np.ndarray:
+        if chunk is None:
+            return np.full(self._chunk_length, MISSING[self.kind], _DTYPES[self.kind])
+        raw = Zstd().decode(chunk)
+        return (
+            np.asarray(VLenUTF8().decode(raw))
+            if self.kind == "text"
+            else np.frombuffer(raw, _DTYPES[self.kind])
+        )
 
     def _encoded(self, values: Sequence[Any] | np.ndarray) -> bytes:
         """The values' bytes. Each is encoded once, however often its chunk is written."""

@@ -43,6 +43,11 @@ RESULTS: Columns = {n: t for n, t in point_columns(Row, *STANDARD_OBSERVATIONS).
 # column `<table>_count` says how many each point has.
 SERIES: Mapping[str, Columns] = series_columns(Row, *STANDARD_OBSERVATIONS)
 BUILDS: Columns = point_columns(BuildRow)
+# What a later measurement in the same run can change in a stored row.
+CORRECTABLE = (
+    *("status", "message", "verdict", "verdict_note", "error", "point_key", "code_key"),
+    *("time", "time_lo", "time_hi", "ratio", "ratio_lo", "ratio_hi", "gbps", "gflops", "item_rate"),
+)
 
 UNITS: Mapping[str, str] = {
     **dict.fromkeys(("time", "time_lo", "time_hi", "sample_time", "paired_time"), "s"),

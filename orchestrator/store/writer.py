@@ -3,6 +3,8 @@
 import json
 import os
 import socket
+import sys
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from types import MappingProxyType
@@ -60,6 +62,7 @@ class RunWriter:
         self.exists = False
         self._location = location
         self._build_ids: set[str] = set()
+        self._statuses: list[str] = []
         observed = schema.point_columns(*observations)
         series = {**schema.SERIES, **schema.series_columns(*observations)}
         self._point_columns = _table(
@@ -94,6 +97,21 @@ class RunWriter:
         counts = self.record.counts
         for row in rows:
             counts[row.status] = counts.get(row.status, 0) + 1
+            self._statuses.append(sys.intern(row.status))
+
+    def correct(self, changes: Mapping[int, Mapping[str, Any]]) -> None:
+        """Changes rows, by their position and column. Readers see all of it with the next commit, or none."""
+        if unknown := {name for values in changes.values() for name in values} - set(schema.CORRECTABLE):
+            raise KeyError(f"a stored row keeps its {', '.join(sorted(unknown))}")
+        for column in self._point_columns:
+            if column.name in schema.CORRECTABLE:
+                own = {
+                    i: _stored(v[column.name], column.kind) for i, v in changes.items() if column.name in v
+                }
+                column.correct(own, self._read)
+        for position, values in changes.items():
+            self._statuses[position] = values.get("status", self._statuses[position])
+        self.record.counts = dict(Counter(self._statuses))
 
     def add_builds(self, builds: Iterable[BuildRow]) -> None:
         new = {build.build_id: asdict(build) for build in builds if build.build_id not in self._build_ids}
@@ -123,6 +141,9 @@ class RunWriter:
     def _columns(self) -> list[Column]:
         series = [column for columns in self._series.values() for column in columns]
         return [*self._point_columns, *self._counts.values(), *series, *self._build_columns]
+
+    def _read(self, key: str) -> bytes | None:
+        return self._location.read(f"{self.sweep}/{self.name}/{key}")
 
     def _write(self, files: Mapping[str, bytes]) -> None:
         self._location.write({f"{self.sweep}/{self.name}/{key}": content for key, content in files.items()})
