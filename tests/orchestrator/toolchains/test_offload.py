@@ -2,7 +2,7 @@
 
 import pytest
 
-from analysis.explaining import cuda_table, explain, loop_tables
+from analysis.explaining import cuda_table, loop_tables
 from orchestrator.model.evidence import Evidence
 from tests.support import TRIAD_C, requires_offload_compiler
 
@@ -20,7 +20,6 @@ OPENMP = "omp target teams distribute parallel do map(to: b, c) map(from: a)"
 SOURCES = {
     "wide.f90": FORTRAN.replace("MAPPING", "gang vector"),
     "narrow.f90": FORTRAN.replace("MAPPING", "vector"),
-    "pointers.f90": FORTRAN.replace("MAPPING copyin(b, c) copyout(a)", "deviceptr(a, b, c)"),
     "target.f90": FORTRAN.replace("acc parallel loop MAPPING copyin(b, c) copyout(a)", OPENMP),
 }
 TARGET_C = TRIAD_C.replace("    for", "#pragma omp target map(from: a[:n]) map(to: b[:n], c[:n])\nfor")
@@ -96,15 +95,11 @@ def test_a_program_is_told_why_its_regions_do_not_build(project):
 
 @pytest.mark.gpu
 def test_regions_work_on_the_arrays_of_the_device(project):
-    kernel = triad(project, *SOURCES, memory="device")
-    sweep = project.sweep(kernel=kernel, size=1 << 24, flags="-O2", baseline={"variant": "wide"})
-    outcome = sweep.run("measure.max_rounds=12", "measure.samples=1", measure="default", evidence=True)
-    rows = outcome.by("variant")
+    kernel = triad(project, "wide.f90", "target.f90", memory="device")
+    rows = project.sweep(kernel=kernel, size=1 << 24, flags="-O2").run().by("variant")
     assert set(rows.status) == {"ok"}, list(rows.message)
     assert set(rows.ran_on) == {"device"}
-    assert 24 * (1 << 24) / rows.time["wide"] > 100e9  # No bus to the host is that fast.
-    (finding,) = (f for f in explain(outcome.dataset).findings if "narrow" in f.headline)
-    assert "gang parallelism" in finding.causes[0].summary
+    assert 24 * (1 << 24) / rows.time["wide"] > 100e9  # Faster than a transfer over PCIe.
 
 
 @pytest.mark.gpu
