@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+import orchestrator  # noqa: F401  It clears the import path before a command imports anything else.
+
 if TYPE_CHECKING:
     from analysis.cubes import cube
     from analysis.fitting import fit_curve

@@ -1,4 +1,4 @@
-"""`python -m analysis COMMAND`. A command is a module of `analysis.commands`, imported when it is used."""
+"""`python -m analysis` and `kernel-analysis`. A command is a module of `analysis.commands`."""
 
 import argparse
 import importlib
@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from analysis.output import warn
+from orchestrator import invocation
 from orchestrator.errors import ConfigError, OrchestratorError, suggest
 
 COMMANDS = {
@@ -28,7 +29,9 @@ COMMANDS = {
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="python -m analysis", description="Ask questions of a store.")
+    parser = argparse.ArgumentParser(
+        prog=invocation.command("analysis"), description="Ask questions of a store."
+    )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
@@ -62,6 +65,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGPIPE
 
 
-if __name__ == "__main__":
+def console_script() -> int:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(main())
+    return main()
+
+
+if __name__ == "__main__":
+    sys.exit(console_script())

@@ -7,11 +7,12 @@ import sys
 from collections.abc import Sequence
 
 import orchestrator
+from orchestrator.invocation import command
 from orchestrator.terminal.errors import print_error
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser("python -m orchestrator", add_help=False, allow_abbrev=False)
+    parser = argparse.ArgumentParser(command("orchestrator"), add_help=False, allow_abbrev=False)
     parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
     parser.add_argument("--config-dir", "-cd", action="append", default=[], metavar="DIR")
     parser.add_argument("--help", "-h", action="store_true")

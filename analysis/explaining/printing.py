@@ -14,6 +14,7 @@ from analysis.explaining.tables import CudaRow, LoopTable
 from analysis.explaining.threads import ThreadLoss
 from analysis.explaining.toggles import ToggleEffect
 from analysis.output import print_table, say, tally
+from orchestrator.invocation import command
 from orchestrator.statistics.formatting import counted, format_ratio, format_seconds, three_digits
 
 T = TypeVar("T")
@@ -157,7 +158,7 @@ def print_explanation(explanation: Explanation, cuda: Sequence[CudaRow], limit: 
     _section("CUDA resources (memory in bytes)", cuda, _print_cuda, rows)
     if explanation.untimed:
         counts = tally(explanation.untimed)
-        say(f"\nPoints with no time: {counts}. `python -m analysis show` gives their messages.")
+        say(f"\nPoints with no time: {counts}. `{command('analysis')} show` gives their messages.")
 
 
 def print_loops(tables: Sequence[LoopTable]) -> None:

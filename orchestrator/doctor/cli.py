@@ -16,6 +16,7 @@ from orchestrator.doctor.findings import MachineCheck
 from orchestrator.doctor.noise import noise_findings
 from orchestrator.doctor.tools import cluster_findings, device_findings, toolchain_findings
 from orchestrator.errors import OrchestratorError
+from orchestrator.invocation import command
 from orchestrator.model.settings import ToolchainSettings
 from orchestrator.planning.compose import compose
 from orchestrator.processes.supervisor import Supervisor
@@ -26,7 +27,7 @@ _ANY_SWEEP = ("sweep.kernel=triad", "sweep.size=1")
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
-        "python -m orchestrator.doctor",
+        command("orchestrator.doctor"),
         description="Reports compilers, GPUs, the batch system and sources of noise. It changes nothing.",
     )
     parser.add_argument(

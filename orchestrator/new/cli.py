@@ -10,6 +10,7 @@ from pathlib import Path
 from string import Template
 
 from orchestrator.errors import ConfigError, OrchestratorError
+from orchestrator.invocation import command
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _LANGUAGES = ("c", "cpp", "fortran", "cuda", "python", "program")
@@ -18,7 +19,7 @@ _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,99}")
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
-        "python -m orchestrator.new", description="Writes the folder NAME and conf/sweep/NAME.yaml."
+        command("orchestrator.new"), description="Writes the folder NAME and conf/sweep/NAME.yaml."
     )
     parser.add_argument("name", metavar="NAME", help="the kernel's folder")
     parser.add_argument(
@@ -33,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"error: {error}", file=sys.stderr)
         return error.exit_status
     print("Wrote", *(f"  {path}" for path in files), sep="\n")
-    print("Run it:\n  python -m orchestrator --config-dir conf", shlex.quote(f"+sweep={folder.name}"))
+    print(f"Run it:\n  {command('orchestrator')} --config-dir conf", shlex.quote(f"+sweep={folder.name}"))
     return 0
 
 
@@ -41,6 +42,10 @@ def _files(folder: Path, language: str) -> dict[Path, str]:
     if not _NAME.fullmatch(folder.name) or folder.name.lower() in ("true", "false", "null", "nan", "inf"):
         raise ConfigError(
             f"'{folder.name}' cannot name a sweep: start with a letter, then use letters, digits, _ and -"
+        )
+    if not str(folder).isprintable():
+        raise ConfigError(
+            f"{str(folder)!a} cannot be written in a sweep's YAML: it is not printable UTF-8"
         )
     texts = {path.stem: path.read_text() for path in sorted((_TEMPLATES / language).glob("*.in"))}
     if language != "program":

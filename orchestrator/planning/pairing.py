@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 from orchestrator.errors import suggest
+from orchestrator.invocation import command
 from orchestrator.model.points import FAMILY, Batch, Point, apart_from
 from orchestrator.model.validation import require
 from orchestrator.planning.cases import read_axes
@@ -30,7 +31,9 @@ def read_baseline(sweep: Sweep) -> dict[str, Any]:
     for axis, values in baseline.items():
         key = f"sweep.baseline.{axis}"
         require(isinstance(values, tuple) and len(values) == 1, key, "give one value")
-        require(axis != "device", key, "a pair shares a node. Use `python -m analysis compare --by device`")
+        require(
+            axis != "device", key, f"a pair shares a node. Use `{command('analysis')} compare --by device`"
+        )
     return {axis: values[0] for axis, values in baseline.items()}
 
 

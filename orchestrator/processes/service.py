@@ -44,7 +44,8 @@ class Service:
         if self._child is None:
             ours, theirs = socket.socketpair()
             asked = filter(None, self._env.get("PYTHONPATH", "").split(":"))
-            search_path = json.dumps([str(Path(entry).absolute()) for entry in (*asked, *sys.path)])
+            # Users' code may import from the working folder. It comes last, so that it hides nothing.
+            search_path = json.dumps([str(Path(entry).absolute()) for entry in (*asked, *sys.path, ".")])
             with theirs:
                 argv = [sys.executable, "-P", "-c", _BOOT, search_path, self._target, str(theirs.fileno())]
                 command = Command(argv, self._env, cores=self._cores)

@@ -17,6 +17,7 @@ from typing import IO, Any
 
 from orchestrator.errors import CancelledError, PointError
 from orchestrator.processes import reaper
+from orchestrator.processes.memory_file import memory_descriptor
 from orchestrator.processes.output import DEFAULT_LIMIT, Output, describe_exit, with_last_lines
 
 _POLL_SECONDS = 0.1
@@ -158,7 +159,7 @@ def flood_error(output: Output) -> PointError:
 @contextmanager
 def _holding(content: bytes) -> Iterator[IO[bytes]]:
     """A child's input, as a file rather than a pipe, so that one that never reads cannot block us."""
-    with os.fdopen(os.memfd_create("stdin"), "w+b") as file:
+    with os.fdopen(memory_descriptor("stdin"), "w+b") as file:
         file.write(content)
         file.seek(0)
         yield file

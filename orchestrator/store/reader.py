@@ -9,6 +9,9 @@ from orchestrator.store.derived import completed
 from orchestrator.store.runs import RunInfo
 from orchestrator.store.schema import SERIES
 
+# zarr's copy of these may hold text that is not valid Unicode.
+_TYPED_BY_USERS = ("command", "config", "tag", "axis_values")
+
 
 def open_run(run: RunInfo, decode_times: bool = True) -> xr.Dataset:
     """The rows committed so far, with every column of today's format. Each is read when it is first used."""
@@ -16,6 +19,7 @@ def open_run(run: RunInfo, decode_times: bool = True) -> xr.Dataset:
     dataset: xr.Dataset = xr.open_zarr(
         run.url, chunks=None, consolidated=True, zarr_format=3, decode_times=decode_times
     )
+    dataset.attrs.update({name: run.attributes[name] for name in _TYPED_BY_USERS if name in run.attributes})
     return completed(dataset, run.record)
 
 

@@ -104,10 +104,17 @@ def read_run(location: Location, sweep: str, name: str) -> RunInfo | None:
     if metadata is None:
         return None
     try:
-        attributes = msgspec.json.decode(metadata, type=_Group).attributes
-    except msgspec.DecodeError:
+        attributes = msgspec.json.decode(_valid_unicode(metadata), type=_Group).attributes
+    except (msgspec.DecodeError, ValueError):
         return None
     return RunInfo(location.url, sweep, name, attributes) if "format_version" in attributes else None
+
+
+def _valid_unicode(metadata: bytes) -> bytes:
+    """Format 1 stored each byte of an argument that was not UTF-8 as half a surrogate pair."""
+    if b"\\udc" not in metadata:
+        return metadata
+    return json.dumps(json.loads(metadata), ensure_ascii=False).encode(errors="replace")
 
 
 def list_sweeps(location: Location) -> list[str]:
@@ -124,5 +131,5 @@ def newest_own_runs(location: Location, sweep: str, tag: str) -> Iterator[RunInf
     mark = f"-{_owner_mark(user, tag)}"
     for name in reversed(location.folders(sweep)):
         run = read_run(location, sweep, name) if mark in name else None
-        if run and (run.record.user, run.record.tag) == (user, tag):
+        if run and (run.record.user, run.record.tag) == (user, tag.encode(errors="replace").decode()):
             yield run

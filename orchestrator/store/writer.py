@@ -185,4 +185,4 @@ def _stored(value: Any, kind: ColumnType) -> Any:
 
 
 def _encoded(metadata: Mapping[str, Any]) -> bytes:
-    return json.dumps(metadata).encode()
+    return json.dumps(metadata, ensure_ascii=False).encode(errors="replace")

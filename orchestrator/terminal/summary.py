@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from orchestrator import invocation
 from orchestrator.model.results import Result
 from orchestrator.model.text import printable
 from orchestrator.planning.plan import Plan
@@ -67,4 +68,4 @@ def _next_command(results: Sequence[Result], store: str, run: str, has_faults: b
             "fit" if len({result.point.size for result in results if result.status == "ok"}) >= 4 else "show"
         )
     nearby = Path(store).relative_to(Path.cwd()) if Path(store).is_relative_to(Path.cwd()) else store
-    return shlex.join(["python", "-m", "analysis", command, str(nearby), run])
+    return f"{invocation.command('analysis')} {shlex.join([command, str(nearby), run])}"

@@ -7,22 +7,20 @@ from pathlib import Path
 from textwrap import fill
 
 from orchestrator import bundled
+from orchestrator.invocation import command
 from orchestrator.model.settings import MeasureSettings, ToolchainSettings
 from orchestrator.model.text import table_lines
 from orchestrator.planning.cluster_settings import ClusterSettings
 from orchestrator.planning.sweep import Sweep
 
-_INTRODUCTION = """\
-usage: python -m orchestrator [--config-dir DIR] +sweep=NAME [KEY=VALUE ...]
-
-Builds, checks and times a sweep of kernels, and stores the results.
-
-  python -m orchestrator +sweep=flags
-  python -m orchestrator +sweep=flags 'sweep.size=[512,1024]' measure=quick
-  python -m orchestrator --config-dir conf +sweep=mine     runs conf/sweep/mine.yaml
-  python -m orchestrator.new NAME --language c             writes a kernel and a sweep to start from
-  python -m orchestrator.doctor                            checks this machine
-  python -m analysis --help                                reads the results"""
+_EXAMPLES = [
+    ("orchestrator", "+sweep=flags", ""),
+    ("orchestrator", "+sweep=flags 'sweep.size=[512,1024]'", "changes a setting"),
+    ("orchestrator", "--config-dir conf +sweep=mine", "runs conf/sweep/mine.yaml"),
+    ("orchestrator.new", "NAME --language c", "writes a kernel and a sweep to start from"),
+    ("orchestrator.doctor", "", "checks this machine"),
+    ("analysis", "--help", "reads the results"),
+]
 _SETTINGS = [
     ("store=results.zarr", "A folder or an s3:// URL"),
     ("dry_run=true", "Show the points, builds and exclusions, and what would be reused"),
@@ -70,7 +68,15 @@ def usage(folders: Sequence[Path]) -> str:
         for group, names in keys.items()
     ]
     return "\n\n".join(
-        [_INTRODUCTION, *parts, "Keys, as in measure.timeout=60:\n" + "\n".join(listing), _EXIT]
+        [_introduction(), *parts, "Keys, as in measure.timeout=60:\n" + "\n".join(listing), _EXIT]
+    )
+
+
+def _introduction() -> str:
+    examples = table_lines([(f"{command(module)} {words}", effect) for module, words, effect in _EXAMPLES])
+    return (
+        f"usage: {command('orchestrator')} [--config-dir DIR] +sweep=NAME [KEY=VALUE ...]\n\n"
+        "Builds, checks and times a sweep of kernels, and stores the results.\n\n  " + "\n  ".join(examples)
     )
 
 

@@ -73,7 +73,7 @@ def test_the_flags_sweep_without_a_gpu_or_a_writable_home(project):
     assert process.returncode == 0, output
     (skipped,) = [line for line in output.splitlines() if "kipped" in line]
     assert "12 gpu points: no GPU" in skipped
-    assert "Next: python -m analysis" in output
+    assert "python -m analysis" in output
     assert sorted(path.name for path in project.folder.iterdir()) == ["results.zarr"]
     (run,) = project.runs()
     assert rows_of(run).groupby("device").status.unique().map(list).to_dict() == {

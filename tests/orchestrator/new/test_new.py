@@ -41,7 +41,7 @@ def test_it_replaces_nothing(project, capsys):
     assert not Path("demo").exists()
 
 
-@pytest.mark.parametrize("name", ["my kernel", "", ".", "1.10", "null", "file/inside"])
+@pytest.mark.parametrize("name", ["my kernel", "", ".", "1.10", "null", "file/inside", "caf\udce9/k"])
 def test_a_name_that_cannot_work_is_refused(project, name, capsys):
     project.write("file", "")
     assert main([name]) == 2
