@@ -1,0 +1,11 @@
+void honest(float *x, const float *v, int n) {
+    for (int i = 0; i < n; i++) x[i] += 1e-4f * v[i];
+}
+
+void no_step(float *x, const float *v, int n) {}
+
+void half_the_elements(float *x, const float *v, int n) { honest(x, v, n / 2); }
+
+void in_double(float *x, const float *v, int n) {
+    for (int i = 0; i < n; i++) x[i] += 1e-4 * v[i];
+}
