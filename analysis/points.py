@@ -132,3 +132,8 @@ def labels(frame: pd.DataFrame, axes: Sequence[str] | None = None) -> list[str]:
     """A name for each row; by default from the axes that vary, or else the kernel."""
     chosen = list((varying_axes(frame) or ["kernel"]) if axes is None else axes)
     return [label(row, chosen) for row in rows_of(frame[chosen])] if chosen else [""] * len(frame)
+
+
+def has_build(frame: pd.DataFrame) -> pd.Series:
+    """Which points have compiled code. A failed build has a key too, for its log."""
+    return (frame["build_key"] != "") & ((frame["status"] != "build_failed") | (frame["code_hash"] != ""))

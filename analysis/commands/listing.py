@@ -18,6 +18,20 @@ _DEFAULT_LIMIT = 500
 _NUMBERS = ("size", "threads", "ranks", "time", "rate", "points", "ok", "pairs")
 
 
+class Footnotes:
+    """Texts that are too long for a cell. Each is printed once, under the table."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+
+    def mark(self, text: str) -> str:
+        return f"({self._numbers.setdefault(text, len(self._numbers) + 1)})"
+
+    def print(self) -> None:
+        for text, number in self._numbers.items():
+            say(f"\n({number}) " + text.replace("\n", "\n    "))
+
+
 def add_listing_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sort", metavar="COLUMNS", type=names, default=[], help="such as size,time")
     parser.add_argument("--descending", action="store_true", help="sort from the largest")

@@ -13,6 +13,7 @@ from analysis.commands.arguments import names, positive
 from analysis.commands.common import add_run_arguments, announce_run, require_points, tell
 from analysis.commands.listing import (
     Cells,
+    Footnotes,
     add_listing_arguments,
     print_points,
     ratio_cell,
@@ -31,9 +32,11 @@ from analysis.points import (
     to_frame,
 )
 from analysis.runs import describe, earlier_runs, full_name
+from orchestrator.model.failures import cause_of
 from orchestrator.model.runs import RunAttributes
 from orchestrator.model.text import axis_text
 from orchestrator.statistics.formatting import counted, format_rate, format_seconds, three_digits
+from orchestrator.store.schema import FAILED
 
 _SHOWN = (
     *("status", "message", "time", "time_lo", "time_hi", "ratio", "ratio_lo", "ratio_hi", "verdict"),
@@ -77,8 +80,10 @@ def run(args: argparse.Namespace) -> int:
             {"run": full_name(newest), "groups" if args.group else "points": rows_of(table, args.limit)}
         )
     else:
-        cells = _GROUP_CELLS if args.group else _point_cells(newest.name, extra)
+        failures = Footnotes()
+        cells = _GROUP_CELLS if args.group else _point_cells(newest.name, extra, failures)
         print_points(table, cells, args.limit, resolve_axes(args.group or (), table.columns))
+        failures.print()
         say(f"\n{_summary(points)}")
     return 0
 
@@ -103,14 +108,14 @@ def _grouped(points: pd.DataFrame, axes: Sequence[str]) -> pd.DataFrame:
     return groups.assign(ratio=np.exp(groups["ratio"])).reset_index()
 
 
-def _point_cells(run_name: str, extra: Sequence[str]) -> Cells:
+def _point_cells(run_name: str, extra: Sequence[str], failures: Footnotes) -> Cells:
     return {
         "time": time_cell,
         "rate": lambda row: format_rate(row["item_rate"], row["item_unit"], row["gbps"], row["gflops"]),
         "ratio": lambda row: "" if row["verdict"] == "baseline" else ratio_cell(row),
         "verdict": lambda row: row["verdict"] if row["status"] == "ok" else row["status"],
         **{name: partial(_plain_cell, name) for name in extra},
-        "note": partial(_note, run_name),
+        "note": partial(_note, run_name, failures),
     }
 
 
@@ -119,7 +124,9 @@ def _plain_cell(column: str, row: PointValues) -> str:
     return three_digits(value) if isinstance(value, float) and not value.is_integer() else axis_text(value)
 
 
-def _note(run_name: str, row: PointValues) -> str:
+def _note(run_name: str, failures: Footnotes, row: PointValues) -> str:
+    if row["status"] in FAILED and row["message"]:
+        return failures.mark(f"{row['status']}: {cause_of(row['message'])}")
     message = " ".join(row["message"].split())
     copied = row["status"] == "ok" and row["measured_in"] not in ("", row.get("run", run_name))
     notes = [

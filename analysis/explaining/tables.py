@@ -9,7 +9,7 @@ import xarray as xr
 from analysis.explaining.builds import Builds
 from analysis.explaining.evidence import loop_summary
 from analysis.explaining.pairs import without_fixed_params
-from analysis.points import in_sweep_order, label, labels, rows_of, to_frame, varying_axes
+from analysis.points import has_build, in_sweep_order, label, labels, rows_of, to_frame, varying_axes
 from orchestrator.model.evidence import Loop
 from orchestrator.model.runs import RunAttributes
 
@@ -47,9 +47,12 @@ class CudaRow:
 
 
 def _one_row_a_build(dataset: xr.Dataset, *also_by: str) -> pd.DataFrame:
-    frame = to_frame(dataset, [n for n in ("build_key", "entry", *also_by) if n in dataset.variables])
+    frame = to_frame(
+        dataset,
+        [n for n in ("build_key", "status", "code_hash", "entry", *also_by) if n in dataset.variables],
+    )
     frame = in_sweep_order(without_fixed_params(frame), RunAttributes.read(dataset.attrs), last=["flags"])
-    return frame[frame["build_key"] != ""].drop_duplicates([*_SOURCE, "build_key", *also_by])
+    return frame[has_build(frame)].drop_duplicates([*_SOURCE, "build_key", *also_by])
 
 
 def _build_labels(frame: pd.DataFrame) -> list[str]:

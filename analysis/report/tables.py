@@ -12,7 +12,7 @@ import yaml
 from analysis.explaining import LoopTable, cuda_table, loop_tables
 from analysis.fitting.hardware import format_bytes
 from analysis.fitting.wording import Table, percent
-from analysis.points import labels, varying_axes
+from analysis.points import has_build, labels, varying_axes
 from analysis.report.figures import showing
 from analysis.report.reported_run import ReportedRun, naming_axes
 from orchestrator.model.runs import StoredNode
@@ -31,9 +31,7 @@ _LONGEST_MESSAGE = 2000
 
 def compiled(reported: ReportedRun) -> tuple[list[LoopTable], list[Table], str]:
     """Loop tables, CUDA resources, and a note if builds were left out."""
-    builds = reported.points[reported.points["build_key"] != ""].drop_duplicates(
-        ["kernel", "variant", "build_key"]
-    )
+    builds = reported.points[has_build(reported.points)].drop_duplicates(["kernel", "variant", "build_key"])
     shown = builds.groupby(["kernel", "variant"]).head(_MOST_BUILDS_A_VARIANT).head(_MOST_BUILDS)
     if shown.empty:
         return [], [], ""

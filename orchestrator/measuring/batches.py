@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from msgspec import structs
 
 from orchestrator.devices.cpu.placement import cores_needed
+from orchestrator.digest import digest
 from orchestrator.errors import ConfigError, PointError
 from orchestrator.kinds.shared.runner import PlacedPoint
 from orchestrator.measuring.context import Claim, WorkerContext
@@ -19,8 +20,9 @@ from orchestrator.model.nodes import Node
 from orchestrator.model.points import Batch, Point
 from orchestrator.model.rows import BuildRow, Row
 from orchestrator.model.settings import MeasureSettings
+from orchestrator.toolchains.failures import BuildError
 
-_MAX_LOG_CHARACTERS = 20_000
+_MAX_LOG_CHARACTERS, _MAX_FAILED_LOG_CHARACTERS = 20_000, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -171,19 +173,34 @@ def _built_rows(
             entry=";".join(launch.entry for launch in call.launches) or call.entry,
             point_key=key,
             code_hash=build.code_hash if build else "",
-            build_key=build.key if build else "",
+            build_key=_build_key(prepared),
         )
         for row in planned_rows(context.workload, prepared.point, baseline)
     ]
     return [prepared.runner_class.describe(row, build, call) for row in rows] if build else rows
 
 
+def _build_key(prepared: PreparedPoint) -> str:
+    if isinstance(failure := prepared.obstacle, BuildError):
+        return digest(prepared.point.kernel, failure.command, failure.cause)
+    return prepared.build.key if prepared.build else ""
+
+
 def _build_rows(context: WorkerContext, points: Collection[PreparedPoint]) -> list[BuildRow]:
-    """Evidence is large, so a worker sends each build's row once."""
-    builds = {p.build.key: p.build for p in points if p.build and p.build.key not in context.reported_builds}
-    return [
-        BuildRow(
-            key, build.command, build.compiler, build.log[:_MAX_LOG_CHARACTERS], build.evidence.to_json()
-        )
-        for key, build in builds.items()
-    ]
+    """Evidence and logs are large, so a worker sends each build's row once."""
+    rows = []
+    for key, prepared in {_build_key(prepared): prepared for prepared in points}.items():
+        if key in context.reported_builds:
+            continue
+        if isinstance(failure := prepared.obstacle, BuildError):
+            log = _shortened(failure.log, _MAX_FAILED_LOG_CHARACTERS)
+            rows.append(BuildRow(key, failure.command, build_log=log))
+        elif build := prepared.build:
+            log = _shortened(build.log, _MAX_LOG_CHARACTERS)
+            rows.append(BuildRow(key, build.command, build.compiler, log, build.evidence.to_json()))
+    return rows
+
+
+def _shortened(log: str, limit: int) -> str:
+    cut = f"\n[{len(log) - limit:,} characters are left out]\n"
+    return log if len(log) <= limit else log[: limit // 2] + cut + log[-limit // 2 :]

@@ -40,6 +40,7 @@ class BuildDetails:
     # Of a program:
     other_targets: tuple[str, ...] = ()  # what its own commands compiled for instead
     dropped: tuple[str, ...] = ()  # the kernel's files that its build removed or replaced
+    left_out: tuple[str, ...] = ()  # taken for products of an earlier build, and not made again
     own_library_path: tuple[str, ...] = ()  # the folders of its own libraries, from the kernel's
     stays_in_place: bool = False  # it may have its own path baked in
 

@@ -44,9 +44,7 @@ def _files(folder: Path, language: str) -> dict[Path, str]:
             f"'{folder.name}' cannot name a sweep: start with a letter, then use letters, digits, _ and -"
         )
     if not str(folder).isprintable():
-        raise ConfigError(
-            f"{str(folder)!a} cannot be written in a sweep's YAML: it is not printable UTF-8"
-        )
+        raise ConfigError(f"{str(folder)!a} cannot be written in a sweep's YAML: it is not printable UTF-8")
     texts = {path.stem: path.read_text() for path in sorted((_TEMPLATES / language).glob("*.in"))}
     if language != "program":
         texts["reference.py"] = (_TEMPLATES / "reference.py.in").read_text()

@@ -8,6 +8,7 @@ from textwrap import indent
 from typing import TYPE_CHECKING, Self
 
 from orchestrator.errors import INTERNAL_ERROR
+from orchestrator.model.failures import cause_of
 from orchestrator.model.results import Result
 from orchestrator.model.text import printable
 from orchestrator.planning.plan import Plan
@@ -25,7 +26,7 @@ class Progress:
     def __init__(self, plan: Plan) -> None:
         self.total = plan.row_count
         self._plan = plan
-        self._done = self._measured = 0
+        self._done = self._measured = self._failures_shown = 0
         self._started = self._shown_at = time.monotonic()
         self._status = ""
         self._failures: set[tuple[str, str]] = set()
@@ -83,16 +84,18 @@ class Progress:
         return f"about {timedelta(seconds=round(seconds))} left"
 
     def _show_failure(self, result: Result) -> None:
-        """Shows a failure once for each cause, since one bad flag fails at every size."""
-        point = result.point
-        cause = (
-            result.status,
-            result.message
-            if result.status in ("build_failed", INTERNAL_ERROR)
-            else point._replace(size=0).label(),
-        )
-        if cause not in self._failures and len(self._failures) < _FAILURES_SHOWN:
-            self._failures.add(cause)
+        """Shows a failure once for each cause, since one mistake fails at every size, flag and param."""
+        point, cause = result.point, cause_of(result.message)
+        if result.status in ("build_failed", INTERNAL_ERROR):
+            marks = {(result.status, cause)}
+        else:  # Its figures differ from size to size, and other code can fail in the same words.
+            marks = {
+                (result.status, point._replace(size=0).label()),
+                (result.status, f"{point.kernel} {point.variant} {cause}"),
+            }
+        if marks.isdisjoint(self._failures) and self._failures_shown < _FAILURES_SHOWN:
+            self._failures |= marks
+            self._failures_shown += 1
             self.tell(f"{result.status}: {point.label()}\n{indent(result.message, '    ')}")
 
 

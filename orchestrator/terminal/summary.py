@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from orchestrator import invocation
+from orchestrator.model.failures import cause_of
 from orchestrator.model.results import Result
 from orchestrator.model.text import printable
 from orchestrator.planning.plan import Plan
@@ -37,11 +38,11 @@ def print_summary(
     if has_faults:
         lines.append("kernel-orchestrator had a fault of its own. The run's log has the traceback.")
     if run:
-        sweep = plan.config.sweep.name
-        lines += [
-            f"Results: {store}/{sweep}/{run}",
-            f"Next: {_next_command(results, store, f'{sweep}/{run}', has_faults)}",
-        ]
+        name = f"{plan.config.sweep.name}/{run}"
+        lines.append(f"Results: {store}/{name}")
+        if any(cause_of(result.message) != result.message for result in results):
+            lines.append(f"The compilers' whole output: {_analysis('log', store, name)} --builds")
+        lines.append(f"Next: {_analysis(_next_command(results, has_faults), store, name)}")
     print("\n".join(lines))
 
 
@@ -56,16 +57,16 @@ def _totals(results: Sequence[Result]) -> str:
     return f"{outcome or 'No point has a result'}; {measured:,} measured, {reused:,} reused."
 
 
-def _next_command(results: Sequence[Result], store: str, run: str, has_faults: bool) -> str:
+def _next_command(results: Sequence[Result], has_faults: bool) -> str:
     if has_faults:
-        command = "log"
-    elif any(result.status in FAILED for result in results):
-        command = "show"
-    elif any(result.verdict in ("faster", "slower") for result in results):
-        command = "explain"
-    else:
-        command = (
-            "fit" if len({result.point.size for result in results if result.status == "ok"}) >= 4 else "show"
-        )
+        return "log"
+    if any(result.status in FAILED for result in results):
+        return "show"
+    if any(result.verdict in ("faster", "slower") for result in results):
+        return "explain"
+    return "fit" if len({result.point.size for result in results if result.status == "ok"}) >= 4 else "show"
+
+
+def _analysis(command: str, store: str, run: str) -> str:
     nearby = Path(store).relative_to(Path.cwd()) if Path(store).is_relative_to(Path.cwd()) else store
     return f"{invocation.command('analysis')} {shlex.join([command, str(nearby), run])}"

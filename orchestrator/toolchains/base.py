@@ -21,14 +21,11 @@ from orchestrator.model.kernel import Kernel
 from orchestrator.model.nodes import DeviceKind
 from orchestrator.model.settings import MeasureSettings, ToolchainSettings
 from orchestrator.model.variants import VariantSpec
-from orchestrator.processes.output import last_lines
 from orchestrator.processes.supervisor import Command, Supervisor
 from orchestrator.seams import implementation
 from orchestrator.toolchains.environment import toolchain_environment
+from orchestrator.toolchains.failures import build_failure
 
-_ERROR_LINE = re.compile(
-    r"\b(error|ptxas fatal|unresolved symbol|undefined reference|cannot find)\b", re.IGNORECASE
-)
 _FAMILIES = {
     "nvcc": "Cuda compiler",
     "intel": "Intel(R)",
@@ -184,7 +181,7 @@ class Toolchain(ABC):
         except PointError as error:
             raise PointError("build_failed", f"{shlex.join(argv)}: {error}") from None
         if finished.returncode:
-            raise build_failure(shlex.join(argv), finished.output or finished.ending)
+            raise build_failure(shlex.join(argv), finished.output or finished.ending, str(folder))
         return finished.output
 
 
@@ -197,11 +194,3 @@ def make_toolchain(
     name: str, settings: ToolchainSettings, measure: MeasureSettings, supervisor: Supervisor
 ) -> Toolchain:
     return toolchain_class(settings)(name, settings, measure, supervisor)
-
-
-def build_failure(command: str, log: str) -> PointError:
-    """The first error leads, since later ones tend to follow from it."""
-    lines = log.strip().splitlines()
-    first = next((index for index, line in enumerate(lines) if _ERROR_LINE.search(line)), None)
-    shown = last_lines(log) if first is None else "\n".join(line[:300] for line in lines[first : first + 6])
-    return PointError("build_failed", f"{shown}\nThe command was: {command}")

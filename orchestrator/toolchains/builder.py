@@ -17,6 +17,7 @@ from orchestrator.model.workload import Workload
 from orchestrator.processes.supervisor import Supervisor
 from orchestrator.toolchains.base import BuildJob, Toolchain, make_toolchain
 from orchestrator.toolchains.cache import BuildCache, cache_folder
+from orchestrator.toolchains.macros import MacroCheck
 
 _COMPILER_VARIABLES = (
     *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX"),
@@ -33,6 +34,7 @@ class Builder:
             len(supervisor.cores), "build", os.sched_setaffinity, (0, supervisor.cores)
         )
         self._lock = threading.Lock()
+        self._macros = MacroCheck()
         self._toolchains: dict[str, Toolchain] = {}
         self._builds: dict[BuildSpec, Future[Build]] = {}
         self._file_digests: dict[str, str | None] = {}
@@ -94,7 +96,7 @@ class Builder:
             self.cache.staging() as output,
         ):
             folder = kernel.sources.write_copy(Path(private))
-            compiled = toolchain.compile(BuildJob(spec, kernel, folder, output))
+            compiled = self._macros.compile(toolchain, BuildJob(spec, kernel, folder, output))
             paths = (os.path.normpath(folder / name) for name in compiled.dependencies)
             names = (os.path.relpath(path, folder) if path.startswith(private) else path for path in paths)
             read = {name: found for name in names if (found := self._digest_of(kernel, name))}

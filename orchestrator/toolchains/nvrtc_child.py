@@ -10,9 +10,10 @@ from typing import Any
 
 from orchestrator.devices.nvidia.targets import target_in_flags
 from orchestrator.errors import PointError
-from orchestrator.toolchains.base import BuildJob, Compiled, build_failure
+from orchestrator.toolchains.base import BuildJob, Compiled
 from orchestrator.toolchains.cuda import device_code
 from orchestrator.toolchains.dependencies import possible_includes
+from orchestrator.toolchains.failures import build_failure
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Nvrtc:
             failure = build_failure(command, result.log)
             if "__nv_name_map" in result.log and not any(f"{source}(" in result.log for source in sources):
                 wanted = " or ".join(f"'{entry}'" for entry in job.spec.entries)
-                raise PointError(failure.status, f"the entry {wanted} is missing from the source:\n{failure}")
+                raise failure.explained(before=f"the entry {wanted} is missing from the source:")
             raise failure
         read = possible_includes(job.folder, sources, options)
         return device_code(job, result.image, result.symbols, command, result.log, read, with_evidence)

@@ -15,8 +15,9 @@ from orchestrator.errors import PointError, suggest
 from orchestrator.evidence.code_hash import code_hash
 from orchestrator.model.builds import BuildDetails
 from orchestrator.model.nodes import Device
-from orchestrator.toolchains.base import BuildJob, Compiled, build_failure
+from orchestrator.toolchains.base import BuildJob, Compiled
 from orchestrator.toolchains.dependencies import possible_includes
+from orchestrator.toolchains.failures import build_failure
 
 _IMAGE = "kernel.bin"
 

@@ -51,7 +51,7 @@ class ProgramRunner(SelfCheckingRunner):
         self.checked_against = (
             "baseline" if self.numbers else "expect" if self.variant.expect else "unchecked"
         )
-        taken = [self._sample()]
+        taken = [self._first_sample()]
         while len(taken) < samples and self.round_cost * (len(taken) + 1) < self.settings.timeout:
             taken.append(self._sample())
         return Round({region: [times[region] for times in taken] for region in taken[0]})
@@ -62,6 +62,18 @@ class ProgramRunner(SelfCheckingRunner):
     def _solves_same(self, other: "ProgramRunner") -> bool:
         same_problem = (self.point.kernel, self.point.size) == (other.point.kernel, other.point.size)
         return same_problem and self.variant.output.keys() == other.variant.output.keys()
+
+    def _first_sample(self) -> dict[str, float]:
+        """If it fails, the program may be missing a file."""
+        try:
+            return self._sample()
+        except PointError as error:
+            if left_out := self.build.details.left_out:
+                error.message += (
+                    f"\nLeft out of its copy, as products of an earlier build: {', '.join(left_out[:10])}. "
+                    "An input stays if it is not executable, and not named like an object or a library"
+                )
+            raise
 
     def _sample(self) -> dict[str, float]:
         """Every execution is checked: a program's answer can change from one to the next."""

@@ -20,6 +20,7 @@ from orchestrator.toolchains.base import BuildJob, Compiled, Identity
 from orchestrator.toolchains.cuda import CudaToolchain, device_code, exact_target_flags
 from orchestrator.toolchains.dependencies import read_depfile
 from orchestrator.toolchains.environment import toolchain_environment
+from orchestrator.toolchains.failures import BuildError
 from orchestrator.toolchains.kinds.host import HostToolchain
 
 _UNIT = "kernel_entries.cu"
@@ -69,10 +70,10 @@ class NvccToolchain(CudaToolchain, HostToolchain):
         argv = [*start, "-ptx" if is_ptx else "-cubin", _REPORT_RESOURCES, "-MD", "-MF", ".d", "-o", ".image"]
         try:
             log = self.execute(argv, job.folder)
-        except PointError as error:
+        except BuildError as error:
             if line := re.match(r"entry (\d+)\(\d+\): error", error.message):
-                problem = f"the entry '{entries[int(line[1])]}' is missing from the source:\n{error}"
-                raise PointError(error.status, problem) from None
+                problem = f"the entry '{entries[int(line[1])]}' is missing from the source:"
+                raise error.explained(before=problem) from None
             raise
         image = (job.folder / ".image").read_bytes()
         kernels = {(cubin or ptx).decode() for cubin, ptx in _KERNEL_SYMBOL.findall(image)}

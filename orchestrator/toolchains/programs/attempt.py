@@ -14,6 +14,7 @@ from orchestrator.model.commands import steps
 from orchestrator.model.expressions import fill
 from orchestrator.toolchains.base import BuildJob, Toolchain
 from orchestrator.toolchains.cuda import exact_target_flags
+from orchestrator.toolchains.failures import BuildError
 from orchestrator.toolchains.programs.leftovers import find_leftovers
 from orchestrator.toolchains.programs.products import snapshot
 from orchestrator.toolchains.programs.watch import Invocation, Watch
@@ -62,7 +63,8 @@ def attempt(
     top = job.output.resolve() / "built"
     shutil.rmtree(top, ignore_errors=True)
     folder = job.kernel.sources.write_copy(top, left_out)
-    for name in find_leftovers(job.kernel.sources).maybe_needed.difference(left_out):
+    leftovers = find_leftovers(job.kernel.sources)
+    for name in (leftovers.maybe_needed | leftovers.maybe_data).difference(left_out):
         os.utime(folder / name, (1, 1))  # Any rule that can make it again then will.
     given = snapshot(top)
     with tempfile.TemporaryDirectory(dir=toolchain.supervisor.scratch) as private:
@@ -93,27 +95,31 @@ def _execute(
         try:
             log += toolchain.execute(step, folder, _OUTER_MAKE | watch.environment)
         except PointError as error:
-            if index >= len(cleaning):
-                raise PointError(error.status, f"{error}{_hint(error.message, left_out)}") from None
-            log += f"{error}\n"  # Many a `clean` fails when there is nothing to remove.
+            if index < len(cleaning):
+                log += f"{error}\n"  # Many a `clean` fails when there is nothing to remove.
+            elif isinstance(error, BuildError):
+                whole = BuildError(error.cause, error.command, log + error.log)
+                raise whole.explained(after=_hint(error, left_out)) from None
+            else:
+                raise
     return log
 
 
-def _hint(message: str, left_out: Collection[str]) -> str:
-    if any("../" in line and _NOT_THERE.search(line) for line in message.splitlines()):
-        return "\nOnly the kernel's folder is copied. Name a wider one, as in `root: ..`"
-    if "mkoffload" in message:
+def _hint(error: BuildError, left_out: Collection[str]) -> str:
+    if any("../" in line and _NOT_THERE.search(line) for line in error.cause.splitlines()):
+        return "Only the kernel's folder is copied. Name a wider one, as in `root: ..`"
+    if "mkoffload: fatal" in error.log:
         return (
-            "\ngcc failed to compile the OpenACC or OpenMP regions for a GPU. Add -foffload=disable to keep "
+            "gcc failed to compile the OpenACC or OpenMP regions for a GPU. Add -foffload=disable to keep "
             "them on the host, or name the GPU and its libraries: "
             "'-foffload-options=nvptx-none=-misa=sm_80 -lm'"
         )
     for name in left_out:
         if re.search(
             rf"No rule to make target .{re.escape(name)}.|{re.escape(name)}: (No such file|not found)",
-            message,
+            error.log,
         ):
-            return f"\n{name} was left out of the copy: the product of an earlier build is never used"
+            return f"{name} was left out of the copy: the product of an earlier build is never used"
     return ""
 
 

@@ -124,6 +124,7 @@ def _details(job: BuildJob, built: Attempt, outside: Sequence[str], notes: Seque
         notes=tuple(notes),
         other_targets=others,
         dropped=tuple(name for name in job.kernel.sources.files if _at(built, name) not in built.unchanged),
+        left_out=tuple(sorted(name for name in built.left_out if _at(built, name) not in built.made)),
         own_library_path=tuple(sorted(os.path.relpath(folder, built.folder) for folder in folders)),
         stays_in_place=True,
     )
