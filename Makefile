@@ -1,29 +1,36 @@
 # `make run` and `make test` set up .venv by themselves. Pass more settings as ARGS="...".
 PYTHON ?= python3
-# The CUDA extra follows the installed driver; CUDA=12, CUDA=13 or CUDA= overrides that.
-CUDA ?= $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\(1[23]\).*/\1/p')
 BIN := .venv/bin
+# The CUDA extra is the newest that the driver and the cards support; CUDA=12, CUDA=13 or CUDA= overrides that.
+# The package itself finds out, so only a recipe may use this.
+CUDA ?= $(shell $(BIN)/python -m orchestrator.devices.nvidia.extras)
+INSTALL := $(BIN)/python -m pip install --quiet --editable
 
-.PHONY: run test lint
-run: .venv/.run-cuda$(CUDA)
+.PHONY: run test lint test-tools
+run: .venv/.run
+	@$(MAKE) --silent $< $(addprefix .venv/.extra-cuda,$(CUDA))
 	$(BIN)/python -m orchestrator +sweep=flags $(ARGS)
 
-test: .venv/.test-cuda$(CUDA)
+test: test-tools
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
-lint: .venv/.test-cuda$(CUDA)
+lint: test-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+test-tools: .venv/.extra-test,lint
+	@$(MAKE) --silent .venv/.extra-$(or $(addprefix cuda,$(CUDA)),nvrtc)
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.run-cuda$(CUDA): pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.$(if $(CUDA),[cuda$(CUDA)])'
+.venv/.run: pyproject.toml | $(BIN)/python
+	$(INSTALL) .
 	touch $@
 
-.venv/.test-cuda$(CUDA): pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[test,lint,$(if $(CUDA),cuda$(CUDA),nvrtc)]'
+.venv/.extra-%: pyproject.toml | $(BIN)/python
+	@echo "Installing the extra $*"
+	$(INSTALL) '.[$*]'
 	touch $@

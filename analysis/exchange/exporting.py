@@ -1,5 +1,6 @@
 """A run in the formats that other tools read."""
 
+import importlib.util
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -59,6 +60,8 @@ def write_parquet(dataset: xr.Dataset, path: Path) -> None:
 
 def write_netcdf(dataset: xr.Dataset, path: Path) -> None:
     """Writes everything in the run. NetCDF has no nested attributes, so those become JSON text."""
+    if not importlib.util.find_spec("h5py"):
+        raise ConfigError("NetCDF needs the package h5py, which Python 3.15 and later get only on request.")
     copy = (
         dataset.drop_dims([name for name, length in dataset.sizes.items() if not length])
         .drop_encoding()

@@ -1,7 +1,7 @@
 """What every platform provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
@@ -58,3 +58,11 @@ class Platform(ABC):
 
     def require_runnable(self, target: str, device: Device) -> None:  # noqa: B027
         """Raises PointError if the device cannot run code that was built for this target."""
+
+    def misfit(self, device: Device) -> str:
+        """Why the installed packages cannot work with this device, and the cure. Empty if they can."""
+        return ""
+
+    def remedy(self, package: Package, devices: Sequence[Device]) -> str:
+        """How to get a missing package, for these devices of its own."""
+        return package.remedy

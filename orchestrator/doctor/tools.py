@@ -39,13 +39,27 @@ def device_findings(node: Node) -> Iterator[MachineCheck]:
         remedy = "GPU points are skipped here; run them on a node with a GPU and its driver"
         yield MachineCheck("GPU", "missing", node.no_gpu_reason, remedy)
     for device in (device for device in node.devices if device.platform != "cpu"):
-        facts = (device.name, device.target, f"{device.memory >> 30} GiB", f"driver for {device.driver}")
-        yield MachineCheck(f"{device.kind.upper()} {device.visible_as}", "ok", ", ".join(filter(None, facts)))
-    for package in (package for platform in platforms().values() for package in platform.packages):
-        if importlib.util.find_spec(package.module):
-            yield MachineCheck(package.name, "ok", f"installed; it {package.use}")
-        else:
-            yield MachineCheck(package.name, "missing", f"it {package.use}", package.remedy)
+        facts: tuple[str, ...] = (
+            device.name,
+            device.target,
+            f"{device.memory >> 30} GiB",
+            f"driver for {device.driver}",
+        )
+        facts += ("one process at a time",) if device.exclusive else ()
+        name, misfit = (
+            f"{device.kind.upper()} {device.visible_as}",
+            platforms()[device.platform].misfit(device),
+        )
+        yield MachineCheck(name, "missing" if misfit else "ok", ", ".join(filter(None, facts)), misfit)
+    for name, platform in platforms().items():
+        own = [device for device in node.devices if device.platform == name]
+        for package in platform.packages:
+            if importlib.util.find_spec(package.module):
+                yield MachineCheck(package.name, "ok", f"installed; it {package.use}")
+            else:
+                yield MachineCheck(
+                    package.name, "missing", f"it {package.use}", platform.remedy(package, own)
+                )
 
 
 def cluster_findings() -> Iterator[MachineCheck]:

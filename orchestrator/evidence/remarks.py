@@ -28,6 +28,7 @@ class Reporter:
     flags: tuple[str, ...]
     files: str
     parse: Callable[[str], Iterator[tuple[str, int, str, Any]]]
+    older: "Reporter | None" = None  # for a release that refuses these flags
 
 
 _GNU_LINE = re.compile(r"^(.+?):(\d+):\d+: (optimized|missed):( +)(.*)$", re.MULTILINE)
@@ -56,9 +57,7 @@ def _gnu(text: str) -> Iterator[tuple[str, int, str, Any]]:
     for file, line, kind, indent, message in _GNU_LINE.findall(text):
         if kind == "optimized":
             reasons.clear()
-            for pattern, field, value in _GNU_DONE:
-                if found := re.match(pattern, message):
-                    yield file, int(line), field, value(found)
+            yield from _gnu_done(file, int(line), message)
         elif message.startswith("couldn't vectorize loop"):
             own = [reason for where, at, reason in reasons if where != file or at >= int(line) - 2]
             telling = min(own, key=lambda reason: "no vectype" in reason, default="no reason given")
@@ -68,6 +67,31 @@ def _gnu(text: str) -> Iterator[tuple[str, int, str, Any]]:
             reasons.clear()
         elif found := _GNU_REASON.match(message):
             reasons.append((file, int(line), found[found.lastindex or 0]))
+
+
+_GNU_8_LINE = re.compile(r"^Analyzing loop at .+:\d+$|^(.+?):(\d+):\d+: note: (.*)$", re.MULTILINE)
+
+
+def _gnu_8(text: str) -> Iterator[tuple[str, int, str, Any]]:
+    """Before gcc 9 every line is a note, and only its place in the report says that it is about a loop."""
+    is_in_a_loop, width = False, 0
+    for file, line, message in _GNU_8_LINE.findall(text):
+        if not file or re.match(r"vectorized \d+ loops in function", message):
+            is_in_a_loop = not file
+        elif factor := re.match(r"vectorization factor = (\d+)", message):
+            width = int(factor[1])
+        elif message == "loop vectorized":
+            yield file, int(line), "width", width
+        elif is_in_a_loop and (found := _GNU_REASON.match(message)):
+            yield file, int(line), "missed", _gnu_plain(found[found.lastindex or 0])
+        else:
+            yield from _gnu_done(file, int(line), message)
+
+
+def _gnu_done(file: str, line: int, message: str) -> Iterator[tuple[str, int, str, Any]]:
+    for pattern, field, value in _GNU_DONE:
+        if found := re.match(pattern, message):
+            yield file, line, field, value(found)
 
 
 def _gnu_plain(reason: str) -> str:
@@ -138,7 +162,10 @@ def _intel(text: str) -> Iterator[tuple[str, int, str, Any]]:
 # Each set adds a report, and line tables for host code. That the code stays the same is checked.
 REPORTERS = {
     "gnu": Reporter(
-        ("-g1", "-fopt-info-optimized-missed-optall-internals=loops.opt-info"), "*.opt-info", _gnu
+        ("-g1", "-fopt-info-optimized-missed-optall-internals=loops.opt-info"),
+        "*.opt-info",
+        _gnu,
+        older=Reporter(("-g1", "-fopt-info-all-optall=loops.opt-info"), "*.opt-info", _gnu_8),
     ),
     "clang": Reporter(("-gline-tables-only", "-fsave-optimization-record"), "*.opt*.yaml", _clang),
     "intel": Reporter(("-gline-tables-only", "-qopt-report=2"), "*.optrpt", _intel),
@@ -156,6 +183,8 @@ def remarks_of_rebuild(
     remarks = [remark for report in reports for remark in _read_remarks(reporter, report, folder)]
     for report in reports:
         report.unlink()  # gcc would append to it.
+    if image is None and reporter.older:
+        return remarks_of_rebuild(reporter.older, folder, rebuild)
     return image, remarks if image else []
 
 

@@ -49,6 +49,7 @@ class Measurement:
         """Counts the time, and keeps a failure to this point."""
         start = time.monotonic()
         try:
+            self.runner.take_device()
             yield
         except PointError as error:
             self.failure = error

@@ -21,6 +21,7 @@ class Device:
     platform: str = "nvidia"  # the folder of orchestrator.devices that found it
     kind: DeviceKind = "gpu"
     target: str = ""  # what compilers call its instruction set
+    exclusive: bool = False  # only one process at a time may use it
 
 
 @dataclass(frozen=True)

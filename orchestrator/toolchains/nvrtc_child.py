@@ -58,9 +58,16 @@ class Nvrtc:
             if "__nv_name_map" in result.log and not any(f"{source}(" in result.log for source in sources):
                 wanted = " or ".join(f"'{entry}'" for entry in job.spec.entries)
                 raise failure.explained(before=f"the entry {wanted} is missing from the source:")
-            raise failure
+            raise failure.explained(after=self._targets() if "--gpu-architecture" in result.log else "")
         read = possible_includes(job.folder, sources, options)
         return device_code(job, result.image, result.symbols, command, result.log, read, with_evidence)
+
+    def _targets(self) -> str:
+        known, major = self._api.nvrtcGetSupportedArchs()[1], self._api.nvrtcVersion()[1]
+        cure = ". For older GPUs, install this package with its cuda12 extra instead" if major > 12 else ""
+        return (
+            f"{self.describe()[0].partition(' (')[0]} compiles for sm_{', sm_'.join(map(str, known))}{cure}"
+        )
 
     def compile(self, folder: str, text: bytes, options: list[str], entries: Sequence[str]) -> NvrtcResult:
         os.chdir(folder)

@@ -1,11 +1,12 @@
 """NVIDIA GPUs, through the CUDA driver and CuPy."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from orchestrator.devices.base import Discovery, Package, Place, Platform
 from orchestrator.devices.nvidia import targets
+from orchestrator.errors import PointError
 from orchestrator.model.nodes import Device
 from orchestrator.model.points import Point
 
@@ -41,4 +42,16 @@ class NvidiaPlatform(Platform):
         return bool(targets.TARGET.fullmatch(target))
 
     def require_runnable(self, target: str, device: Device) -> None:
+        if problem := self.misfit(device):
+            raise PointError("skipped", problem)
         targets.require_runnable(target, device)
+
+    def misfit(self, device: Device) -> str:
+        from orchestrator.devices.nvidia.extras import misfit
+
+        return misfit(device)
+
+    def remedy(self, package: Package, devices: Sequence[Device]) -> str:
+        from orchestrator.devices.nvidia.extras import advice
+
+        return advice(devices[0].driver, devices) if devices else package.remedy

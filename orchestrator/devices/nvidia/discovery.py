@@ -3,18 +3,31 @@
 import ctypes
 import os
 import uuid
+from contextlib import suppress
 
 from orchestrator.model.nodes import Device
 
-_L2_SIZE, _MAJOR, _MINOR = 38, 75, 76  # CUdevice_attribute
+_DRIVER = "libcuda.so.1"
+_COMPUTE_MODE, _L2_SIZE, _MAJOR, _MINOR = 20, 38, 75, 76  # CUdevice_attribute
+_EXCLUSIVE_PROCESS = 3  # CUcomputemode
+
+
+def driver_version() -> str:
+    """The newest CUDA that the driver supports, such as `CUDA 13.0`. Empty if there is no driver."""
+    version = ctypes.c_int()
+    with suppress(OSError):
+        ctypes.CDLL(_DRIVER).cuDriverGetVersion(ctypes.byref(version))
+    return f"CUDA {version.value // 1000}.{version.value % 1000 // 10}" if version.value else ""
 
 
 def find_gpus() -> tuple[tuple[Device, ...], str]:
     """The GPUs, and why there are none if there are none."""
     try:
-        driver = ctypes.CDLL("libcuda.so.1")
+        driver = ctypes.CDLL(_DRIVER)
     except OSError:
         return (), "no GPU: no NVIDIA driver is installed"
+    if not hasattr(driver, "cuDeviceGetUuid_v2"):
+        return (), f"no GPU: its driver is for {driver_version()}, and CUDA 12 or later is needed"
     count = ctypes.c_int()
     if status := driver.cuInit(0) or driver.cuDeviceGetCount(ctypes.byref(count)):
         reason = ctypes.c_char_p()
@@ -25,13 +38,12 @@ def find_gpus() -> tuple[tuple[Device, ...], str]:
 
 
 def _describe(driver: ctypes.CDLL, index: int) -> Device:
-    device, version, memory = ctypes.c_int(), ctypes.c_int(), ctypes.c_size_t()
+    device, memory = ctypes.c_int(), ctypes.c_size_t()
     name, identifier = ctypes.create_string_buffer(256), ctypes.create_string_buffer(16)
     driver.cuDeviceGet(ctypes.byref(device), index)
     driver.cuDeviceGetName(name, len(name), device)
     driver.cuDeviceGetUuid_v2(identifier, device)
     driver.cuDeviceTotalMem_v2(ctypes.byref(memory), device)
-    driver.cuDriverGetVersion(ctypes.byref(version))
 
     def attribute(code: int) -> int:
         value = ctypes.c_int()
@@ -46,6 +58,7 @@ def _describe(driver: ctypes.CDLL, index: int) -> Device:
         f"{attribute(_MAJOR)}.{attribute(_MINOR)}",
         attribute(_L2_SIZE),
         memory.value,
-        f"CUDA {version.value // 1000}.{version.value % 1000 // 10}",
+        driver_version(),
         target=f"sm_{attribute(_MAJOR)}{attribute(_MINOR)}",
+        exclusive=attribute(_COMPUTE_MODE) == _EXCLUSIVE_PROCESS,
     )

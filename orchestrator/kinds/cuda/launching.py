@@ -8,6 +8,7 @@ from typing import Any
 import cupy
 from cuda.bindings import driver
 
+from orchestrator.devices.nvidia.targets import why_not_loaded
 from orchestrator.devices.session import DeviceMemory, DeviceSession
 from orchestrator.errors import PointError
 from orchestrator.kinds.shared.arrays import as_scalar
@@ -50,10 +51,8 @@ def _bound_launch(point: DevicePoint, launch: Launch, values: Mapping[str, Any])
         function = _module(point.image).get_function(point.details.symbols[launch.entry])
     except cupy.cuda.driver.CUDADriverError as error:
         if any(code in str(error) for code in _CANNOT_LOAD):
-            gpu = f"{point.device.name} ({point.device.target})"
-            raise PointError(
-                "skipped", f"this {gpu} cannot run code for {point.details.target}: {error}"
-            ) from None
+            why = why_not_loaded(str(error), point.image.read_bytes(), point.details.target, point.device)
+            raise PointError("skipped", why) from None
         raise
     arguments = tuple(values[name] for name in launch.args)
     _require_signature(function, launch, arguments)

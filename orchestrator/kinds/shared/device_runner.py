@@ -47,6 +47,9 @@ class DeviceRunner(ArrayRunner):
         times, state = self._ask("take_samples", samples, self.calls)
         return Round({"": times}, self.calls, state.throttled, state.clock_mhz)
 
+    def take_device(self) -> None:
+        self.tools.vacate(self.place, self._child)
+
     def distrust_arrays(self) -> bool:
         return bool(self._ask("discard_arrays"))
 
@@ -59,6 +62,7 @@ class DeviceRunner(ArrayRunner):
         return None
 
     def _ask(self, method: str, *arguments: Any) -> Any:
+        self.take_device()  # A check can call the baseline between two calls of its own.
         return self._child.call(method, self._request, *arguments, timeout=self.settings.timeout)
 
     @cached_property

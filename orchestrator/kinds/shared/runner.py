@@ -72,6 +72,10 @@ class Runner(ABC):
     @abstractmethod
     def run_round(self) -> Round: ...
 
+    def take_device(self) -> None:
+        """Called before each of its turns, since a device may admit only one process."""
+        self.tools.vacate(self.place)
+
     def close(self) -> None:  # noqa: B027
         """Ends what it has started. It is called even if a method has failed."""
 

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from pathlib import Path
+from weakref import WeakSet
 
 from orchestrator.devices import platforms
 from orchestrator.devices.base import Place
@@ -27,6 +28,7 @@ class WorkerTools:
         self._harnesses = Harnesses(self.builder)
         self._lock = threading.Lock()
         self._children: dict[object, dict[object, Service]] = {}  # by hardware, then by surroundings
+        self._rivals: dict[str, WeakSet[Service]] = {}  # by exclusive device
         self._warm_ups: dict[str, Future[None]] = {}
 
     def compile(
@@ -49,7 +51,16 @@ class WorkerTools:
         return platforms()[place.device.platform].environment(base, point, place, cache) | dict(point.env)
 
     def new_device_child(self, place: Place, env: Mapping[str, str]) -> Service:
-        return Service(self.supervisor, _DEVICE_CHILD, env, place.cores, (place.device,))
+        child = Service(self.supervisor, _DEVICE_CHILD, env, place.cores, (place.device,))
+        if self._is_exclusive(place):
+            self._rivals.setdefault(place.device.uuid, WeakSet()).add(child)
+        return child
+
+    def vacate(self, place: Place, staying: Service | None = None) -> None:
+        """Ends the other children on a device that admits one process. They start again when called."""
+        for child in list(self._rivals.get(place.device.uuid, ())):
+            if child is not staying:
+                child.stop()
 
     def device_child(self, place: Place, env: Mapping[str, str]) -> Service:
         """One that is kept for later points, since it takes seconds to start."""
@@ -67,9 +78,14 @@ class WorkerTools:
         """Starts a platform's first child while the first builds are made: both take seconds."""
 
         def start() -> None:
-            self.device_child(place, self.environment(point, place, None)).wait_until_ready()
+            if not self._is_exclusive(place):
+                self.device_child(place, self.environment(point, place, None)).wait_until_ready()
 
         with self._lock:
             if place.device.platform not in self._warm_ups:
                 self._warm_ups[place.device.platform] = self.builder.pool.submit(start)
             return self._warm_ups[place.device.platform]
+
+    def _is_exclusive(self, place: Place) -> bool:
+        """Only one platform may know it of a card that several see."""
+        return any(device.exclusive for device in self.node.devices if device.uuid == place.device.uuid)

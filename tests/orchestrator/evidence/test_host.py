@@ -210,3 +210,32 @@ def test_sycl_device_code(build, flags, debug):
     device = build(f"icpx -fsycl {flags} -w", SYCL, "add.cpp").evidence().sycl
     assert (device.debug_info, device.unoptimised) == (debug, debug)
     assert any(loop.scalar for loop in device.loops)
+
+
+def test_gcc_8_refuses_the_newer_report_and_gives_its_own(build):
+    source = """void f(float *restrict a, const float *restrict b, int n) {
+    for (int i = 0; i < n; i++) a[i] = b[i] * 2;
+    for (int i = 1; i < n; i++) a[i] = a[i - 1] * b[i];
+}"""
+    # Lines of gcc 8.5's report.
+    report = """Analyzing loop at kernel.c:3
+kernel.c:3:5: note: not vectorized, possible dependence between data-refs *_10 and *_14
+Analyzing loop at kernel.c:2
+kernel.c:2:5: note: vectorization factor = 4
+kernel.c:2:5: note: loop vectorized
+kernel.c:1:6: note: vectorized 1 loops in function.
+kernel.c:3:5: note: not vectorized: no grouped stores in basic block.
+"""
+    built = build("gcc -O3", source)
+
+    def rebuild(extra):
+        if "-internals" in str(extra):
+            return None
+        (built.folder / "loops.opt-info").write_text(report)
+        return built.rebuild(["-g1"])
+
+    loops = built.evidence(rebuild).loops
+    assert [(loop.line, loop.width, loop.missed) for loop in loops] == [
+        (2, 4, ()),
+        (3, 0, ("possible dependence between data-refs",)),
+    ]

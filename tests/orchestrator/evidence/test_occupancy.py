@@ -21,6 +21,8 @@ def test_each_limit_is_named():
     assert of("sm_90", 32, registers=32) == (0.5, "block size")
     assert of("sm_80", 256, 40_000, registers=32, shared_bytes=10_000) == (0.375, "shared memory")
     assert of("sm_90", 64, registers=32, barriers=16) == (0.125, "barriers")
+    assert of("sm_107", 32, registers=32) == (0.5, "block size")
+    assert of("sm_107", 256, registers=128) == (0.5, "registers")
     assert of("sm_90", 1024, registers=128) == (0.0, "registers")
     assert of("sm_90", 256, registers=32, max_threads=128) == (0.0, "block size")
 
@@ -65,9 +67,12 @@ THREADS = (1, 32, 33, 64, 96, 128, 160, 192, 256, 320, 384, 512, 640, 768, 1000,
 def test_every_target_agrees_with_the_toolkits_calculator(tmp_path):
     (tmp_path / "main.cpp").write_text(CALCULATOR)
     subprocess.run(["g++", f"-I{HEADERS[0]}", "main.cpp", "-o", "main"], cwd=tmp_path, check=True)
+    # The release that added sm_107 also halved the barriers of sm_103.
+    is_recent = "328 * 1024" in (HEADERS[0] / "cuda_occupancy.h").read_text()
+    targets = [sm for sm in TARGETS if is_recent or sm not in (103, 107)]
     settings = list(
         itertools.product(
-            TARGETS, (8, 32, 33, 41, 63, 72, 100, 168, 255), THREADS, (0, 2300, 7169, 49152), (0, 1, 5)
+            targets, (8, 32, 33, 41, 63, 72, 100, 168, 255), THREADS, (0, 2300, 7169, 49152), (0, 1, 5)
         )
     )
     lines = [

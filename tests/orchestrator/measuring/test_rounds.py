@@ -29,6 +29,9 @@ class Timed:
     def __init__(self, clock, draw, throttled=False, log=None):
         self.clock, self.draw, self.throttled, self.log = clock, draw, throttled, log
 
+    def take_device(self):
+        pass
+
     def run_round(self):
         seconds = self.draw()
         self.clock.sleep(seconds)

@@ -1,0 +1,1 @@
+from tests.orchestrator.evidence.compilers import nvrtc  # noqa: F401
