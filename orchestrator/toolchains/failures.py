@@ -19,7 +19,8 @@ _WARNING = re.compile(_SEVERITY.format("warning|note|remark|info"), re.IGNORECAS
 _RELAY = re.compile(r"returned \d+ exit status|failed with exit code|\*\*\* .*Error \d+|assembly aborted")
 _FROM_A_TOOL = re.compile(r"[^\s:]+(?: \w+ *)?:")
 _CONTEXT = re.compile(
-    r"\s*$|\s*(In file included )?from \S+:\d|(?!.*error:).*: (In|in|At) .*:$|make\S*: (Entering|Leaving) directory"
+    r"\s*$|\s*(In file included )?from \S+:\d|(?!.*error:).*: (In|in|At) .*:$"
+    r"|make\S*: (Entering|Leaving) directory"
 )
 _PLACE = re.compile(r"\S+:\d+:\d+:$")  # gfortran's comes before its excerpt and its message.
 _EXCERPT = re.compile(r"\s*(\d+|\+\+\+)? *\||\s")
