@@ -14,11 +14,12 @@ from typing import Any, Literal, NamedTuple
 
 from orchestrator.cluster.scripts import JobSpec, script_body
 from orchestrator.errors import ClusterError
+from orchestrator.planning.cluster_settings import JobSettings
 
 _COMMAND_SECONDS = 120
 _TRANSIENT = re.compile(
-    r"submit.?(job|limit)|maxjobs|would exceed|maximum number of jobs|jobs are allowed|threshold reached"
-    r"|temporar|timed out|try again|retrying|unable to contact|cannot connect|not responding",
+    r"submit.?job|would exceed|maximum number of jobs|jobs are allowed|threshold reached|queue full"
+    r"|temporarily|timed out|try again|retrying|unable to (contact|send)|cannot connect|not responding",
     re.IGNORECASE,
 )
 
@@ -35,8 +36,8 @@ class RefusedError(ClusterError):
 
     @property
     def is_transient(self) -> bool:
-        """Whether a retry may succeed, going by the text. Slurm speaks of a submit limit for any limit."""
-        return bool(_TRANSIENT.search(str(self))) and "PerJob" not in str(self)
+        """Whether a retry may succeed, going by the text. Slurm says "job submit limit" of any limit."""
+        return bool(_TRANSIENT.search(str(self)))
 
 
 class BatchSystem(ABC):
@@ -47,7 +48,10 @@ class BatchSystem(ABC):
     jobqueue_class: str  # `module.Class` in dask_jobqueue
     prefix: str
     job_variable: str  # holds the job's id inside a job
-    job_id_pattern: str
+    job_id_pattern: str  # The groups that match are joined by "@", so an id can say where its job runs.
+    cures: Mapping[str, str] = {}  # what to do about a message of the system, by its pattern
+    # Whether a launcher passes on the environment and the working folder, and brings back the output.
+    launchers_inherit = True
 
     @abstractmethod
     def options(self, job: JobSpec) -> dict[str, Any]:
@@ -65,28 +69,45 @@ class BatchSystem(ABC):
         """The environment in which the system's commands run."""
         return os.environ
 
+    def caveats(self, settings: JobSettings) -> list[str]:
+        """What the job asks for that this site cannot give."""
+        return []
+
+    def cure(self, message: str) -> str:
+        return next((cure for pattern, cure in self.cures.items() if re.search(pattern, message)), "")
+
     def script(self, job: JobSpec, command: Sequence[str], stdin: str = "") -> str:
         settings, options = job.settings, self.options(job)
         own = [line.strip().removeprefix(self.prefix).strip() for line in settings.directives]
         options["job_extra_directives"] = [*filter(None, options["job_extra_directives"]), *own]
-        header = self._jobqueue()(
-            name=job.name,
-            job_name=f"orchestrator-{job.name}",
-            queue=settings.queue or None,
-            cores=settings.cores or 1,
-            memory=settings.memory_bytes or 1,  # Required. `options` drops the line if none was asked for.
-            processes=1,
-            **options,
-        ).job_header
+        job_class = self._jobqueue()
+        import dask.config
+
+        # The user's own `jobqueue` settings are for other work, and would add to ours or replace them.
+        with dask.config.set(jobqueue=dask.config.merge(*dask.config.defaults)["jobqueue"]):
+            header = job_class(
+                name=job.name,
+                job_name=f"orchestrator-{job.name}",
+                queue=settings.queue or None,
+                cores=settings.cores or 1,
+                memory=1,  # Required, but each system writes its own line.
+                processes=1,
+                **options,
+            ).job_header
         return f"#!/usr/bin/env bash\n{header}\n\n{script_body(job, command, stdin)}"
 
     def submit(self, job: JobSpec) -> str:
         """Submits `job.script`, and returns the job's id."""
-        printed = self._run_submit(job)
+        try:
+            printed = self._run_submit(job)
+        except RefusedError as error:
+            raise RefusedError(
+                ". ".join(filter(None, (str(error).rstrip("."), self.cure(str(error)))))
+            ) from None
         match = re.search(self.job_id_pattern, printed, re.MULTILINE)
         if not match:
             raise RefusedError(f"no job id in the answer of {self.submit_command[0]}: {printed.strip()}")
-        return match[1]
+        return "@".join(filter(None, match.groups()))
 
     def cancel(self, ids: Collection[str]) -> None:
         with suppress(RefusedError):  # Some have ended by themselves.
@@ -97,13 +118,23 @@ class BatchSystem(ABC):
     def submit_command(self) -> list[str]:
         return shlex.split(self._jobqueue().submit_command)
 
-    def run(self, argv: Sequence[str], cwd: Path | None = None, stdin: str = "", harmless: str = "") -> str:
-        """Runs a command and returns its output. A failure whose message matches `harmless` is none."""
+    def run(
+        self,
+        argv: Sequence[str],
+        cwd: Path | None = None,
+        stdin: str = "",
+        harmless: str = "",
+        without: Collection[str] = (),
+    ) -> str:
+        """Runs a command `without` these variables, and returns its output.
+
+        A failure is none if each line of its message matches `harmless`.
+        """
         try:
             done = subprocess.run(
                 argv,
                 cwd=cwd,
-                env=self.environment(),
+                env={name: value for name, value in self.environment().items() if name not in without},
                 input=stdin,
                 capture_output=True,
                 errors="replace",
@@ -114,9 +145,10 @@ class BatchSystem(ABC):
             raise RefusedError(f"{argv[0]} timed out") from None
         except OSError as error:
             raise RefusedError(f"cannot run {argv[0]}: {error.strerror}") from None
-        message = " ".join((done.stderr.strip() or done.stdout).split())
-        if done.returncode and not (harmless and re.search(harmless, message)):
-            raise RefusedError(message or f"{argv[0]} exited with status {done.returncode}")
+        message = done.stderr.strip() or done.stdout.strip()
+        is_harmless = harmless and message and all(re.search(harmless, line) for line in message.splitlines())
+        if done.returncode and not is_harmless:
+            raise RefusedError(" ".join(message.split()) or f"{argv[0]} exited with status {done.returncode}")
         return done.stdout
 
     def _run_submit(self, job: JobSpec) -> str:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _TRIES = 3
 _LONGEST_BACK_OFF_SECONDS = 120
+_REFUSED_SECONDS = 3600  # A limit on submitted jobs can be 0, as for an account that has expired.
 _SUBMITS_AT_ONCE = 8  # Between them, results are stored and Ctrl-C is heard.
 
 
@@ -54,6 +55,8 @@ class Pool:
         self._failed_starts = self._refusals = self._lasting_refusals = 0
         self._refusal = ""
         self._next_submit = 0.0
+        # Since then it has had only refusals, and the run no job whose end might make room.
+        self.refused_since = time.monotonic()
 
     @property
     def awaited(self) -> list[WorkerJob]:
@@ -110,9 +113,12 @@ class Pool:
     def _submit(self) -> None:
         settings = self._settings.job_for(self.device)
         spec = JobSpec(f"{self.device}-{next(self._numbers)}", self._scheduler.folder, settings)
+        if spec.name == f"{self.device}-1":
+            for caveat in self._system.caveats(settings):
+                self._tell(f"The pool {self.device}: {caveat}")
         command = self._scheduler.worker_command(spec.name, settings.python, self.device)
         try:
-            spec.script.write_text(self._system.script(spec, command), errors="surrogateescape")
+            spec.write_script(self._system.script(spec, command))
             self.jobs[spec.name] = WorkerJob(
                 spec, self._system.submit(spec), time.monotonic(), JobState("pending")
             )
@@ -123,10 +129,13 @@ class Pool:
             raise ClusterError(f"Cannot write {spec.script}: {error.strerror}") from error
 
     def _refused(self, spec: JobSpec, error: RefusedError) -> None:
+        if not self._refusals:
+            self.refused_since = time.monotonic()
         self._refusals += 1
         self._lasting_refusals += not error.is_transient
         self._back_off(self._refusals)
-        if self._lasting_refusals >= _TRIES and not self.jobs:
+        is_overdue = time.monotonic() - self.refused_since > _REFUSED_SECONDS
+        if (self._lasting_refusals >= _TRIES or is_overdue) and not self.jobs:
             self._give_up(f"its job was refused: {error} (script: {spec.script})")
             return
         spec.script.unlink()

@@ -27,7 +27,9 @@ class QueuedCluster(Cluster):
 
         super().__init__(plan)
         config = plan.config
-        if not shutil.which(command := self.system.submit_command[0]):
+        if not shutil.which(
+            command := self.system.submit_command[0], path=self.system.environment().get("PATH")
+        ):
             raise ClusterError(f"cluster={config.cluster.kind} needs `{command}`, which is not on the PATH")
         self._scheduler = DriverScheduler(config)
         self.client = self._scheduler.client
@@ -46,6 +48,9 @@ class QueuedCluster(Cluster):
             pool.resize(self._wanted(pool, batches_left.get(device, 0)))
             self._ids.update(job.id for job in pool.jobs.values())
         pools = list(self._pools.values())
+        if any(pool.jobs for pool in pools):
+            for pool in pools:
+                pool.refused_since = time.monotonic()
         if all(pool.unavailable and not pool.jobs for pool in pools) and any(batches_left.values()):
             raise ClusterError("\n".join(f"No job can run: {pool.unavailable}" for pool in pools))
         # The other pools finish their work first.

@@ -39,6 +39,9 @@ def submit(plan: Plan, values: Mapping[str, Any], arguments: Sequence[str] | Non
         print(
             "The job asks for no GPU, so GPU points may be skipped. Add submit.gres=gpu:1.", file=sys.stderr
         )
+    if config.cluster.kind in ("local", "allocation"):
+        for caveat in submission.system.caveats(submission.job.settings):
+            print(caveat, file=sys.stderr)
     job_id = submission.enqueue()
     print(f"Submitted batch job {job_id}\nLog: {submission.job.log}", flush=True)
     return _follow(submission, job_id) if submission.settings.wait else 0

@@ -55,7 +55,7 @@ class Submission:
         job, script = self.job, self.script()
         try:
             job.folder.mkdir(0o700, parents=True, exist_ok=True)
-            job.script.write_text(script, errors="surrogateescape")
+            job.write_script(script)
             return self.system.submit(job)
         except OSError as error:
             raise ClusterError(
@@ -66,5 +66,5 @@ class Submission:
 
     def outcome_file(self, job_id: str) -> Path:
         """Where a job leaves `exit STATUS`, or `next ID` if it has queued another."""
-        number = re.split(r"\D", job_id)[0]  # PBS adds its server's name.
+        number = re.split(r"\D", job_id)[0]  # An id can name its server or cluster.
         return Path(self.folder, f"{number}.outcome")

@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.cluster.base import Cluster, WorkerProblem
+from orchestrator.cluster.batch_system import RefusedError
 from orchestrator.cluster.queued import enclosing_system
 from orchestrator.cluster.scheduler import DriverScheduler
+from orchestrator.cluster.scripts import JobSpec, launch_script
 from orchestrator.devices.cpu import cpus
 from orchestrator.errors import ClusterError, ConfigError
 from orchestrator.planning.plan import Plan
@@ -37,9 +39,10 @@ class AllocationCluster(Cluster):
             raise ConfigError(
                 "cluster=allocation runs inside a batch job. Use sbatch, salloc or submit=slurm."
             )
+        self._system = system
         try:
             self._launchers, self._env = system.launchers(), system.environment()
-        except (KeyError, OSError) as error:
+        except (KeyError, OSError, RefusedError) as error:
             raise ClusterError(f"Cannot find the nodes of this job: {error!r}") from error
         self._scheduler = DriverScheduler(plan.config)
         self.client = self._scheduler.client
@@ -115,24 +118,32 @@ class AllocationCluster(Cluster):
         cpus.return_to_all_cores()
 
     def _launch(self, node: str) -> None:
-        argv = [
-            *self._launchers[node],
-            *self._scheduler.worker_command(node, self.plan.config.cluster.python),
-        ]
+        command = self._scheduler.worker_command(node, self.plan.config.cluster.python)
+        if not self._system.launchers_inherit:
+            job = self._job_on(node)
+            job.write_script(launch_script(job, command, self._env))
+            command = ["/bin/sh", str(job.script)]
+        argv = [*self._launchers[node], *command]
         try:
             started = self._supervisor.start(Command(argv, self._env, Path.cwd()), stdin=subprocess.DEVNULL)
         except OSError as error:
             raise ClusterError(f"Cannot run {argv[0]}: {error.strerror}") from error
         self._launches[node] = _Launch(*started, time.monotonic())
 
+    def _job_on(self, node: str) -> JobSpec:
+        return JobSpec(node, self._scheduler.folder, self.plan.config.cluster)
+
     def _end(self, node: str) -> None:
         launch = self._launches.pop(node)
         self._supervisor.end(launch.process, launch.output)
 
     def _give_up(self, node: str, event: str, cause: str = "") -> None:
-        log = self._launches[node].output.text
+        log = self._launches[node].output.text + self._job_on(node).read_log()
         self._end(node)
-        cause = cause or self._scheduler.likely_cause(log)
+        launcher = "".join(self._launchers[node][:1])
+        if launcher and f"{launcher}: " in log and "is starting on" not in log:
+            cause = cause or f"{launcher} could not start it, as it says below"
+        cause = self._system.cure(log) or cause or self._scheduler.likely_cause(log)
         self._reports.append(f"The worker on {node} {event}. Likely cause: {cause}\n{quoted(log)}")
         if self._launches:
             self.tell(self._reports[-1])

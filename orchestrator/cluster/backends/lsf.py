@@ -1,10 +1,10 @@
 """IBM Spectrum LSF."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from orchestrator.cluster.batch_system import BatchSystem, JobState
+from orchestrator.cluster.batch_system import BatchSystem, JobState, mebibytes
 from orchestrator.cluster.queued import QueuedCluster
 from orchestrator.cluster.scripts import JobSpec
 
@@ -24,8 +24,11 @@ class Lsf(BatchSystem):
             "project": settings.account or None,
             "walltime": f"{minutes // 60}:{minutes % 60:02}",
             "ncpus": cores * job.nodes,
-            "job_directives_skip": ["span[hosts=1]", *([] if settings.memory else ["#BSUB -M"])],
+            "job_directives_skip": ["span[hosts=1]", "#BSUB -M"],
+            "lsf_units": "mb",  # Keeps dask-jobqueue from reading lsf.conf.
             "job_extra_directives": [
+                # A bare number would be in the site's LSF_UNIT_FOR_LIMITS.
+                settings.memory and f"-M {mebibytes(settings.memory_bytes)}MB",
                 f'-R "span[ptile={cores}]"',
                 f"-o {job.name}.out",
                 settings.exclusive and "-x",
@@ -47,6 +50,10 @@ class Lsf(BatchSystem):
     def launchers(self) -> dict[str, list[str]]:
         nodes = os.environ["LSB_MCPU_HOSTS"].split()[::2]  # Each is followed by its number of slots.
         return {node: ["blaunch", node] for node in nodes}
+
+    def environment(self) -> Mapping[str, str]:
+        """Leaves out the variables that make bsub wait, only check the job, or keep its id from us."""
+        return {name: value for name, value in os.environ.items() if not name.startswith("BSUB_")}
 
     def _run_submit(self, job: JobSpec) -> str:
         """Feeds the script to bsub, which reads directives only from its standard input."""

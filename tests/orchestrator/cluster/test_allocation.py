@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import psutil
+import pytest
 
 from tests.orchestrator.cluster.sites import HELD_SIZE, finish, has_ended, output_of, processes_in, read_until
 from tests.support import rows_of, wait_for
@@ -37,6 +38,29 @@ def test_each_node_gets_one_worker_that_is_restarted_and_ends_with_ctrl_c(projec
         finish(salloc)
     assert output.endswith("status 130\n"), output
     assert set(rows_of(project.runs()[0]).status) <= {"ok"}
+
+
+_GPUS_OF_EACH_LAUNCHER = """
+import subprocess
+from orchestrator.cluster.queued import enclosing_system
+system = enclosing_system()
+for words in system.launchers().values():
+    subprocess.run([*words, "sh", "-c", "echo $CUDA_VISIBLE_DEVICES"], env=system.environment())
+"""
+
+
+@pytest.mark.parametrize(
+    ("shape", "gpus"),
+    [
+        ("--gpus=4", ["0,1", "0,1"]),
+        ("--gpus=3", ["0", "0,1"]),
+        ("--ntasks-per-node=2 --gpus-per-task=1", ["0,1", "0,1"]),
+        ("--gpus-per-node=2", ["0,1", "0,1"]),
+    ],
+)
+def test_each_worker_gets_every_gpu_that_the_job_has_on_its_node(slurm, shape, gpus):
+    printed = output_of("salloc", "--nodes=2", *shape.split(), sys.executable, "-c", _GPUS_OF_EACH_LAUNCHER)
+    assert sorted(printed.split()) == gpus
 
 
 def test_outside_a_job_it_is_a_mistake(project):

@@ -11,7 +11,10 @@ import psutil
 import pytest
 
 from orchestrator.cluster import losses, pool
+from orchestrator.cluster.queued import batch_system
+from orchestrator.cluster.scripts import JobSpec
 from orchestrator.devices.nvidia.discovery import find_gpus
+from orchestrator.planning.cluster_settings import JobSettings
 from tests.orchestrator.cluster.sites import (
     HELD_SIZE,
     finish,
@@ -130,6 +133,22 @@ def test_a_pending_job_is_no_failure_and_ctrl_c_cancels_it(project):
     read_until(driver, "1 cpu job pending (JobHeldUser)")
     driver.send_signal(signal.SIGINT)
     assert finish(driver)[0] == 130
+
+
+def test_the_sites_variables_fill_in_what_a_pool_leaves_open_and_override_nothing(project, monkeypatch):
+    site = {"PARTITION": "gpu", "TIMELIMIT": "7", "MEM_PER_CPU": "9", "GRES": "gpu:1", "ARRAY_INX": "1-2"}
+    for name, value in {**site, "ACCOUNT": "site", "CONSTRAINT": "gpu", "WAIT": "1"}.items():
+        monkeypatch.setenv(f"SBATCH_{name}", value)
+    system = batch_system("slurm")
+    settings = JobSettings("cpu", walltime="20m", memory="1GB", directives=("--hold -Calpha",))
+    job = JobSpec("w", project.folder, settings)
+    job.write_script(system.script(job, ["true"]))
+    job_id = system.submit(job)
+    seen = queued_jobs("%i %P %l %m %f %a")
+    is_without_gpu = "gpu" not in queued_jobs("%b")[0]
+    system.cancel([job_id])
+    assert seen == [f"{job_id} cpu 20:00 1G alpha site"]
+    assert is_without_gpu
 
 
 def test_a_submit_limit_is_waited_out(project, short_back_off, monkeypatch):
