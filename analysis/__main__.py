@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from analysis.output import warn
+from analysis.output import warn, warnings_as_lines
 from orchestrator import invocation
 from orchestrator.errors import ConfigError, OrchestratorError, suggest
 
@@ -15,6 +15,7 @@ COMMANDS = {
     "list": "Who ran what, and how far each run has come",
     "show": "A run's points: filtered, grouped and sorted",
     "log": "What a run told its user, and any faults of kernel-orchestrator itself",
+    "verify": "Exit 1 if a run's files are not those that it committed",
     "compare": "Time ratios along any axis, or against another run",
     "best": "The fastest correct configuration for each problem, and those tied with it",
     "history": "Points across runs, with their steps",
@@ -47,7 +48,8 @@ def _run(arguments: Sequence[str]) -> int:
     if chosen not in COMMANDS and not chosen.startswith("-"):
         raise ConfigError(f"There is no command '{chosen}'. {suggest(chosen, COMMANDS)}")
     args = _parser(chosen).parse_args(arguments)
-    status: int = args.run_command(args)
+    with warnings_as_lines():
+        status: int = args.run_command(args)
     sys.stdout.flush()
     return status
 

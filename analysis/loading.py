@@ -1,7 +1,7 @@
 """Runs as xarray datasets."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import xarray as xr
@@ -12,13 +12,14 @@ from analysis.runs import (
     Owner,
     StorePath,
     current_run,
+    each_readable,
     find_run,
     full_name,
     is_readable,
+    readable_sweeps,
     runs_of,
-    sweep_names,
 )
-from orchestrator.errors import ConfigError
+from orchestrator.errors import ConfigError, StoreWarning
 from orchestrator.model.runs import RunAttributes
 from orchestrator.model.text import axis_text
 from orchestrator.store.reader import open_run, select_points
@@ -42,7 +43,7 @@ def load(
     sweep gives such a run, and the coordinates `sweep` and `run` tell their rows apart.
     """
     owner = Owner(user, tag)
-    dataset = open_run(find_run(store, sweep, owner)) if sweep else open_runs(_current_runs(store, owner))
+    dataset = open_run(find_run(store, sweep, owner)) if sweep else _current_runs(store, owner)
     return filtered(dataset, [where] if where else [])
 
 
@@ -62,9 +63,14 @@ def sorted_points(dataset: xr.Dataset) -> xr.Dataset:
     )
 
 
-def open_runs(runs: Sequence[RunInfo]) -> xr.Dataset:
+def load_readable(runs: Iterable[RunInfo]) -> list[tuple[RunInfo, xr.Dataset]]:
+    """Each run in memory, but for those that are damaged or gone."""
+    return list(each_readable(runs, lambda run: open_run(run).load()))
+
+
+def joined_runs(opened: Sequence[tuple[RunInfo, xr.Dataset]]) -> xr.Dataset:
     """The runs end to end, in memory. The attribute `runs` holds each one's attributes."""
-    datasets = [open_run(run) for run in runs]
+    runs, datasets = zip(*opened, strict=True)
     templates = {str(name): column for dataset in datasets for name, column in dataset.variables.items()}
     columns = {name: _joined(datasets, name, template) for name, template in templates.items()}
     lengths = [dataset.sizes["point"] for dataset in datasets]
@@ -93,13 +99,14 @@ def _joined(datasets: Sequence[xr.Dataset], name: str, template: xr.Variable) ->
     return xr.Variable(dimension, np.concatenate(parts), template.attrs)
 
 
-def _current_runs(store: StorePath, owner: Owner) -> list[RunInfo]:
+def _current_runs(store: StorePath, owner: Owner) -> xr.Dataset:
     runs = []
-    for run in filter(None, (current_run(runs_of(store, sweep, owner)) for sweep in sweep_names(store))):
-        if is_readable(run):
+    for run in filter(None, (current_run(runs_of(store, sweep, owner)) for sweep in readable_sweeps(store))):
+        if run.problem or is_readable(run):
             runs.append(run)
         else:
-            warnings.warn(f"{full_name(run)} is left out: its format needs a newer release", stacklevel=3)
-    if not runs:
+            text = f"{full_name(run)} is left out: its format needs a newer release"
+            warnings.warn(text, StoreWarning, stacklevel=3)
+    if not (opened := load_readable(runs)):
         raise ConfigError(f"{store} has no run to read{f' with {owner}' if str(owner) else ''}.")
-    return runs
+    return joined_runs(opened)

@@ -1,6 +1,7 @@
 """Prints text, tables and JSON."""
 
 import sys
+import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from orchestrator.errors import ConfigError
+from orchestrator.errors import ConfigError, StoreWarning
 from orchestrator.model.text import printable, table_lines
 
 
@@ -18,6 +19,24 @@ def say(text: str = "") -> None:
 
 def warn(text: str) -> None:
     print(printable(text), file=sys.stderr)
+
+
+@contextmanager
+def warnings_as_lines() -> Iterator[None]:
+    """Prints each warning about the store once, without Python's file and line."""
+    shown: set[str] = set()
+    show_other = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if category is not StoreWarning:
+            show_other(message, category, *place, **more)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            warn(f"warning: {message}")
+
+    with warnings.catch_warnings(action="always", category=StoreWarning):
+        warnings.showwarning = show
+        yield
 
 
 def tally(counts: Mapping[Any, int]) -> str:

@@ -23,6 +23,18 @@ class StoreError(OrchestratorError):
     """The store cannot be read or written."""
 
 
+class RunError(StoreError):
+    """One run cannot be read, which says nothing about the store's other runs."""
+
+
+class DamagedRunError(RunError):
+    """A run's files are not those that it committed."""
+
+
+class StoreWarning(UserWarning):
+    """A run was left out, or its date is wrong."""
+
+
 class ClusterError(OrchestratorError):
     """The cluster cannot be started or reached, or its workers do not arrive."""
 

@@ -6,13 +6,22 @@ from itertools import islice
 from pathlib import Path
 
 from analysis.commands.arguments import fraction
-from analysis.commands.common import add_run_arguments, announce_run, passed_over, tell
+from analysis.commands.common import add_run_arguments, announce_run, names_a_run, passed_over, tell
 from analysis.comparing.ratios import threshold_of
 from analysis.gate import reports
 from analysis.gate.outcomes import ALARMS, UNJUDGED, CheckedPoint, check
 from analysis.output import print_json, print_table, say, writing
-from analysis.runs import describe, earlier_runs, find_other_run, full_name
-from orchestrator.errors import ConfigError
+from analysis.runs import (
+    Owner,
+    describe,
+    earlier_runs,
+    find_other_run,
+    full_name,
+    has_unreadable_successor,
+    order_of,
+)
+from orchestrator.errors import ConfigError, RunError
+from orchestrator.store.reader import open_run
 from orchestrator.store.runs import RunInfo
 
 _HISTORY_RUNS = 20
@@ -34,9 +43,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     checked = announce_run(args)
+    _require_known_place(checked, args)
     reference = find_other_run(checked, args.against, args.user)
     if reference:
         tell(args, f"Against {describe(reference)}")
+    else:
+        open_run(checked, whole=True)  # A damaged run fails, even with nothing to set it against.
     points = _checked_points(checked, reference, args) if reference else []
     summary = reports.headline(points) if reference else "Unclear: there is no earlier finished run."
     failing = (*ALARMS, *UNJUDGED) if args.strict else ALARMS
@@ -45,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
         _write(args.markdown, reports.markdown(title, summary, points))
     if args.junit:
         _write(args.junit, reports.junit(checked.sweep, points, failing))
-    stale = reference is None or passed_over(args, checked) is not None
+    stale = reference is None or _may_be_outdated(checked, args)
     failed = any(point.outcome in failing for point in points) or (args.strict and stale)
     if args.json:
         runs = {"run": full_name(checked), "against": reference and full_name(reference)}
@@ -54,6 +66,19 @@ def run(args: argparse.Namespace) -> int:
     else:
         _print(reports.noteworthy(points), summary)
     return int(failed)
+
+
+def _require_known_place(checked: RunInfo, args: argparse.Namespace) -> None:
+    if not names_a_run(args.sweep) and order_of(checked.store, checked.sweep).is_in_doubt(checked.name):
+        raise RunError(
+            f"{full_name(checked)} is dated in the future, and nothing shows whether it is the newest run. "
+            "Name the run to check, or measure again."
+        )
+
+
+def _may_be_outdated(checked: RunInfo, args: argparse.Namespace) -> bool:
+    is_hidden = not names_a_run(args.sweep) and has_unreadable_successor(checked, Owner(args.user, args.tag))
+    return is_hidden or passed_over(args, checked) is not None
 
 
 def _checked_points(checked: RunInfo, reference: RunInfo, args: argparse.Namespace) -> list[CheckedPoint]:

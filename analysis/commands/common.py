@@ -50,8 +50,12 @@ def announce_run(args: argparse.Namespace) -> RunInfo:
     return run
 
 
+def names_a_run(sweep: str) -> bool:
+    return "/" in sweep.strip("/")
+
+
 def passed_over(args: argparse.Namespace, run: RunInfo) -> RunInfo | None:
-    return None if "/" in args.sweep.strip("/") else newer_unfinished_run(run, Owner(args.user, args.tag))
+    return None if names_a_run(args.sweep) else newer_unfinished_run(run, Owner(args.user, args.tag))
 
 
 def read_selection(args: argparse.Namespace) -> Selection:

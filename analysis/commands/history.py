@@ -2,7 +2,7 @@
 
 import argparse
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import pandas as pd
@@ -12,12 +12,13 @@ from analysis.commands.common import add_run_arguments, read_selection
 from analysis.commands.listing import Cells, add_limit_argument, print_points, time_cell
 from analysis.comparing.ratios import threshold_of
 from analysis.gate.history import histories
-from analysis.gate.tracks import read_measurements
+from analysis.gate.tracks import read_measurements, verified_measurements
 from analysis.output import print_json, print_table, say
 from analysis.points import PointValues, axes_of, coordinates, rows_of
-from analysis.runs import earlier_runs, full_name
+from analysis.runs import each_readable, earlier_runs, full_name
 from orchestrator.errors import ConfigError
 from orchestrator.statistics.formatting import counted, format_seconds
+from orchestrator.store.runs import RunInfo
 
 _BARS = "▁▂▃▄▅▆▇█"
 _LEAST_RANGE = math.log(1.3)  # A steady point is drawn flat, rather than as magnified noise.
@@ -32,10 +33,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     selection = read_selection(args)
-    runs = [selection.run, *islice(earlier_runs(selection.run, args.user), args.runs - 1)][::-1]
+    earlier = list(islice(earlier_runs(selection.run, args.user), args.runs - 1))[::-1]
+    runs: list[RunInfo] = []
+
+    def measurements() -> Iterator[tuple[RunInfo, pd.DataFrame]]:
+        for each, frame in each_readable(earlier, verified_measurements):
+            runs.append(each)
+            yield each, frame
+        runs.append(selection.run)
+        yield selection.run, verified_measurements(selection.run)
+
     threshold = threshold_of(selection.run.record) if args.threshold is None else args.threshold
     points = read_measurements(selection.dataset)
-    entries = histories(runs, points.index, threshold)
+    entries = histories(measurements(), points.index, threshold)
     points = points[axes_of(points.columns)].assign(runs=pd.Series(list(entries.values()), points.index))
     points = points[[any(entry["status"] != "skipped" for entry in each) for each in points["runs"]]]
     if points.empty:

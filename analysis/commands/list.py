@@ -7,8 +7,7 @@ from typing import Any
 
 from analysis.commands.arguments import add_json_argument, add_owner_arguments, add_store_argument
 from analysis.output import print_json, print_table, say
-from analysis.runs import Owner, StorePath, full_name, is_readable, require_sweep, sweep_names
-from orchestrator.errors import StoreError
+from analysis.runs import Owner, StorePath, full_name, is_readable, order_of, readable_sweeps, require_sweep
 from orchestrator.statistics.formatting import counted
 from orchestrator.store.location import locate
 from orchestrator.store.runs import RunInfo, read_run
@@ -26,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    sweeps = [require_sweep(args.store, args.sweep)] if args.sweep else sweep_names(args.store)
+    sweeps = [require_sweep(args.store, args.sweep)] if args.sweep else readable_sweeps(args.store)
     entries = _entries(args.store, sweeps, Owner(args.user, args.tag))
     if args.json:
         print_json({"runs": entries})
@@ -43,19 +42,18 @@ def _entries(store: StorePath, sweeps: list[str], owner: Owner) -> list[dict[str
     location = locate(store)
 
     def read(sweep: str, name: str) -> dict[str, Any] | None:
-        try:
-            found = read_run(location, sweep, name)
-            return _entry(found) if found and owner.owns(found) else None
-        except StoreError as error:  # One user's private run does not hide the others.
-            return {"run": f"{sweep}/{name}", "sweep": sweep, "state": "unreadable", "problem": str(error)}
+        found = read_run(location, sweep, name)
+        return _entry(found) if found and owner.owns(found) else None
 
     with ThreadPoolExecutor(_READERS) as pool:
-        reads = [pool.submit(read, sweep, name) for sweep in sweeps for name in location.folders(sweep)]
+        reads = [pool.submit(read, sweep, name) for sweep in sweeps for name in order_of(store, sweep).names]
     return [entry for future in reads if (entry := future.result())]
 
 
 def _entry(found: RunInfo) -> dict[str, Any]:
     entry = {"run": full_name(found), "sweep": found.sweep}
+    if found.problem:
+        return {**entry, "state": found.state, "problem": str(found.problem)}
     if not is_readable(found):
         problem = f"{entry['run']} has format version {found.record.format_version}: upgrade to read it."
         return {**entry, "state": "newer format", "problem": problem}

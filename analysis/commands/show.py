@@ -20,7 +20,7 @@ from analysis.commands.listing import (
     sorted_as_asked,
     time_cell,
 )
-from analysis.loading import filtered, open_points, open_runs
+from analysis.loading import filtered, joined_runs, load_readable, open_points
 from analysis.output import print_json, say, tally
 from analysis.points import (
     PointValues,
@@ -65,11 +65,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     newest = announce_run(args)
-    earlier = list(islice(earlier_runs(newest, args.user), args.runs - 1))
-    for other in earlier:
+    earlier = load_readable(islice(earlier_runs(newest, args.user), args.runs - 1))
+    for other, _ in earlier:
         tell(args, f"and {describe(other)}")
     dataset = (
-        filtered(open_runs([*earlier, newest]), args.where) if earlier else open_points(newest, args.where)
+        filtered(joined_runs([*earlier, (newest, open_points(newest))]), args.where)
+        if earlier
+        else open_points(newest, args.where)
     )
     require_points(dataset, args.where)
     extra = [resolve_column(name, point_columns(dataset)) for name in args.columns]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from analysis.fitting.hardware import caches_of
 from analysis.fitting.series import timed_points
-from analysis.runs import full_name, is_readable, runs_of, sweep_names
+from analysis.runs import each_readable, full_name, readable_sweeps, runs_of
 from orchestrator.store.reader import open_run
 from orchestrator.store.runs import RunInfo
 
@@ -41,7 +41,7 @@ class Ceilings:
 
 def _ceiling_points(run: RunInfo, devices: Collection[str]) -> Iterator[pd.DataFrame]:
     kernels = run.record.axis_values.get("kernel")
-    if not is_readable(run) or (kernels and _CEILING_KERNELS.isdisjoint(kernels)):
+    if kernels and _CEILING_KERNELS.isdisjoint(kernels):
         return
     points = timed_points(open_run(run))
     points = points[points["kernel"].isin(_CEILING_KERNELS) & points["device_name"].isin(devices)]
@@ -51,8 +51,9 @@ def _ceiling_points(run: RunInfo, devices: Collection[str]) -> Iterator[pd.DataF
 
 
 def find_ceilings(store: str, devices: Collection[str]) -> dict[str, Ceilings]:
-    runs = (run for sweep in sweep_names(store) for run in runs_of(store, sweep))
-    found = [rows for run in runs for rows in _ceiling_points(run, devices)]
+    runs = (run for sweep in readable_sweeps(store) for run in runs_of(store, sweep))
+    by_run = each_readable(runs, lambda run: list(_ceiling_points(run, devices)))
+    found = [rows for _, own in by_run for rows in own]
     if not found:
         return {}
     points = pd.concat(found, ignore_index=True)

@@ -1,32 +1,30 @@
 """Each point's entries across runs, marked where the gate sees a step."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from analysis.gate.tracks import Tracks, read_measurements
-from orchestrator.store.reader import open_run
+from analysis.gate.tracks import Tracks
 from orchestrator.store.runs import RunInfo
 
 _FIELDS = ["run", "tag", "status", "time", "time_lo", "time_hi", "device_name", "copied", "mark", "ratio"]
 
 
 def histories(
-    runs: Sequence[RunInfo], wanted: "pd.Index[int]", threshold: float
+    runs: Iterable[tuple[RunInfo, pd.DataFrame]], wanted: "pd.Index[int]", threshold: float
 ) -> dict[int, list[dict[Any, Any]]]:
     """By point, a record for each run that has it. The other points still tell how noisy the runs are."""
     tracks = Tracks(threshold)
     entries: dict[int, list[dict[Any, Any]]] = {point: [] for point in wanted}
-    for each in runs:
-        frame = read_measurements(open_run(each))
-        judged = tracks.add(frame)
-        frame = frame.assign(
+    for each, measurements in runs:
+        judged = tracks.add(measurements)
+        frame = measurements.assign(
             run=each.name,
             tag=each.record.tag,
-            copied=(frame["status"] == "ok") & ~frame.index.isin(judged.index),
-            mark=judged["step"].map({1: "slower", -1: "faster"}).reindex(frame.index).fillna(""),
+            copied=(measurements["status"] == "ok") & ~measurements.index.isin(judged.index),
+            mark=judged["step"].map({1: "slower", -1: "faster"}).reindex(measurements.index).fillna(""),
             ratio=np.exp(judged["change"]),
         )
         returned = set(judged.index[judged["returned"]])

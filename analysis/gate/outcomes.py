@@ -1,7 +1,7 @@
 """The gate's outcome for each point of a run."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.expressions import matching
-from analysis.gate.tracks import ENOUGH_HISTORY, Tracks, read_measurements
+from analysis.gate.tracks import ENOUGH_HISTORY, Tracks, verified_measurements
 from analysis.points import PointValues, axes_of, coordinates, identities, labels, rows_of, to_frame
-from orchestrator.errors import ConfigError
+from analysis.runs import leave_out, order_of
+from orchestrator.errors import ConfigError, RunError
 from orchestrator.statistics.formatting import counted
 from orchestrator.store.reader import open_run
 from orchestrator.store.runs import RunInfo
@@ -43,13 +44,20 @@ def check(
     `history` gives the spread between runs; `reference` is the one to beat.
     """
     trackers = [Tracks(threshold, column) for column in ("time", "fastest")]
-    for _, earlier in sorted({other.name: other for other in (*history, reference)}.items()):
-        frame = read_measurements(open_run(earlier))
+    now, place = verified_measurements(run), order_of(reference.store, reference.sweep).place
+    by_place = {place(other.name): other for other in (*history, reference)}
+    for _, earlier in sorted(by_place.items()):
+        try:
+            frame = verified_measurements(earlier)
+        except RunError as error:
+            if earlier is reference:
+                raise type(error)(f"{error} Name another run with --against.") from None
+            leave_out(error)
+            continue
         for tracks in trackers:
             tracks.add(frame)
         if earlier is reference:
             before, levels = frame, [tracks.snapshot() for tracks in trackers]
-    now = read_measurements(open_run(run))
     points = now.index.append(before.index[before["status"] == "ok"]).unique()
     if where:
         points = points[points.isin(_chosen(run, reference, where))]
@@ -59,7 +67,9 @@ def check(
     named = pd.concat([now, before[~before.index.isin(now.index)]]).loc[points]
     checked = [
         CheckedPoint(
-            text, coordinates(row), **_outcome(run.name, threshold, *(side.get(point) for side in rows))
+            text,
+            coordinates(row),
+            **_outcome(run.name, place, threshold, *(side.get(point) for side in rows)),
         )
         for point, text, row in zip(points, labels(named), rows_of(named[axes_of(named)]), strict=True)
     ]
@@ -94,6 +104,7 @@ def _chosen(run: RunInfo, reference: RunInfo, where: Sequence[str]) -> np.ndarra
 
 def _outcome(
     run_name: str,
+    place: Callable[[str], str],
     threshold: float,
     now: PointValues | None,
     before: PointValues | None,
@@ -111,8 +122,8 @@ def _outcome(
             return _timing(judged, threshold)
         return {"outcome": "fixed" if before else "new", "time": now["time"]}
     times = {"time": now["time"], "usual_time": before["time"]}
-    # Run names sort by time. A row from this run's interrupted first attempt is still new.
-    is_old = now["measured_in"] != run_name and now["measured_in"] <= before["measured_in"]
+    # A row from this run's interrupted first attempt is still new.
+    is_old = now["measured_in"] != run_name and place(now["measured_in"]) <= place(before["measured_in"])
     if judged is None or is_old:
         return {"outcome": "copied", "reason": f"not remeasured: copied from {now['measured_in']}", **times}
     if now["setup"] != before["setup"]:

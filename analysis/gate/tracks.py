@@ -11,6 +11,8 @@ import xarray as xr
 from analysis.gate import noise
 from analysis.points import identities, in_sweep_order, to_frame
 from orchestrator.model.runs import RunAttributes
+from orchestrator.store.reader import open_run
+from orchestrator.store.runs import RunInfo
 
 _LATEST = ("measured_in", "point_key", "code_hash")
 _COLUMNS = ("status", "message", "time", "time_lo", "time_hi", "device_name", *_LATEST)
@@ -30,6 +32,11 @@ def read_measurements(dataset: xr.Dataset) -> pd.DataFrame:
     frame.index = pd.Index(identities(frame))
     frame["track"] = frame.index + frame["setup"]
     return frame.iloc[np.flatnonzero(~frame.index.duplicated())]
+
+
+def verified_measurements(run: RunInfo) -> pd.DataFrame:
+    """Raises RunError if any part of the run is damaged."""
+    return read_measurements(open_run(run, whole=True))
 
 
 class Tracks:

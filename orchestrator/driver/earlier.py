@@ -4,23 +4,22 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import islice
 from typing import Any
 
 from orchestrator.digest import digest
+from orchestrator.errors import RunError
 from orchestrator.model.points import Batch, Point
 from orchestrator.model.rows import Row
 from orchestrator.observers import observation_types
 from orchestrator.planning.config import Config
 from orchestrator.store import schema
-from orchestrator.store.guard import Guard
 from orchestrator.store.location import Location
 from orchestrator.store.runs import RunInfo, newest_own_runs
 
 # Each finished run is complete, so older ones rarely add anything. The bounds keep resuming quick.
 _RUNS_CONSIDERED = 200
 _RUNS_OPENED = 20
-_READ_SECONDS = 600
 _COPIED = {"region": "text", **schema.RESULTS, **schema.point_columns(*observation_types())}
 _SERIES = {**schema.SERIES, **schema.series_columns(*observation_types())}
 
@@ -37,13 +36,12 @@ class EarlierRun:
         )  # xarray is slow to import, and a first run needs none.
 
         self.info = info
-        self._guard = Guard(info.store, _READ_SECONDS)
-        self._dataset = self._guard.read(lambda: open_run(info, decode_times=False))
+        self._dataset = open_run(info, decode_times=False, whole=True)
         self._columns: dict[str, Any] = {}
 
     def column(self, name: str) -> Any:
         if name not in self._columns:
-            self._columns[name] = self._guard.read(lambda: self._dataset[name].values)
+            self._columns[name] = self._dataset[name].values
         return self._columns[name]
 
     def row(self, index: int) -> Row:
@@ -60,13 +58,9 @@ class EarlierRun:
     def _offsets(self) -> dict[str, Any]:
         from orchestrator.store.reader import series_offsets
 
-        return self._guard.read(
-            lambda: {
-                table: series_offsets(self._dataset, table)
-                for table in _SERIES
-                if table in self._dataset.sizes
-            }
-        )
+        return {
+            table: series_offsets(self._dataset, table) for table in _SERIES if table in self._dataset.sizes
+        }
 
 
 @dataclass(frozen=True)
@@ -80,7 +74,8 @@ class EarlierRuns:
     """Finds the stored results of this run's points.
 
     `wanted` holds the ids of the planned points, or is None if they are not known yet. Runs whose names sort
-    from `since` on count even with `resume=false`: they are a requeued job's own.
+    from `since` on count even with `resume=false`: they are a requeued job's own. `damage` names the run at
+    which the search ended, if that one could not be read.
     """
 
     def __init__(
@@ -88,11 +83,25 @@ class EarlierRuns:
     ) -> None:
         self.runs: list[EarlierRun] = []
         self._found: dict[str, dict[str, Found]] = defaultdict(dict)  # by point id, then point key
-        newest = islice(newest_own_runs(location, config.sweep.name, config.tag), _RUNS_CONSIDERED)
-        own = takewhile(lambda info: config.resume or "" < since <= info.name, newest)
-        alike = (info for info in own if info.record.protocol == protocol_mark(config))
-        for info in islice((info for info in alike if info.record.counts), _RUNS_OPENED):
-            self._index(EarlierRun(info), wanted)
+        self.damage = ""
+        if not (config.resume or since):
+            return
+        own = newest_own_runs(location, config.sweep.name, config.tag, "" if config.resume else since)
+        mark = protocol_mark(config)
+        alike = (
+            info
+            for info in islice(own, _RUNS_CONSIDERED)
+            if info.problem or (info.record.protocol == mark and info.record.counts)
+        )
+        for info in islice(alike, _RUNS_OPENED):
+            try:
+                self._index(EarlierRun(info), wanted)
+            except RunError as error:
+                if info.record.format_version > schema.FORMAT_VERSION:
+                    raise
+                # It may have corrected an older run's results, or measured them again.
+                self.damage = f"{error} Neither it nor an older run is reused."
+                break
             if wanted is not None and len(self._found) == len(wanted):
                 break
 

@@ -10,7 +10,7 @@ from orchestrator.driver.interrupts import Interrupts
 from orchestrator.driver.mode import Mode
 from orchestrator.driver.recorder import Recorder
 from orchestrator.driver.session import Session
-from orchestrator.errors import ClusterError, OrchestratorError, StoreError
+from orchestrator.errors import ClusterError, DamagedRunError, OrchestratorError, StoreError
 from orchestrator.model.results import Result
 from orchestrator.planning.plan import Plan
 from orchestrator.processes.faults import internal_error
@@ -53,6 +53,8 @@ def run(
                 cluster.may_get_more = any(mode.adds_batches for mode in modes)
                 session = Session(cluster, earlier, recorder, progress, interrupts)
                 running.callback(session.dispatcher.roster.close)
+                if earlier.damage:
+                    session.tell(earlier.damage)
                 findings = [line for mode in modes for line in mode.run(session)]
             except KeyboardInterrupt:
                 state = "interrupted"
@@ -96,7 +98,7 @@ def _saying_what_is_kept(recorder: Recorder) -> Iterator[None]:
     try:
         yield
     except (ClusterError, StoreError) as error:
-        if not (recorder.writer.exists and recorder.results):
+        if isinstance(error, DamagedRunError) or not (recorder.writer.exists and recorder.results):
             raise
         kept = f"The rows committed so far are in {recorder.writer.url}; the same command measures the rest."
         raise type(error)(f"{error}\n{kept}") from error

@@ -76,6 +76,7 @@ class RunAttributes(Struct, kw_only=True):
     state: str = ""
     started_at: str = ""
     updated_at: str = ""
+    follows: tuple[str, ...] = ()  # runs that were there before it, although their names sort later
     driver: DriverProcess = DriverProcess()
     planned: int = 0
     counts: dict[str, int] = {}

@@ -1,11 +1,13 @@
 """One growing Zarr array, of which only the last chunk is kept in memory."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numcodecs import VLenUTF8, Zstd
 
+from orchestrator.store.checksums import Checksum, decompressed
 from orchestrator.store.schema import MISSING, UNITS, ColumnType
 
 _DTYPES: dict[ColumnType, str] = {"text": "O", "float": "<f8", "int": "<i8"}
@@ -17,16 +19,29 @@ _COUNT_BYTES = 4  # A chunk of text starts with its number of values.
 _NAMINGS = (("default", ".", "c."), ("v2", ".", ""), ("default", "/", "c/"))
 
 
+def is_decodable(chunk: bytes, zarr_type: object, chunk_length: int) -> bool:
+    """Whether a file holds a whole chunk of values."""
+    raw = decompressed(chunk)
+    if raw is None or zarr_type != _ZARR_TYPES["text"]:
+        return raw is not None and (zarr_type not in _ZARR_TYPES.values() or len(raw) == 8 * chunk_length)
+    with suppress(ValueError):
+        is_whole = int.from_bytes(raw[:_COUNT_BYTES], "little") == chunk_length
+        return is_whole and len(VLenUTF8().decode(raw)) == chunk_length
+    return False
+
+
 class Column:
     def __init__(self, name: str, kind: ColumnType, dimension: str, chunk_length: int) -> None:
         self.name, self.kind, self.dimension = name, kind, dimension
         self.length = 0
         self._chunk_length = chunk_length
         self._missing = self._encoded([MISSING[kind]])
+        self._count = chunk_length.to_bytes(_COUNT_BYTES, "little") if kind == "text" else b""
         self._tail = bytearray()
         self._tail_is_unwritten = False
         self._full_chunks: dict[str, bytes] = {}
         self._naming = self._written_naming = 0
+        self.checksums: dict[str, Checksum] = {}  # of every chunk that has a file, by key
 
     def converted(self, values: Sequence[Any] | np.ndarray) -> np.ndarray:
         """The values in this column's type. Raises an error for one that does not fit."""
@@ -50,21 +65,27 @@ class Column:
         if not self._tail_is_unwritten:
             return dict(self._full_chunks)
         key = self._key((self.length - 1) // self._chunk_length)
-        return {**self._full_chunks, key: self._chunk(self._tail, self.length)}
+        return {**self._full_chunks, key: self._listed_chunk(key, self._tail, self.length)}
 
-    def correct(self, values: Mapping[int, Any], read: Callable[[str], bytes | None]) -> None:
+    def write_again(self, key: str) -> bool:
+        """Counts a chunk as unwritten. False if it is no longer in memory."""
+        is_tail = key == self._key(self.length // self._chunk_length)
+        self._tail_is_unwritten |= is_tail
+        return is_tail or key in self._full_chunks
+
+    def correct(self, values: Mapping[int, Any], read: Callable[[str, Checksum], bytes | None]) -> None:
         """Replaces values, by position. Every chunk gets a new key. `read` gives one that was written."""
         whole, rest = divmod(self.length, self._chunk_length)
-        chunks = [self._full_chunks.get(key) or read(key) for key in map(self._key, range(whole))]
+        chunks = [self._full_chunk(key, read) for key in map(self._key, range(whole))]
         chunks.append(self._chunk(self._tail, rest) if rest else None)
         column = np.concatenate([self._decoded(chunk) for chunk in chunks])[: self.length]
         column[list(values)] = self.converted(list(values.values()))
         self._naming = (self._written_naming + 1) % len(_NAMINGS)
         parts = np.split(column, range(self._chunk_length, self.length + 1, self._chunk_length))
         self._tail, self._tail_is_unwritten = bytearray(self._encoded(parts.pop())), rest > 0
-        self._full_chunks = {
-            self._key(i): self._chunk(self._encoded(part), 0) for i, part in enumerate(parts)
-        }
+        self.checksums = {}
+        encoded = {self._key(i): self._encoded(part) for i, part in enumerate(parts)}
+        self._full_chunks = {key: self._listed_chunk(key, part, 0) for key, part in encoded.items()}
 
     def mark_written(self) -> None:
         self._full_chunks, self._tail_is_unwritten, self._written_naming = {}, False, self._naming
@@ -86,7 +107,7 @@ class Column:
             "fill_value": "NaN" if self.kind == "float" else MISSING[self.kind],
             "codecs": [
                 serializer,
-                {"name": "zstd", "configuration": {"level": _ZSTD_LEVEL, "checksum": False}},
+                {"name": "zstd", "configuration": {"level": _ZSTD_LEVEL, "checksum": True}},
             ],
             "dimension_names": [self.dimension],
             "attributes": {"units": UNITS[self.name]} if self.name in UNITS else {},
@@ -97,9 +118,19 @@ class Column:
 
     def _chunk(self, encoded: bytes | bytearray, length: int) -> bytes:
         """The last chunk of a column of this length, filled up with missing values."""
-        count = self._chunk_length.to_bytes(_COUNT_BYTES, "little") if self.kind == "text" else b""
-        raw = count + encoded + self._missing * (-length % self._chunk_length)
-        return bytes(Zstd(_ZSTD_LEVEL).encode(raw))
+        raw = self._count + encoded + self._missing * (-length % self._chunk_length)
+        # With a checksum of its own, so that plain xarray too refuses one that has changed.
+        return bytes(Zstd(_ZSTD_LEVEL, checksum=True).encode(raw))
+
+    def _listed_chunk(self, key: str, encoded: bytes | bytearray, length: int) -> bytes:
+        chunk = self._chunk(encoded, length)
+        self.checksums[key] = Checksum.of(chunk, self._count + encoded)
+        return chunk
+
+    def _full_chunk(self, key: str, read: Callable[[str, Checksum], bytes | None]) -> bytes | None:
+        return self._full_chunks.get(key) or (
+            read(key, self.checksums[key]) if key in self.checksums else None
+        )
 
     def _decoded(self, chunk: bytes | None) -> np.ndarray:
         if chunk is None:

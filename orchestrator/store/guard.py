@@ -25,6 +25,10 @@ class Guard:
         value: T = self._run("read", [call])[0]
         return value
 
+    def read_all(self, calls: Sequence[Callable[[], T]]) -> list[T]:
+        """Makes these reads side by side, and gives their values in order."""
+        return self._run("read", calls)
+
     def write(self, calls: Sequence[Callable[[], object]]) -> None:
         """Makes these writes. None follows one that never ended, which might yet land on top of it."""
         if self._is_abandoned:
@@ -33,12 +37,12 @@ class Guard:
         self._run("write to", calls)
 
     def _run(self, action: str, calls: Sequence[Callable[[], Any]]) -> list[Any]:
-        waiting = deque(calls)
+        waiting = deque(enumerate(calls))
         outcomes: SimpleQueue[Any] = SimpleQueue()
         for _ in range(min(len(calls), _THREADS)):
             threading.Thread(target=_work, args=(waiting, outcomes), daemon=True).start()
         try:
-            values = [outcomes.get(timeout=self._patience) for _ in calls]
+            numbered = dict(outcomes.get(timeout=self._patience) for _ in calls)
         except Empty:
             raise StoreError(
                 f"Cannot {action} the store {self._url}: no answer for {self._patience:g} s"
@@ -46,6 +50,7 @@ class Guard:
         finally:
             waiting.clear()
         self._is_abandoned &= action == "read"
+        values = [numbered[number] for number in range(len(calls))]
         for error in (value for value in values if isinstance(value, Exception)):
             if isinstance(error, StoreError):
                 raise error
@@ -54,11 +59,11 @@ class Guard:
         return values
 
 
-def _work(waiting: deque[Callable[[], Any]], outcomes: SimpleQueue[Any]) -> None:
+def _work(waiting: deque[tuple[int, Callable[[], Any]]], outcomes: SimpleQueue[Any]) -> None:
     with suppress(IndexError):
         while True:
-            call = waiting.popleft()
+            number, call = waiting.popleft()
             try:
-                outcomes.put(call())
+                outcomes.put((number, call()))
             except Exception as error:  # Each kind of store has error types of its own.
-                outcomes.put(error)
+                outcomes.put((number, error))

@@ -3,8 +3,9 @@
 import os
 import stat
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Protocol
 
 from orchestrator.store.guard import Guard
 
+FILES_AT_ONCE = 64  # for `read_all`, which holds them all in memory
 _PATIENCE_SECONDS = 600  # A parallel file system can take minutes to fail over.
 
 
@@ -23,6 +25,12 @@ class Location(Protocol):
 
     def read(self, key: str) -> bytes | None:
         """A file's content; None if there is no such file."""
+
+    def read_all(self, keys: Sequence[str]) -> list[bytes | None]:
+        """As `read`, for several files side by side."""
+
+    def modified(self, key: str) -> datetime | None:
+        """When a file was written, by the store's own clock; None if that is not known."""
 
     def write(self, files: Mapping[str, bytes]) -> None:
         """Writes files. Each appears whole or not at all, and all are durable on return."""
@@ -54,6 +62,12 @@ class FolderLocation:
 
     def read(self, key: str) -> bytes | None:
         return self._guard.read(partial(_content, self._root / key))
+
+    def read_all(self, keys: Sequence[str]) -> list[bytes | None]:
+        return self._guard.read_all([partial(_content, self._root / key) for key in keys])
+
+    def modified(self, key: str) -> datetime | None:
+        return self._guard.read(partial(_modified, self._root / key))
 
     def write(self, files: Mapping[str, bytes]) -> None:
         paths = {self._root / key: content for key, content in files.items()}
@@ -107,6 +121,12 @@ def _draft_in(folder: Path) -> Path:
 def _content(path: Path) -> bytes | None:
     with suppress(FileNotFoundError, NotADirectoryError):
         return path.read_bytes()
+    return None
+
+
+def _modified(path: Path) -> datetime | None:
+    with suppress(OSError):
+        return datetime.fromtimestamp(path.stat().st_mtime, UTC)
     return None
 
 

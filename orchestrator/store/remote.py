@@ -1,8 +1,9 @@
 """A store behind an fsspec URL, such as s3://bucket/results.zarr. An object's PUT is atomic."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 from functools import partial
 
 import fsspec
@@ -29,6 +30,12 @@ class RemoteLocation:
     def read(self, key: str) -> bytes | None:
         return self._guard.read(partial(self._content, key))
 
+    def read_all(self, keys: Sequence[str]) -> list[bytes | None]:
+        return self._guard.read_all([partial(self._content, key) for key in keys])
+
+    def modified(self, key: str) -> datetime | None:
+        return self._guard.read(partial(self._modified, key))
+
     def write(self, files: Mapping[str, bytes]) -> None:
         put = self._files.pipe_file
         self._guard.write([partial(put, f"{self._root}/{key}", content) for key, content in files.items()])
@@ -42,6 +49,12 @@ class RemoteLocation:
     def _content(self, key: str) -> bytes | None:
         with suppress(FileNotFoundError):
             return bytes(self._files.cat_file(f"{self._root}/{key}"))
+        return None
+
+    def _modified(self, key: str) -> datetime | None:
+        with suppress(OSError, NotImplementedError):
+            moment: datetime = self._files.modified(f"{self._root}/{key}")
+            return moment
         return None
 
     def _subfolders(self, key: str) -> list[str]:

@@ -7,19 +7,24 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from types import MappingProxyType
 from typing import Any
 
+import msgspec
 from msgspec.structs import asdict
 
 import orchestrator
 from orchestrator.model.observations import Observation
 from orchestrator.model.rows import BuildRow, Row
-from orchestrator.model.runs import DriverProcess, RunAttributes
+from orchestrator.model.runs import DriverProcess, LogEntry, RunAttributes
 from orchestrator.store import schema
+from orchestrator.store.checksums import CHUNKS_ATTRIBUTE, sealed
 from orchestrator.store.columns import Column
 from orchestrator.store.location import Location
-from orchestrator.store.runs import current_user, new_run_name, process_space
+from orchestrator.store.names import COMMIT_MARK, new_run_name
+from orchestrator.store.restoring import mark_lost_chunks, read_back
+from orchestrator.store.runs import current_user, process_space, run_order
 from orchestrator.store.schema import ColumnType
 
 _POINT_CHUNK = 32768
@@ -43,9 +48,10 @@ class RunWriter:
         attributes: Mapping[str, Any] | None = None,
         observations: Sequence[type[Observation]] = (),
     ) -> None:
-        started = datetime.now(UTC)
+        order, started = run_order(location, sweep), datetime.now(UTC)
+        follows = order.dated_after(started)
         self.sweep = sweep
-        self.name = new_run_name(started, current_user(), tag)
+        self.name = new_run_name(started, current_user(), tag, bool(follows))
         own = RunAttributes(
             format_version=schema.FORMAT_VERSION,
             product_version=orchestrator.__version__,
@@ -55,12 +61,14 @@ class RunWriter:
             tag=tag,
             state="running",
             started_at=started.isoformat(),
+            follows=follows,
             driver=DriverProcess(socket.gethostname(), os.getpid(), process_space()),
         )
         self._given = attributes or {}
         self.record = RunAttributes.read({**own.plain(), **self._given})
         self.exists = False
-        self._location = location
+        self._location, self._folder = location, f"{sweep}/{self.name}"
+        self._metadata = b""  # as last committed
         self._build_ids: set[str] = set()
         self._statuses: list[str] = []
         observed = schema.point_columns(*observations)
@@ -74,7 +82,7 @@ class RunWriter:
 
     @property
     def url(self) -> str:
-        return f"{self._location.url}/{self.sweep}/{self.name}"
+        return f"{self._location.url}/{self._folder}"
 
     @property
     def attributes(self) -> Mapping[str, Any]:
@@ -108,7 +116,7 @@ class RunWriter:
                 own = {
                     i: _stored(v[column.name], column.kind) for i, v in changes.items() if column.name in v
                 }
-                column.correct(own, self._read)
+                column.correct(own, partial(read_back, self._location, self._folder))
         for position, values in changes.items():
             self._statuses[position] = values.get("status", self._statuses[position])
         self.record.counts = dict(Counter(self._statuses))
@@ -120,33 +128,51 @@ class RunWriter:
             column.extend([_stored(build[column.name], "text") for build in new.values()])
 
     def commit(self) -> None:
-        columns = self._columns()
-        files = {key: chunk for column in columns for key, chunk in column.unwritten_chunks().items()}
+        """Raises DamagedRunError if files of the run have been lost that cannot be written again."""
         if not self.exists:
             self._make_parent_groups()
-        self._write(files)
-        self._write({"zarr.json": self._group_metadata()})
-        self.exists = True
-        for column in columns:
+        self._write_chunks()
+        is_disturbed = self.exists and self._location.read(f"{self._folder}/zarr.json") != self._metadata
+        if is_disturbed:
+            self._restore()
+        metadata = self._group_metadata()
+        self._write({"zarr.json": metadata})
+        self._metadata, is_first, self.exists = metadata, not self.exists, True
+        for column in self._columns():
             column.mark_written()
+        if is_first or is_disturbed:
+            self._write_column_metadata(only=COMMIT_MARK)
 
     def close(self, state: str = "finished") -> None:
-        """Makes the last commit. `state` is `finished`, `interrupted` or `failed`."""
+        """Reads the run back, and makes the last commit. `state` is `finished`, `interrupted` or `failed`."""
         self.commit()
-        # For readers that ignore consolidated metadata.
-        self._write({f"{column.name}/zarr.json": _encoded(column.metadata()) for column in self._columns()})
+        self._restore()
+        self._write_column_metadata()
         self.record.state = state
         self.commit()
+
+    def _write_chunks(self) -> None:
+        self._write({key: chunk for c in self._columns() for key, chunk in c.unwritten_chunks().items()})
+
+    def _write_column_metadata(self, only: str = "") -> None:
+        """For readers that ignore consolidated metadata."""
+        files = {f"{column.name}/zarr.json": _encoded(column.metadata()) for column in self._columns()}
+        self._write({only: files[only]} if only else files)
+
+    def _restore(self) -> None:
+        """Writes again the chunks that have been deleted or changed under this run."""
+        if restored := mark_lost_chunks(self._location, self._folder, self._columns()):
+            self._make_parent_groups()
+            self._write_chunks()
+            text = f"{restored:,} of this run's files were deleted or changed, and have been written again."
+            self.record.log.append(LogEntry(datetime.now(UTC).isoformat(timespec="seconds"), text))
 
     def _columns(self) -> list[Column]:
         series = [column for columns in self._series.values() for column in columns]
         return [*self._point_columns, *self._counts.values(), *series, *self._build_columns]
 
-    def _read(self, key: str) -> bytes | None:
-        return self._location.read(f"{self.sweep}/{self.name}/{key}")
-
     def _write(self, files: Mapping[str, bytes]) -> None:
-        self._location.write({f"{self.sweep}/{self.name}/{key}": content for key, content in files.items()})
+        self._location.write({f"{self._folder}/{key}": content for key, content in files.items()})
 
     def _make_parent_groups(self) -> None:
         group = _encoded({"zarr_format": 3, "node_type": "group", "attributes": {}})
@@ -158,17 +184,14 @@ class RunWriter:
         columns = self._columns()
         # Text is stored as coordinates because `Dataset.where` fails on text variables.
         coordinates = [c.name for c in columns if c.kind == "text" or schema.is_axis(c.name)]
-        return _encoded(
-            {
-                "zarr_format": 3,
-                "node_type": "group",
-                "attributes": {**self.attributes, "coordinates": " ".join(coordinates)},
-                "consolidated_metadata": {
-                    "kind": "inline",
-                    "must_understand": False,
-                    "metadata": {column.name: column.metadata() for column in columns},
-                },
-            }
+        checksums = {c.name: {k.partition("/")[2]: each for k, each in c.checksums.items()} for c in columns}
+        own = {"coordinates": " ".join(coordinates), CHUNKS_ATTRIBUTE: msgspec.to_builtins(checksums)}
+        arrays = {column.name: column.metadata() for column in columns}
+        return sealed(
+            {**self.attributes, **own},
+            zarr_format=3,
+            node_type="group",
+            consolidated_metadata={"kind": "inline", "must_understand": False, "metadata": arrays},
         )
 
 

@@ -56,4 +56,4 @@ def _reuse(plan: Plan) -> str:
     earlier = EarlierRuns(location, plan.config, {point.id for point in plan.points} if has_runs else ())
     reused = sum(map(earlier.has_result, plan.points))
     caveat = ", if their sources, compilers and devices are unchanged" if reused else ""
-    return f"{counted(reused, 'point')} would be reused from {location.url}{caveat}."
+    return f"{counted(reused, 'point')} would be reused from {location.url}{caveat}. {earlier.damage}".strip()

@@ -13,6 +13,7 @@ from orchestrator.errors import ConfigError, StoreError
 from orchestrator.model.rows import Row
 from orchestrator.store.location import locate
 from orchestrator.store.runs import newest_runs
+from orchestrator.store.verifying import verify
 from orchestrator.store.writer import RunWriter
 from tests.orchestrator.cluster.sites import free_ports
 from tests.support import rows_of, wait_for
@@ -62,6 +63,10 @@ def test_a_sweep_is_stored_resumed_and_read_with_plain_xarray(project, store):
     assert rows_of(newest.url).status.tolist() == ["ok", "ok"]
     assert "dummy" not in str(newest.attributes)
     assert not project.store.exists()
+    assert verify(newest).state == "intact"
+    assert locate(store).modified(f"mine/{newest.name}/zarr.json").tzinfo
+    s3fs.S3FileSystem().rm_file(f"{newest.url}/time/c.0")
+    assert verify(newest).reason == f"{newest.url} is damaged: time/c.0 is missing."
 
 
 def test_a_missing_bucket_is_found_at_once(project, server):
