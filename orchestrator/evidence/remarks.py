@@ -165,7 +165,8 @@ REPORTERS = {
         ("-g1", "-fopt-info-optimized-missed-optall-internals=loops.opt-info"),
         "*.opt-info",
         _gnu,
-        older=Reporter(("-g1", "-fopt-info-all-optall=loops.opt-info"), "*.opt-info", _gnu_8),
+        # gcc 8 would take a hyphen in the file's name for the start of another option.
+        older=Reporter(("-g1", "-fopt-info-all-optall=loops.optinfo"), "*.optinfo", _gnu_8),
     ),
     "clang": Reporter(("-gline-tables-only", "-fsave-optimization-record"), "*.opt*.yaml", _clang),
     "intel": Reporter(("-gline-tables-only", "-qopt-report=2"), "*.optrpt", _intel),

@@ -229,9 +229,10 @@ kernel.c:3:5: note: not vectorized: no grouped stores in basic block.
     built = build("gcc -O3", source)
 
     def rebuild(extra):
-        if "-internals" in str(extra):
+        options, _, file = extra[-1].partition("=")
+        if "internals" in options or "-" in file:
             return None
-        (built.folder / "loops.opt-info").write_text(report)
+        (built.folder / file).write_text(report)
         return built.rebuild(["-g1"])
 
     loops = built.evidence(rebuild).loops
