@@ -128,6 +128,25 @@ def label(row: PointValues, axes: Sequence[str]) -> str:
     return " ".join(parts)
 
 
+def disbelief(row: PointValues, prefix: str = "") -> str:
+    """The note of a row whose rate is beyond its device's reach. `prefix` starts its columns' names."""
+    message = " ".join(row[f"{prefix}message"].split())
+    return (
+        ""
+        if not row[f"{prefix}implausible"]
+        else message
+        if "implausible" in message
+        else f"implausible: {message}"
+    )
+
+
+def disbelieved(frame: pd.DataFrame, limit: int | None = None) -> list[str]:
+    """The name and note of each timed point whose rate is beyond its device's reach."""
+    rows = rows_of(frame[(frame["implausible"] > 0) & (frame["status"] == "ok")], limit)
+    axes = (varying_axes(frame) or ["kernel"]) if rows else []
+    return [f"{label(row, axes)}: {disbelief(row)}" for row in rows]
+
+
 def labels(frame: pd.DataFrame, axes: Sequence[str] | None = None) -> list[str]:
     """A name for each row; by default from the axes that vary, or else the kernel."""
     chosen = list((varying_axes(frame) or ["kernel"]) if axes is None else axes)

@@ -7,9 +7,8 @@ import pandas as pd
 from analysis.commands.arguments import names
 from analysis.commands.common import add_run_arguments, read_selection
 from analysis.commands.listing import Cells, add_limit_argument, print_points, ratio_cell, time_cell
-from analysis.comparing.finals import with_finals
-from analysis.comparing.problems import problem_axes
-from analysis.comparing.ranking import winners
+from analysis.comparing.problems import possible_inputs, problem_axes
+from analysis.comparing.ranking import contending, winners
 from analysis.comparing.ratios import COLUMNS
 from analysis.loading import open_points
 from analysis.output import print_json, say
@@ -17,6 +16,7 @@ from analysis.points import (
     PROBLEM_AXES,
     PointValues,
     coordinates,
+    disbelieved,
     in_sweep_order,
     resolve_axes,
     rows_of,
@@ -24,11 +24,22 @@ from analysis.points import (
 )
 from analysis.runs import full_name
 from orchestrator.errors import ConfigError, OrchestratorError
-from orchestrator.statistics.formatting import counted
+from orchestrator.statistics.formatting import counted, format_verdict
 from orchestrator.statistics.verdicts import DRIFT
+from orchestrator.store.schema import short_name
 
 _FIELDS = ("time", "time_lo", "time_hi", "checked_against")
-_TIE_FIELDS = (*_FIELDS, "ratio", "ratio_lo", "ratio_hi", "pairing", "different_hardware")
+_TIE_FIELDS = (
+    *_FIELDS,
+    "ratio",
+    "ratio_lo",
+    "ratio_hi",
+    "pairing",
+    "different_hardware",
+    "verdict",
+    "verdict_note",
+)
+_MOST_NOTES = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     selection = read_selection(args)
     attributes = selection.run.record
-    frame = with_finals(to_frame(selection.dataset, COLUMNS), attributes)
+    frame = to_frame(selection.dataset, COLUMNS)
     if not (frame["status"] == "ok").any():
         raise OrchestratorError("No point is `ok`, so none is best. `show` gives the causes.")
     over = resolve_axes(args.over, frame.columns)
@@ -55,10 +66,13 @@ def run(args: argparse.Namespace) -> int:
     implied = [axis for axis in problem_axes(whole, attributes) if axis not in over]
     per = resolve_axes([*implied, *args.per], frame.columns)
     others = [axis for axis in frame.columns if axis not in per]
-    table = winners(in_sweep_order(frame, attributes, last=others), per, attributes)
+    frame = contending(in_sweep_order(frame, attributes, last=others), per, attributes)
+    table, left_out = winners(frame, per, attributes), _left_out(frame)
+    if table.empty:
+        raise OrchestratorError("\n".join(["No point can be named the best.", *left_out]))
     if args.json:
         groups = [_group(rows) for _, rows in table.groupby("group")]
-        print_json({"run": full_name(selection.run), "best": groups[: args.limit]})
+        print_json({"run": full_name(selection.run), "best": groups[: args.limit], "notes": left_out})
         return 0
     cells: Cells = {
         "rank": lambda row: row["rank"],
@@ -70,9 +84,17 @@ def run(args: argparse.Namespace) -> int:
     say(f"\nA tie is not shown to be slower than the best or, with no interval, is within {DRIFT:.0%} of it.")
     if (table["time"] < table["baseline_time"]).any():
         say("Paired ratios decide the rank, and the same code has one place. So the best can show more time.")
-    if left_out := int((frame["status"] != "ok").sum()):
-        say(f"Left out: {counted(left_out, 'point')} that failed or did not run.")
+    for axis in map(short_name, possible_inputs(frame, attributes, [*per, *over])):
+        say(f"The best {axis} was chosen too. If it selects the input, add --per {axis}.")
+    for line in left_out:
+        say(line)
     return 0
+
+
+def _left_out(frame: pd.DataFrame) -> list[str]:
+    counts = frame["bar"].value_counts(sort=False).drop("")
+    lines = [f"Left out: {counted(count, 'point')} {why}." for why, count in counts.items() if count]
+    return [*lines, *disbelieved(frame, _MOST_NOTES)]
 
 
 def _group(rows: pd.DataFrame) -> dict[str, object]:
@@ -82,8 +104,11 @@ def _group(rows: pd.DataFrame) -> dict[str, object]:
 
 
 def _note(row: PointValues) -> str:
+    is_tied = row["rank"] == "tied"
     marks = {
-        "unpaired": row["rank"] == "tied" and row["pairing"] == "unpaired",
+        format_verdict(row["verdict"], row["verdict_note"]): is_tied and row["verdict_note"],
+        "behind in paired ratios": is_tied and row["verdict"] == "faster" and not row["final"],
+        "unpaired": is_tied and row["pairing"] == "unpaired" and "unpaired" not in row["verdict_note"],
         "different hardware": row["different_hardware"],
         "from the search's final": row["final"],
         "unchecked": row["checked_against"] == "unchecked",

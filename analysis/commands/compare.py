@@ -12,7 +12,9 @@ from analysis.commands.arguments import add_baseline_argument, names
 from analysis.commands.common import Selection, add_run_arguments, read_selection, tell
 from analysis.commands.listing import add_listing_arguments, print_points, sorted_as_asked
 from analysis.commands.ratio_tables import POINT_CELLS, SUMMARY_CELLS, print_caveats
+from analysis.comparing.means import geometric_means
 from analysis.comparing.partners import choose_baseline, partners_along, partners_among
+from analysis.comparing.places import group_numbers
 from analysis.comparing.ratios import COLUMNS, ratios
 from analysis.loading import open_points
 from analysis.output import print_json, say
@@ -37,6 +39,7 @@ from orchestrator.statistics.verdicts import VERDICTS
 _FIELDS = (
     *("status", "time", "time_lo", "time_hi", "baseline_status", "baseline_time"),
     *("ratio", "ratio_lo", "ratio_hi", "verdict", "pairing", "different_hardware", "against"),
+    *("verdict_note", "implausible", "message", "baseline_implausible", "baseline_message"),
 )
 
 
@@ -67,10 +70,9 @@ def run(args: argparse.Namespace) -> int:
     if comparison.rows.empty:
         raise ConfigError(f"No point has a counterpart in {comparison.baseline}.")
     rows = in_sweep_order(comparison.rows, selection.run.record, last=comparison.axes)
+    summarised = resolve_axes([*(args.group or ()), *comparison.axes] or ["kernel"], rows.columns)
+    summary = _summary(rows, summarised, comparison.axes)
     rows = rows[[*axes_of(rows.columns), *_FIELDS]]
-    summary = _summary(
-        rows, resolve_axes([*(args.group or ()), *comparison.axes] or ["kernel"], rows.columns)
-    )
     if args.group:
         summary = sorted_as_asked(summary, args)
     else:
@@ -84,7 +86,7 @@ def run(args: argparse.Namespace) -> int:
     if not args.group:
         print_points(rows, POINT_CELLS, args.limit)
     print_points(summary, SUMMARY_CELLS, args.limit, axes_of(summary.columns))
-    print_caveats(rows, comparison.unmatched)
+    print_caveats(rows, summary, comparison.unmatched)
     return 0
 
 
@@ -108,8 +110,10 @@ def _across_runs(selection: Selection, args: argparse.Namespace) -> _Comparison:
     rows = ratios(frame.loc[partners.index], others, selection.run.record, same_run=False)
     copied = (rows["measured_in"] == others["measured_in"]) & rows["ratio"].notna()
     rows.loc[copied, ["ratio", "ratio_lo", "ratio_hi"]] = np.nan
-    rows.loc[copied, "verdict"] = "copied"
-    return _Comparison(rows.assign(against=""), full_name(other), [], len(frame) - len(rows))
+    rows.loc[copied, ["verdict", "verdict_note"]] = ["copied", ""]
+    return _Comparison(
+        rows.assign(against="", partner=partners), full_name(other), [], len(frame) - len(rows)
+    )
 
 
 def _along_axes(selection: Selection, args: argparse.Namespace) -> _Comparison:
@@ -126,7 +130,9 @@ def _along_axes(selection: Selection, args: argparse.Namespace) -> _Comparison:
     points, others = frame.loc[partners.index], frame.loc[partners].set_axis(partners.index)
     rows = ratios(points, others, attributes, same_run=True)
     against = _differences(points, others, [axis for axis in axes_of(frame.columns) if axis not in named])
-    return _Comparison(rows.assign(against=against), baseline, axes, int((~is_baseline).sum()) - len(rows))
+    return _Comparison(
+        rows.assign(against=against, partner=partners), baseline, axes, int((~is_baseline).sum()) - len(rows)
+    )
 
 
 def _differences(points: pd.DataFrame, others: pd.DataFrame, axes: list[str]) -> list[str]:
@@ -152,15 +158,6 @@ def _axes(frame: pd.DataFrame, asked: Sequence[str] | None, attributes: RunAttri
     return axes
 
 
-def _summary(rows: pd.DataFrame, axes: list[str]) -> pd.DataFrame:
-    marked = rows.assign(log=np.log(rows["ratio"]), **{word: rows["verdict"] == word for word in VERDICTS})
-    groups = marked.groupby(axes, sort=False, dropna=False)
-    summary = groups.agg(
-        pairs=("ratio", "count"),
-        ratio=("log", "mean"),
-        least=("ratio", "min"),
-        most=("ratio", "max"),
-        **{word: (word, "sum") for word in VERDICTS},
-    )
-    summary["ratio"] = np.exp(summary["ratio"])
-    return summary.reset_index()
+def _summary(rows: pd.DataFrame, axes: list[str], compared: Sequence[str]) -> pd.DataFrame:
+    words = pd.DataFrame({word: rows["verdict"] == word for word in VERDICTS})
+    return geometric_means(rows, axes, compared).join(words.groupby(group_numbers(rows, axes)).sum())

@@ -32,7 +32,9 @@ def run(args: argparse.Namespace) -> int:
     # A failed export leaves an earlier file as it was.
     with writing(path), tempfile.TemporaryDirectory(dir=path.resolve().parent) as folder:
         partial = Path(folder, "partial")
-        WRITERS[chosen](dataset, partial)
+        note = WRITERS[chosen](dataset, partial)
         partial.replace(path.resolve())
     say(f"Wrote {path} ({chosen})")
+    if note:
+        say(note)
     return 0

@@ -4,7 +4,6 @@ import argparse
 from collections.abc import Sequence
 
 from analysis.commands.common import add_run_arguments, read_selection
-from analysis.comparing.ratios import threshold_of
 from analysis.fitting import wording
 from analysis.fitting.crossovers import DEFAULT_AXES, find_crossovers
 from analysis.fitting.curve import positive_numbers
@@ -98,7 +97,7 @@ def run(args: argparse.Namespace) -> int:
         raise OrchestratorError("No point has a time to fit. `show` gives the causes.")
     fits = survey(selection.dataset, points, over, args.limit)
     contended = [resolve_column(axis, axes_of(points.columns)) for axis in args.by or DEFAULT_AXES]
-    crossovers = find_crossovers(fits.series, threshold_of(selection.run.record), contended)
+    crossovers = find_crossovers(fits.series, points, selection.run.record, contended)
     rooflines, roofless = find_rooflines(args.store, points)
     if fits.is_empty and (over or targets or not rooflines):
         raise ConfigError(f"Too few points to fit: no configuration has times at two values of {fits.over}.")

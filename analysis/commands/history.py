@@ -14,7 +14,7 @@ from analysis.comparing.ratios import threshold_of
 from analysis.gate.history import histories
 from analysis.gate.tracks import read_measurements, verified_measurements
 from analysis.output import print_json, print_table, say
-from analysis.points import PointValues, axes_of, coordinates, rows_of
+from analysis.points import PointValues, axes_of, coordinates, disbelief, rows_of
 from analysis.runs import each_readable, earlier_runs, full_name
 from orchestrator.errors import ConfigError
 from orchestrator.statistics.formatting import counted, format_seconds
@@ -75,6 +75,8 @@ def _name(run_name: str, tag: str) -> str:
 
 
 def _event(entry: PointValues) -> str:
+    if doubt := disbelief(entry):
+        return f"at {_name(entry['run'], entry['tag'])}, {doubt}"
     ratio = "" if entry["mark"] == "different hardware" else f" ({entry['ratio']:.2f}×)"
     return f"{entry['mark']}{ratio} at {_name(entry['run'], entry['tag'])}"
 

@@ -9,7 +9,7 @@ from analysis.commands.arguments import names, positive
 from analysis.output import print_table, say
 from analysis.points import PointValues, axes_of, resolve_column, rows_of, varying_axes
 from orchestrator.model.text import axis_cell, axis_text
-from orchestrator.statistics.formatting import format_ratio, format_time
+from orchestrator.statistics.formatting import format_ratio, format_time, format_verdict
 from orchestrator.store.schema import short_name
 
 Cells = Mapping[str, Callable[[PointValues], str]]
@@ -54,6 +54,12 @@ def time_cell(row: PointValues) -> str:
 
 def ratio_cell(row: PointValues) -> str:
     return format_ratio(row["ratio"], row["ratio_lo"], row["ratio_hi"])
+
+
+def verdict_cell(row: PointValues) -> str:
+    return (
+        format_verdict(row["verdict"], row["verdict_note"]) if row["status"] == "ok" else str(row["status"])
+    )
 
 
 def print_points(frame: pd.DataFrame, cells: Cells, limit: int | None, axes: Sequence[str] = ()) -> None:

@@ -3,24 +3,29 @@
 import numpy as np
 import pandas as pd
 
-from analysis.commands.listing import Cells, ratio_cell, time_cell
+from analysis.commands.listing import Cells, ratio_cell, time_cell, verdict_cell
+from analysis.comparing import means
 from analysis.output import say
-from analysis.points import PointValues
-from orchestrator.statistics.formatting import counted, format_ratio, format_seconds
+from analysis.points import PointValues, disbelief
+from orchestrator.statistics.formatting import counted, format_seconds
 from orchestrator.statistics.verdicts import DRIFT, VERDICTS
 
 
 def _verdict(row: PointValues) -> str:
-    if row["status"] != "ok":
-        return str(row["status"])
-    return str(row["verdict"]) if row["baseline_status"] == "ok" else f"baseline {row['baseline_status']}"
+    lacks_baseline = row["status"] == "ok" and row["baseline_status"] != "ok"
+    return f"baseline {row['baseline_status']}" if lacks_baseline else verdict_cell(row)
+
+
+def _note(row: PointValues) -> str:
+    of_baseline = disbelief(row, "baseline_")
+    return disbelief(row) or (of_baseline and f"its baseline: {of_baseline}")
 
 
 def _evidence(row: PointValues) -> str:
     return f"{row['pairing']}{', different hardware' if row['different_hardware'] else ''}"
 
 
-def print_caveats(rows: pd.DataFrame, unmatched: int) -> None:
+def print_caveats(rows: pd.DataFrame, summary: pd.DataFrame, unmatched: int) -> None:
     measured = rows[rows["ratio"].notna()]
     caveats = {
         f"Unpaired intervals leave out drift, so a winner has to clear {DRIFT:.0%}.": (
@@ -32,7 +37,7 @@ def print_caveats(rows: pd.DataFrame, unmatched: int) -> None:
         "A copied row is the same measurement in both runs.": (rows["verdict"] == "copied").any(),
         f"Left out: {counted(unmatched, 'point')} with no counterpart.": unmatched,
     }
-    if said := [caveat for caveat, applies in caveats.items() if applies]:
+    if said := [*means.caveats(summary), *(caveat for caveat, applies in caveats.items() if applies)]:
         say("\n" + "\n".join(said))
 
 
@@ -43,12 +48,14 @@ POINT_CELLS: Cells = {
     "verdict": _verdict,
     "evidence": lambda row: "" if np.isnan(row["ratio"]) else _evidence(row),
     "against": lambda row: row["against"],
+    "note": _note,
 }
 
 
 SUMMARY_CELLS: Cells = {
-    "pairs": lambda row: str(row["pairs"]),
-    "geometric mean": lambda row: format_ratio(row["ratio"], np.nan, np.nan),
+    "pairs": means.extent,
+    "geometric mean": ratio_cell,
     "range": lambda row: f"{row['least']:.3g} to {row['most']:.3g}" if row["pairs"] else "",
     "verdicts": lambda row: ", ".join(f"{row[verdict]} {verdict}" for verdict in VERDICTS if row[verdict]),
+    "note": lambda row: row["note"],
 }

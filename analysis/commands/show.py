@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 
-import numpy as np
 import pandas as pd
 import xarray as xr
 
@@ -19,7 +18,9 @@ from analysis.commands.listing import (
     ratio_cell,
     sorted_as_asked,
     time_cell,
+    verdict_cell,
 )
+from analysis.comparing import means
 from analysis.loading import filtered, joined_runs, load_readable, open_points
 from analysis.output import print_json, say, tally
 from analysis.points import (
@@ -41,7 +42,7 @@ from orchestrator.store.schema import FAILED
 _SHOWN = (
     *("status", "message", "time", "time_lo", "time_hi", "ratio", "ratio_lo", "ratio_hi", "verdict"),
     *("item_rate", "item_unit", "gbps", "gflops", "measured_in", "checked_against", "device_name"),
-    *("throttled", "oversubscribed"),
+    *("throttled", "oversubscribed", "implausible", "verdict_note", "baseline_id"),
 )
 _NOTE_LENGTH = 100
 
@@ -51,7 +52,9 @@ _GROUP_CELLS: Cells = {
     "fastest": lambda row: format_seconds(row["fastest"]),
     "median": lambda row: format_seconds(row["time"]),
     "slowest": lambda row: format_seconds(row["slowest"]),
-    "ratio (geometric mean)": lambda row: "" if np.isnan(row["ratio"]) else f"{three_digits(row['ratio'])}×",
+    "ratio (geometric mean)": ratio_cell,
+    "over": lambda row: means.extent(row) if row["pairs"] else "",
+    "note": lambda row: row["note"],
 }
 
 
@@ -76,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
     require_points(dataset, args.where)
     extra = [resolve_column(name, point_columns(dataset)) for name in args.columns]
     points = _points(dataset, extra, args)
-    table = sorted_as_asked(_grouped(points, args.group) if args.group else points, args)
+    table = sorted_as_asked(_grouped(points, args.group, newest.record) if args.group else points, args)
     if args.json:
         print_json(
             {"run": full_name(newest), "groups" if args.group else "points": rows_of(table, args.limit)}
@@ -86,7 +89,7 @@ def run(args: argparse.Namespace) -> int:
         cells = _GROUP_CELLS if args.group else _point_cells(newest.name, extra, failures)
         print_points(table, cells, args.limit, resolve_axes(args.group or (), table.columns))
         failures.print()
-        say(f"\n{_summary(points)}")
+        say("\n".join(["", *(means.caveats(table) if args.group else ()), _summary(points)]))
     return 0
 
 
@@ -97,17 +100,19 @@ def _points(dataset: xr.Dataset, extra: Sequence[str], args: argparse.Namespace)
     return in_sweep_order(frame, attributes, last=[*attributes.compared, "run"])
 
 
-def _grouped(points: pd.DataFrame, axes: Sequence[str]) -> pd.DataFrame:
-    measured = points.assign(ok=points["status"] == "ok", ratio=np.log(points["ratio"]))
-    groups = measured.groupby(resolve_axes(axes, points.columns), sort=False, dropna=False).agg(
+def _grouped(points: pd.DataFrame, asked: Sequence[str], attributes: RunAttributes) -> pd.DataFrame:
+    axes = resolve_axes(asked, points.columns)
+    believed = points["time"].mask(points["implausible"] > 0)
+    measured = points.assign(ok=points["status"] == "ok", time=believed)
+    groups = measured.groupby(axes, sort=False, dropna=False).agg(
         points=("ok", "size"),
         ok=("ok", "sum"),
         fastest=("time", "min"),
         time=("time", "median"),
         slowest=("time", "max"),
-        ratio=("ratio", "mean"),
     )
-    return groups.assign(ratio=np.exp(groups["ratio"])).reset_index()
+    ratios = means.means_against_baselines(points, axes, [*attributes.compared, "run"])
+    return groups.reset_index().join(ratios.drop(columns=axes))
 
 
 def _point_cells(run_name: str, extra: Sequence[str], failures: Footnotes) -> Cells:
@@ -115,7 +120,7 @@ def _point_cells(run_name: str, extra: Sequence[str], failures: Footnotes) -> Ce
         "time": time_cell,
         "rate": lambda row: format_rate(row["item_rate"], row["item_unit"], row["gbps"], row["gflops"]),
         "ratio": lambda row: "" if row["verdict"] == "baseline" else ratio_cell(row),
-        "verdict": lambda row: row["verdict"] if row["status"] == "ok" else row["status"],
+        "verdict": verdict_cell,
         **{name: partial(_plain_cell, name) for name in extra},
         "note": partial(_note, run_name, failures),
     }
@@ -133,8 +138,14 @@ def _note(run_name: str, failures: Footnotes, row: PointValues) -> str:
     copied = row["status"] == "ok" and row["measured_in"] not in ("", row.get("run", run_name))
     notes = [
         "copied" if copied else "",
-        *(mark for mark in ("throttled", "oversubscribed") if row[mark] and mark not in message),
-        message if len(message) <= _NOTE_LENGTH else f"{message[:_NOTE_LENGTH]}… (--columns message)",
+        *(
+            mark
+            for mark in ("throttled", "oversubscribed", "implausible")
+            if row[mark] and mark not in message
+        ),
+        message
+        if len(message) <= _NOTE_LENGTH or row["implausible"]
+        else f"{message[:_NOTE_LENGTH]}… (--columns message)",
     ]
     return "; ".join(filter(None, notes))
 

@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 
 from orchestrator.model.runs import RunAttributes
+from orchestrator.statistics.verdict_notes import UNPAIRED_DOUBT, allowing_for_code, verdict_note
 from orchestrator.statistics.verdicts import DEFAULT_THRESHOLD, DRIFT, claims, is_same_code
 
 # What `ratios` reads, beside the axes.
 COLUMNS = (
     *("status", "time", "time_lo", "time_hi", "ratio", "ratio_lo", "ratio_hi", "verdict"),
     *("point_id", "baseline_id", "code_key", "device_name", "node", "measured_in", "checked_against"),
+    *("verdict_note", "resolution", "implausible", "message"),
 )
 
 _BOUNDS = ["", "_lo", "_hi"]
@@ -46,19 +48,24 @@ def ratios(
     threshold = threshold_of(attributes)
     derived = np.where(shared, judge_far_ends(indirect, threshold, 0), judge_far_ends(unpaired, threshold))
     # Between runs, or device models, the same code can really take another time.
-    if same_run:
-        derived = np.where(
-            is_same_code(points["code_key"], others["code_key"]) & ~different_hardware, "same", derived
-        )
+    same_code = same_run & is_same_code(points["code_key"], others["code_key"]) & ~different_hardware
+    resolution = np.fmax(points["resolution"], others["resolution"])
+    derived = allowing_for_code(derived, same_code, resolution, threshold)
     stored = [np.asarray(points["verdict"]), np.asarray(others["verdict"].replace(_REVERSED))]
+    notes = [np.asarray(side["verdict_note"]) for side in (points, others)]
     verdict = np.select(cases[:2], stored, derived)
     return points.assign(
         **{f"ratio{bound}": values for bound, values in zip(_BOUNDS, ratio, strict=True)},
         verdict=np.where(np.isnan(ratio[0]), "", verdict),
+        verdict_note=np.select(
+            cases[:2], notes, verdict_note(derived, list(ratio), threshold, UNPAIRED_DOUBT)
+        ),
         pairing=np.select(cases, ["paired", "paired", "via baseline"], "unpaired"),
         different_hardware=different_hardware & ~np.isnan(ratio[0]),
         baseline_time=others["time"],
         baseline_status=others["status"],
+        baseline_implausible=others["implausible"],
+        baseline_message=others["message"],
     )
 
 

@@ -2,7 +2,9 @@
 
 import importlib.util
 import json
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, compress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from analysis.output import to_json
 from analysis.points import axes_of, coordinates, label, point_columns, rows_of, to_frame, varying_axes
 from orchestrator.errors import INTERNAL_ERROR, ConfigError
 from orchestrator.model.text import axis_text
+from orchestrator.statistics.formatting import counted
 from orchestrator.store.reader import series_offsets
 from orchestrator.store.schema import RESULTS, short_name
 
@@ -27,6 +30,8 @@ _T4_INVALIDITY = {
     "skipped": "constraints",
 }
 _T4_RATES = {"gbps": "GB/s", "gflops": "GFLOP/s"}
+_MOST_NAMED = 10
+_MOST_GRIDS = 100
 
 
 def _table(dataset: xr.Dataset) -> pd.DataFrame:
@@ -108,8 +113,8 @@ def _t4_result(row: dict[Any, Any], samples: list[float]) -> dict[str, Any]:
     }
 
 
-def write_extrap(dataset: xr.Dataset, path: Path) -> None:
-    """Writes Extra-P's JSON Lines.
+def write_extrap(dataset: xr.Dataset, path: Path) -> str:
+    """Writes Extra-P's JSON Lines, and says which times it had to leave out.
 
     The counts that vary are Extra-P's parameters. The other axes make the call path.
     """
@@ -117,6 +122,10 @@ def write_extrap(dataset: xr.Dataset, path: Path) -> None:
     varying = varying_axes(frame[frame["status"] == "ok"])
     parameters = [axis for axis in ("size", "threads", "ranks") if axis in varying] or ["size"]
     named = [axis for axis in axes_of(["kernel", *varying]) if axis not in parameters]
+    timed = [(row, samples) for row, samples in _with_samples(dataset, frame) if row["status"] == "ok"]
+    if not timed:
+        raise ConfigError("Extra-P takes only times, and no point is `ok`.")
+    fits = _full_grid([(label(row, named), label(row, parameters)) for row, _ in timed])
     lines = [
         {
             "params": {axis: row[axis] for axis in parameters},
@@ -124,15 +133,37 @@ def write_extrap(dataset: xr.Dataset, path: Path) -> None:
             "metric": "time",
             "value": samples or [row["time"]],
         }
-        for row, samples in _with_samples(dataset, frame)
-        if row["status"] == "ok"
+        for row, samples in compress(timed, fits)
     ]
-    if not lines:
-        raise ConfigError("Extra-P takes only times, and no point is `ok`.")
     path.write_text("".join(f"{json.dumps(line)}\n" for line in lines), encoding="utf-8")
+    left = [label(row, [*named, *parameters]) for (row, _), kept in zip(timed, fits, strict=True) if not kept]
+    more = ["…"] * (len(left) > _MOST_NAMED)
+    return (
+        f"Left out, because Extra-P needs every call path at the same points: {counted(len(left), 'time')} "
+        f"({'; '.join([*left[:_MOST_NAMED], *more])}). --where can choose others."
+    ) * bool(left)
 
 
-WRITERS: dict[str, Callable[[xr.Dataset, Path], None]] = {
+def _full_grid(cells: Sequence[tuple[str, str]]) -> list[bool]:
+    """Which cells, each a call path and a point, lie in a large grid that has no gap.
+
+    The points tried for it are each call path's own, and those that the fullest paths have in common.
+    """
+    by_path = defaultdict(set)
+    for callpath, point in cells:
+        by_path[callpath].add(point)
+    counts = Counter(map(frozenset, by_path.values()))
+    fullest = sorted(counts, key=len, reverse=True)
+    grid = max(
+        [*fullest[:_MOST_GRIDS], *dict.fromkeys(accumulate(fullest, frozenset.intersection))],
+        key=lambda points: len(points) * sum(count for own, count in counts.items() if points <= own),
+    )
+    whole = {callpath for callpath, points in by_path.items() if grid <= points}
+    return [callpath in whole and point in grid for callpath, point in cells]
+
+
+# Each may return a line for the user.
+WRITERS: dict[str, Callable[[xr.Dataset, Path], str | None]] = {
     "csv": write_csv,
     "parquet": write_parquet,
     "netcdf": write_netcdf,

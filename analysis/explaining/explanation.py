@@ -18,7 +18,7 @@ from analysis.explaining.findings import DIFFERENCES, Explainer, Finding, groupe
 from analysis.explaining.pairs import Pair, find_pairs, without_fixed_params
 from analysis.explaining.threads import LOSSES, ThreadLoss, thread_loss
 from analysis.explaining.toggles import ToggleEffect, toggle_effects
-from analysis.points import identities, in_sweep_order, label, rows_of, to_frame, varying_axes
+from analysis.points import disbelieved, identities, in_sweep_order, label, rows_of, to_frame, varying_axes
 from orchestrator.model.runs import RunAttributes
 
 
@@ -28,6 +28,7 @@ class NoDifference:
     baseline: str
     points: tuple[str, ...]
     reason: str  # same code, same or unclear
+    verdict_note: str = ""  # Why it is unclear, where an interval would suggest a verdict.
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Explanation:
     threads: tuple[ThreadLoss, ...]
     missed: tuple[Cause, ...]  # Main loops that are scalar even in their variant's fastest build.
     untimed: dict[str, int]  # By status.
+    implausible: tuple[str, ...] = ()  # Each such point, with its note.
 
 
 def explain(
@@ -74,6 +76,7 @@ def explain(
         tuple(_thread_losses(frame, explainer)),
         tuple(_missed(frame, explainer)),
         dict(Counter(frame["status"][~frame["status"].isin(["ok", "wrong"])])),
+        tuple(disbelieved(frame)),
     )
 
 
@@ -82,7 +85,7 @@ def _no_differences(pairs: Sequence[Pair]) -> Iterator[NoDifference]:
     by_name: dict[tuple[str, str, str], list[Pair]] = defaultdict(list)
     for pair in pairs:
         by_name[pair.names].append(pair)
-    points: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    points: dict[tuple[str, str, str, str], list[str]] = defaultdict(list)
     for (context, point, baseline), sizes in by_name.items():
         verdicts = {pair.verdict for pair in sizes}
         if verdicts.isdisjoint(DIFFERENCES):
@@ -93,9 +96,10 @@ def _no_differences(pairs: Sequence[Pair]) -> Iterator[NoDifference]:
                 if all(p.same_code for p in sizes)
                 else "same"
             )
-            points[context, baseline, reason].append(point)
-    for (context, baseline, reason), names in points.items():
-        yield NoDifference(context, baseline, tuple(names), reason)
+            notes = dict.fromkeys(pair.verdict_note for pair in sizes if pair.verdict == "unclear")
+            points[context, baseline, reason, "; ".join(filter(None, notes))].append(point)
+    for (context, baseline, reason, note), names in points.items():
+        yield NoDifference(context, baseline, tuple(names), reason, note)
 
 
 def _thread_losses(frame: pd.DataFrame, explainer: Explainer) -> list[ThreadLoss]:

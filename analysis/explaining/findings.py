@@ -18,7 +18,7 @@ from analysis.explaining.pairs import Pair
 from analysis.explaining.threads import thread_causes
 from analysis.explaining.timing_causes import counter_causes, hardware_causes, settings_causes, timing_causes
 from analysis.explaining.wrong_causes import wrong_causes
-from analysis.points import PointValues
+from analysis.points import PointValues, disbelief
 from orchestrator.model.runs import RunAttributes
 from orchestrator.statistics.formatting import three_digits
 
@@ -35,6 +35,7 @@ class Measurement:
     ratio_hi: float
     error: float
     baseline_error: float
+    verdict_note: str = ""
 
 
 @dataclass(frozen=True)
@@ -140,12 +141,15 @@ def _headline(pair: Pair, point: Side, baseline: Side) -> str:
 def _measurement(pair: Pair) -> Measurement:
     row, baseline = pair.row, pair.baseline
     ratio = pair.ratio, pair.ratio_lo, pair.ratio_hi
-    return Measurement(row["size"], row["time"], baseline["time"], *ratio, row["error"], baseline["error"])
+    errors = row["error"], baseline["error"]
+    return Measurement(row["size"], row["time"], baseline["time"], *ratio, *errors, pair.verdict_note)
 
 
 def _notes(pair: Pair, point: Side, baseline: Side, causes: Sequence[Cause]) -> Iterator[str]:
     if pair.row["message"]:
-        yield pair.row["message"].splitlines()[0]
+        yield disbelief(pair.row) or pair.row["message"].splitlines()[0]
+    if doubt := disbelief(pair.baseline):
+        yield f"{baseline.name}: {doubt}"
     if not pair.paired:
         yield "The two were not timed in the same rounds, so drift or the node may be part of the difference."
     explained = any(cause.kind not in ("blame", "no_blame") for cause in causes)

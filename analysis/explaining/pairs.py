@@ -27,6 +27,7 @@ class Pair:
     ratio_hi: float
     verdict: str  # Or the point's status, if that is `wrong`.
     paired: bool = True
+    verdict_note: str = ""
 
     @cached_property
     def axes(self) -> list[str]:
@@ -107,7 +108,9 @@ def _pairs_along(
 
 def _pair(row: PointValues, baseline: PointValues, paired: bool = True) -> Pair:
     verdict = "wrong" if row["status"] == "wrong" else row["verdict"] or "unclear"
-    return Pair(row, baseline, row["ratio"], row["ratio_lo"], row["ratio_hi"], verdict, paired)
+    return Pair(
+        row, baseline, row["ratio"], row["ratio_lo"], row["ratio_hi"], verdict, paired, row["verdict_note"]
+    )
 
 
 def _stored_pairs(frame: pd.DataFrame, whole: pd.DataFrame) -> list[Pair]:

@@ -15,7 +15,13 @@ from analysis.explaining.threads import ThreadLoss
 from analysis.explaining.toggles import ToggleEffect
 from analysis.output import print_table, say, tally
 from orchestrator.invocation import command
-from orchestrator.statistics.formatting import counted, format_ratio, format_seconds, three_digits
+from orchestrator.statistics.formatting import (
+    counted,
+    format_ratio,
+    format_seconds,
+    format_verdict,
+    three_digits,
+)
 
 T = TypeVar("T")
 
@@ -58,7 +64,7 @@ def _measured(one: Measurement) -> str:
         return f"size={one.size}: {'no error figure' if math.isnan(one.error) else errors}"
     ratio = format_ratio(one.ratio, one.ratio_lo, one.ratio_hi)
     times = f"{format_seconds(one.time)} against {format_seconds(one.baseline_time)}"
-    text = f"size={one.size}: {times}, time ratio {ratio}"
+    text = format_verdict(f"size={one.size}: {times}, time ratio {ratio}", one.verdict_note)
     return f"{text}; {errors}" if one.error > max(2 * one.baseline_error, 1e-15) else text
 
 
@@ -84,7 +90,8 @@ def _quoted(names: Sequence[str]) -> str:
 
 def _print_no_differences(items: Sequence[NoDifference]) -> None:
     for item in items:
-        say(f"   {item.context}: {_quoted(item.points)}: {_NO_DIFFERENCE[item.reason]} `{item.baseline}`")
+        found = format_verdict(f"{_NO_DIFFERENCE[item.reason]} `{item.baseline}`", item.verdict_note)
+        say(f"   {item.context}: {_quoted(item.points)}: {found}")
 
 
 def _print_toggles(effects: Sequence[ToggleEffect]) -> None:
@@ -95,7 +102,10 @@ def _print_toggles(effects: Sequence[ToggleEffect]) -> None:
             ""
             if effect.verdict == "same code"
             else format_ratio(effect.ratio, effect.ratio_lo, effect.ratio_hi),
-            effect.verdict + " together than their effects predict" * (len(effect.toggles) > 1),
+            format_verdict(
+                effect.verdict + " together than their effects predict" * (len(effect.toggles) > 1),
+                effect.verdict_note,
+            ),
         )
         for effect in effects
     ]
@@ -108,6 +118,11 @@ def _print_threads(losses: Sequence[ThreadLoss]) -> None:
         _field("Measured", ", ".join(f"{name} {share:.0%}" for name, share in loss.shares.items()))
         for cause in (loss.cause, *loss.lesser):
             _print_cause(cause)
+
+
+def _print_lines(lines: Sequence[str]) -> None:
+    for line in lines:
+        say(f"   {line}")
 
 
 def _print_missed(causes: Sequence[Cause]) -> None:
@@ -156,6 +171,7 @@ def print_explanation(explanation: Explanation, cuda: Sequence[CudaRow], limit: 
     _section("Where threads lose time", explanation.threads, _print_threads, limit)
     _section("Left to gain", explanation.missed, _print_missed, limit)
     _section("CUDA resources (memory in bytes)", cuda, _print_cuda, rows)
+    _section("Not to be believed", explanation.implausible, _print_lines, rows)
     if explanation.untimed:
         counts = tally(explanation.untimed)
         say(f"\nPoints with no time: {counts}. `{command('analysis')} show` gives their messages.")

@@ -7,10 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analysis.points import PointValues, axes_of, label, rows_of, varying_axes
 from orchestrator.statistics.intervals import Interval
+from orchestrator.statistics.verdict_notes import allowing_for_code, note_on
 from orchestrator.statistics.verdicts import judge
 
 _Z95, _Z99 = 1.960, 2.576
@@ -30,6 +32,7 @@ class ToggleEffect:
     ratio_lo: float
     ratio_hi: float
     verdict: str  # As for points, or `same code`, or `wrong` if it never gave a right result.
+    verdict_note: str = ""
 
 
 def toggle_effects(frame: pd.DataFrame, configured: Any, threshold: float) -> list[ToggleEffect]:
@@ -66,7 +69,7 @@ def _split(flags: str, toggles: Sequence[str]) -> tuple[str, frozenset[str]]:
 
 def _effects(context: str, cells: Cells, names: Sequence[str], threshold: float) -> Iterator[ToggleEffect]:
     used = [name for name in dict.fromkeys(names) if any(name in key for key in cells)]
-    timed = {key: row for key, row in cells.items() if row["status"] == "ok"}
+    timed = {key: row for key, row in cells.items() if row["status"] == "ok" and not row["implausible"]}
     for toggles in itertools.chain(itertools.combinations(used, 1), itertools.combinations(used, 2)):
         if effect := _contrast(context, toggles, timed, threshold):
             if len(toggles) == 1 or effect.verdict in ("faster", "slower"):
@@ -106,7 +109,10 @@ def _contrast(context: str, toggles: tuple[str, ...], cells: Cells, threshold: f
     usual, strict = (
         Interval(*(math.exp(mean + z * error if z else mean) for z in (0, -q, q))) for q in (_Z95, _Z99)
     )
-    return ToggleEffect(context, toggles, usual.estimate, usual.lo, usual.hi, judge(usual, strict, threshold))
+    resolution = np.fmax.reduce([row["resolution"] for _, row in terms])
+    verdict = allowing_for_code(judge(usual, strict, threshold), False, resolution, threshold).item()
+    note = note_on(verdict, usual, threshold)
+    return ToggleEffect(context, toggles, usual.estimate, usual.lo, usual.hi, verdict, note)
 
 
 def _log_error(row: PointValues, column: str) -> float:

@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 import numpy as np
+import pandas as pd
 
-from analysis.comparing.ratios import judge_far_ends
+from analysis.comparing.problems import problem_axes
+from analysis.comparing.ratios import judge_far_ends, threshold_of
 from analysis.fitting.series import Series
+from orchestrator.model.runs import RunAttributes
 from orchestrator.model.text import axis_text
 from orchestrator.statistics.intervals import Interval
 
@@ -44,42 +47,35 @@ def fastest(rivals: Sequence[Series]) -> Series:
 
 
 def find_crossovers(
-    everything: Sequence[Series], threshold: float, axes: Sequence[str] = DEFAULT_AXES
+    everything: Sequence[Series],
+    points: pd.DataFrame,
+    attributes: RunAttributes,
+    axes: Sequence[str] = DEFAULT_AXES,
 ) -> list[Crossover]:
-    """The crossovers between the values of these axes, each in its fastest configuration."""
+    """The crossovers between the values of these axes, each in its fastest configuration.
+
+    `points` are the rows that the series were made from.
+    """
+    # A GPU variant runs on another device than its CPU rival.
+    kept = [axis for axis in DEFAULT_AXES if "variant" not in axes and axis not in axes]
+    held, threshold = [*problem_axes(points, attributes, axes), *kept], threshold_of(attributes)
     found = []
-    for contest in list(_contests(everything, axes))[:_MOST_CONTESTS]:
+    for contest in _contests(everything, held, axes)[:_MOST_CONTESTS]:
         contenders = sorted(map(fastest, contest), key=lambda series: series.times[-1])[:_MOST_CONTENDERS]
-        found += [
-            crossover for pair in combinations(contenders, 2) for crossover in _between(*pair, threshold)
-        ]
+        pairs = combinations([series for series in contenders if series.is_believed], 2)
+        found += [crossover for pair in pairs for crossover in _between(*pair, threshold)]
     return found
 
 
-def _contests(everything: Sequence[Series], axes: Sequence[str]) -> Iterator[list[list[Series]]]:
-    """The sets of series that compete, each by side.
-
-    Series compete if they solve one problem: they agree on every param that they all have.
-    """
-    kernels = defaultdict(list)
+def _contests(
+    everything: Sequence[Series], held: Sequence[str], axes: Sequence[str]
+) -> list[list[list[Series]]]:
+    """The sets of series that compete, each by side. Those of one set are equal along `held`."""
+    contests: dict[object, dict[object, list[Series]]] = defaultdict(lambda: defaultdict(list))
     for series in everything:
-        kernels[series.coordinates["kernel"], series.coordinates["region"]].append(series)
-    for members in kernels.values():
-        shared = [
-            axis
-            for axis in members[0].coordinates
-            if (axis.startswith("param_") or axis in DEFAULT_AXES)
-            and axis not in axes
-            and not (axis == "device" and "variant" in axes)
-            and all(axis_text(series.coordinates.get(axis)) for series in members)
-        ]
-        contests: dict[object, dict[object, list[Series]]] = defaultdict(lambda: defaultdict(list))
-        for series in members:
-            problem, side = (
-                [axis_text(series.coordinates.get(a)) for a in names] for names in (shared, axes)
-            )
-            contests[tuple(problem)][tuple(side)].append(series)
-        yield from (list(sides.values()) for sides in contests.values() if len(sides) > 1)
+        problem, side = (tuple(axis_text(series.coordinates.get(a)) for a in names) for names in (held, axes))
+        contests[problem][side].append(series)
+    return [list(sides.values()) for sides in contests.values() if len(sides) > 1]
 
 
 def _measured(series: Series, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -44,6 +44,7 @@ def _ceiling_points(run: RunInfo, devices: Collection[str]) -> Iterator[pd.DataF
     if kernels and _CEILING_KERNELS.isdisjoint(kernels):
         return
     points = timed_points(open_run(run))
+    points = points[points["implausible"] == 0]
     points = points[points["kernel"].isin(_CEILING_KERNELS) & points["device_name"].isin(devices)]
     for _, rows in points.groupby(["node", "device_name"]):
         last_cache = max(caches_of(run.record, rows.iloc[0].to_dict()).values(), default=math.nan)

@@ -10,10 +10,20 @@ import pandas as pd
 import xarray as xr
 
 from analysis.comparing import places
+from analysis.comparing.problems import problem_axes
 from analysis.expressions import evaluate
 from analysis.fitting.curve import Curve
 from analysis.fitting.sizes import fit_curve
-from analysis.points import axes_of, in_sweep_order, label, resolve_column, to_frame, varying_axes
+from analysis.points import (
+    axes_of,
+    disbelief,
+    in_sweep_order,
+    label,
+    resolve_column,
+    rows_of,
+    to_frame,
+    varying_axes,
+)
 from orchestrator.errors import ConfigError
 from orchestrator.model.expressions import expression
 from orchestrator.model.runs import RunAttributes
@@ -22,7 +32,7 @@ from orchestrator.store.schema import short_name
 WORKER_AXES = ("threads", "ranks")
 _COLUMNS = (
     *("status", "time", "time_lo", "time_hi", "gbps", "gflops", "item_rate", "node", "device_name"),
-    *("oversubscribed", "throttled", "interrupted", "device_kind"),
+    *("oversubscribed", "throttled", "interrupted", "device_kind", "message"),
     *places.COLUMNS,
 )
 
@@ -41,6 +51,8 @@ class Series:
     times: np.ndarray
     _points: pd.DataFrame
     _positions: np.ndarray
+    _places: np.ndarray  # these two are columns of `_points`
+    _implausible: np.ndarray
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -52,9 +64,14 @@ class Series:
         return fit_curve(self.x, self.times, work_power=self.work_power)
 
     @property
-    def standing(self) -> tuple[float, int]:
-        """Sorts series from the best: by how far they reach, then by their place there."""
-        return -self.x[-1], int(self._points["place"].iat[self._positions[-1]])
+    def is_believed(self) -> bool:
+        """Whether no point of it has a rate beyond its device's reach."""
+        return not self._implausible[self._positions].any()
+
+    @property
+    def standing(self) -> tuple[bool, float, int]:
+        """Sorts series from the best: the believed first, by how far they reach, then by place there."""
+        return not self.is_believed, -self.x[-1], int(self._places[self._positions[-1]])
 
     @property
     def work_power(self) -> float:
@@ -76,14 +93,17 @@ class Series:
             found.append("The GPU was throttled at some points.")
         if (busy := self.x[self.rows["interrupted"] > 0]).size:
             found.append(f"Other processes kept interrupting the samples, first at {busy[0]:.10g}.")
-        return found
+        doubted = rows_of(self.rows[self.rows["implausible"] > 0], 1)
+        return found + [f"At {row['x']:.10g}, {disbelief(row)}." for row in doubted]
 
 
 def timed_points(dataset: xr.Dataset) -> pd.DataFrame:
     """The `ok` rows, indexed by position in the run, with their `place` and the `bytes` that a call moves."""
-    frame = in_sweep_order(to_frame(dataset, _COLUMNS), RunAttributes.read(dataset.attrs))
+    attributes = RunAttributes.read(dataset.attrs)
+    frame = in_sweep_order(to_frame(dataset, _COLUMNS), attributes)
+    problem = problem_axes(frame, attributes)
     frame = frame[(frame["status"] == "ok") & (frame["time"] > 0)]
-    return frame.assign(bytes=frame["gbps"] * 1e9 * frame["time"], place=places.places(frame))
+    return frame.assign(bytes=frame["gbps"] * 1e9 * frame["time"], place=places.places(frame, problem))
 
 
 def series_over(dataset: xr.Dataset, points: pd.DataFrame, over: str) -> list[Series]:
@@ -127,6 +147,7 @@ def _split(rows: pd.DataFrame, along: Sequence[str], naming: Sequence[str]) -> I
     fixed = [axis for axis in axes_of(rows.columns) if axis not in (*along, *companions)]
     numbers = rows.groupby(fixed, sort=False, dropna=False).ngroup().to_numpy()
     x, times = rows["x"].to_numpy(), rows["time"].to_numpy()
+    standings = rows["place"].to_numpy(), rows["implausible"].to_numpy()
     order = np.lexsort((x, numbers))
     starts = np.flatnonzero(np.diff(numbers[order], prepend=-1))
     stops = np.append(starts[1:], len(order))
@@ -136,7 +157,7 @@ def _split(rows: pd.DataFrame, along: Sequence[str], naming: Sequence[str]) -> I
     for start, stop, record in zip(starts[varies], stops[varies], records, strict=True):
         at = order[start:stop]
         coordinates = {str(axis): value for axis, value in record.items()}
-        yield Series(label(record, shown), coordinates, companions, x[at], times[at], rows, at)
+        yield Series(label(record, shown), coordinates, companions, x[at], times[at], rows, at, *standings)
 
 
 def is_implied(axis: str) -> bool:

@@ -9,7 +9,10 @@ import pandas as pd
 from analysis.gate.tracks import Tracks
 from orchestrator.store.runs import RunInfo
 
-_FIELDS = ["run", "tag", "status", "time", "time_lo", "time_hi", "device_name", "copied", "mark", "ratio"]
+_FIELDS = [
+    *("run", "tag", "status", "time", "time_lo", "time_hi", "device_name"),
+    *("copied", "mark", "ratio", "implausible", "message"),
+]
 
 
 def histories(
@@ -20,11 +23,13 @@ def histories(
     entries: dict[int, list[dict[Any, Any]]] = {point: [] for point in wanted}
     for each, measurements in runs:
         judged = tracks.add(measurements)
+        steps = judged["step"].map({1: "slower", -1: "faster"}).reindex(measurements.index).fillna("")
+        is_doubted = measurements["implausible"] > 0
         frame = measurements.assign(
             run=each.name,
             tag=each.record.tag,
-            copied=(measurements["status"] == "ok") & ~measurements.index.isin(judged.index),
-            mark=judged["step"].map({1: "slower", -1: "faster"}).reindex(measurements.index).fillna(""),
+            copied=(measurements["status"] == "ok") & ~is_doubted & ~measurements.index.isin(judged.index),
+            mark=steps.mask(is_doubted, "implausible"),
             ratio=np.exp(judged["change"]),
         )
         returned = set(judged.index[judged["returned"]])
@@ -34,7 +39,7 @@ def histories(
 
 
 def _append(entries: list[dict[Any, Any]], entry: dict[Any, Any], *, returned: bool) -> None:
-    measured = [earlier for earlier in entries if earlier["status"] == "ok" and not earlier["copied"]]
+    measured = [e for e in entries if e["status"] == "ok" and not (e["copied"] or e["implausible"])]
     if returned:
         next(e for e in reversed(measured) if e["device_name"] == entry["device_name"])["mark"] = "spike"
     if measured and entry["status"] == "ok" and measured[-1]["device_name"] != entry["device_name"]:

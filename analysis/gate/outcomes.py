@@ -10,7 +10,16 @@ import pandas as pd
 
 from analysis.expressions import matching
 from analysis.gate.tracks import ENOUGH_HISTORY, Tracks, verified_measurements
-from analysis.points import PointValues, axes_of, coordinates, identities, labels, rows_of, to_frame
+from analysis.points import (
+    PointValues,
+    axes_of,
+    coordinates,
+    disbelief,
+    identities,
+    labels,
+    rows_of,
+    to_frame,
+)
 from analysis.runs import leave_out, order_of
 from orchestrator.errors import ConfigError, RunError
 from orchestrator.statistics.formatting import counted
@@ -116,6 +125,8 @@ def _outcome(
     if now["status"] != "ok":
         outcome = "failed" if was_ok else _without_time(now, before)
         return {"outcome": outcome, "reason": ": ".join(filter(None, [now["status"], now["message"]]))}
+    if now["implausible"]:
+        return {"outcome": "unclear", "reason": disbelief(now), "time": now["time"]}
     if before is None or not was_ok:
         # One bad night does not let a slowdown through.
         if before and judged and judged["step"] > 0:
@@ -126,6 +137,8 @@ def _outcome(
     is_old = now["measured_in"] != run_name and place(now["measured_in"]) <= place(before["measured_in"])
     if judged is None or is_old:
         return {"outcome": "copied", "reason": f"not remeasured: copied from {now['measured_in']}", **times}
+    if before["implausible"] and math.isnan(judged["change"]):
+        return {"outcome": "unclear", "reason": f"before, {disbelief(before)}", "time": now["time"]}
     if now["setup"] != before["setup"]:
         what = "hardware" if now["device_name"] != before["device_name"] else "cache setting"
         return {

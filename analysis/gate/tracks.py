@@ -15,7 +15,7 @@ from orchestrator.store.reader import open_run
 from orchestrator.store.runs import RunInfo
 
 _LATEST = ("measured_in", "point_key", "code_hash")
-_COLUMNS = ("status", "message", "time", "time_lo", "time_hi", "device_name", *_LATEST)
+_COLUMNS = ("status", "message", "time", "time_lo", "time_hi", "device_name", "implausible", *_LATEST)
 ENOUGH_HISTORY = 3
 _LEVEL_RUNS = 7
 _NOISE_RUNS = 20
@@ -60,7 +60,8 @@ class Tracks:
         """
         reference = reference or self
         is_new = frame["measured_in"].to_numpy() != reference._of(frame)["measured_in"]
-        frame = frame.loc[is_new & (frame["status"] == "ok") & (frame[self._column] > 0)]
+        is_believed = (frame["status"] == "ok") & (frame["implausible"] == 0)
+        frame = frame.loc[is_new & is_believed & (frame[self._column] > 0)]
         history, before = self._of(frame), reference._of(frame)
         time, level = np.log(frame[self._column].to_numpy()), noise.row_medians(before["level"])
         frame = frame.assign(

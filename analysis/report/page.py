@@ -26,7 +26,7 @@ _GUIDES = {
     "a new measurement should fall in the shaded band 95 times in 100.",
     "Ratios": "Each point was timed in the same rounds as its baseline. Bars are 95% intervals.",
     "Heat maps": "Blue is faster and orange is slower. A question mark stands for an unclear verdict.",
-    "Ranking": "All configurations, from the fastest to the slowest.",
+    "Ranking": "Configurations from the best to the worst, by paired ratios where they have them.",
     "Speed-up": "Against the fewest threads or ranks. Lines are the law that predicts best.",
     "Roofline": "The roofs are the best that triad and fma reached here. Bytes and flops are the manifest's.",
     "Loops": "What the compiler made of each source loop.",
@@ -63,7 +63,7 @@ def _sections(reported: ReportedRun) -> list[Section]:
     loops, resources, builds_note = tables.compiled(reported)
     everything = [
         section("Scaling", ["curves"], [wording.curve_table(fits, list(dict.fromkeys(drawn)))]),
-        section("Ratios", ["ratios"]),
+        section("Ratios", ["ratios"], tables.suite_means(reported)),
         section("Heat maps", ["heat-map"]),
         section("Ranking", ["ranking"]),
         section("Speed-up", ["speed-up"], wording.tables(fits, [])),

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.comparing.places import group_numbers
+from analysis.comparing.ranking import in_rank_order
 from analysis.fitting.sizes import spread
-from analysis.points import labels
+from analysis.points import disbelief, labels
 from analysis.report import figures
 from analysis.report.figures import (
     Axis,
@@ -30,7 +32,7 @@ from analysis.report.reported_run import (
     groups,
     naming_axes,
 )
-from orchestrator.statistics.formatting import format_ratio, format_time, three_digits
+from orchestrator.statistics.formatting import format_ratio, format_time, format_verdict, three_digits
 
 _MOST_ROWS = 30
 _MOST_COLUMNS = 10
@@ -53,7 +55,8 @@ def _summary(name: str, row: Mapping[Any, Any]) -> str:
     if row["status"] != "ok":
         return f"{name}\n{row['status']}"
     ratio = format_ratio(row["ratio"], row["ratio_lo"], row["ratio_hi"])
-    return f"{name}\n{_times(row)}\n{ratio} {row['verdict']}".strip()
+    verdict = format_verdict(row["verdict"], row["verdict_note"])
+    return f"{name}\n{_times(row)}\n{ratio} {verdict}\n{disbelief(row)}".strip()
 
 
 def ratio_figures(reported: ReportedRun) -> Iterator[Figure]:
@@ -80,11 +83,21 @@ def _after_baselines(rows: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFram
 
 def _ratio_figure(title: str, rows: pd.DataFrame, note: str) -> Figure:
     names = labels(rows, naming_axes(rows) or ["flags"])
-    rows = rows.assign(place=range(len(rows)), hover=list(map(_summary, names, rows.to_dict("records"))))
+    records = rows.to_dict("records")
+    rows = rows.assign(place=range(len(rows)), hover=list(map(_summary, names, records)))
+    remarks = list(map(_remark, records))
+    marks = {remark: f"({number})" for number, remark in enumerate(dict.fromkeys(filter(None, remarks)), 1)}
+    names = [f"{name} {marks.get(remark, '')}".strip() for name, remark in zip(names, remarks, strict=True)]
+    note = " ".join([*(f"{mark} {remark}." for remark, mark in marks.items()), note]).strip()
     layers: list[Layer] = [Line([1, 1], [-0.5, len(rows) - 0.5], figures.GREY), *_verdict_dots(rows)]
     ratios = np.append(rows[["ratio", "ratio_lo", "ratio_hi"]], [0.95, 1.05])
     x = log_axis("time over the baseline's", ratios, "×", 1.08)
     return Figure("ratios", title, x, row_axis(names), layers, note, len(rows))
+
+
+def _remark(row: Mapping[Any, Any]) -> str:
+    """What a dot's colour and bar cannot say."""
+    return disbelief(row) or (row["verdict_note"] and f"{row['verdict']}: {row['verdict_note']}")
 
 
 def _verdict_dots(rows: pd.DataFrame) -> Iterator[Dots]:
@@ -101,15 +114,15 @@ def heat_figures(reported: ReportedRun) -> Iterator[Figure]:
     for name, group in groups(points[points["status"] != "skipped"], axes):
         naming = naming_axes(group)
         if naming and group["size"].nunique() > 1 and (group["time"] > 0).any():
-            yield _heat_figure(name, group, naming)
+            yield _heat_figure(name, group, naming, reported.problem)
 
 
-def _heat_figure(name: str, rows: pd.DataFrame, naming: list[str]) -> Figure:
+def _heat_figure(name: str, rows: pd.DataFrame, naming: list[str], problem: list[str]) -> Figure:
     is_paired = bool((rows["ratio"].notna() & (rows["verdict"] != "baseline")).any())
     if is_paired:
         value = rows["ratio"].mask(rows["verdict"] == "baseline", 1.0)
     else:
-        value = rows["time"] / rows.groupby("size")["time"].transform("min")
+        value = rows["time"] / _fastest_times(rows, problem)
     rows = rows.assign(value=value, line=rows.groupby(naming, sort=False, dropna=False).ngroup())
     ranked = np.log(rows["value"]).groupby(rows["line"]).mean().sort_values().index
     lines = sorted(ranked[spread(len(ranked), _MOST_ROWS)])
@@ -126,6 +139,11 @@ def _heat_figure(name: str, rows: pd.DataFrame, naming: list[str]) -> Figure:
     return Figure("heat-map", name, x, row_axis(names), [heat], " ".join(filter(None, notes)), len(lines))
 
 
+def _fastest_times(rows: pd.DataFrame, problem: list[str]) -> "pd.Series[float]":
+    believed = rows["time"].mask(rows["implausible"] > 0)
+    return believed.groupby(group_numbers(rows, [*problem, "size"])).transform("min")
+
+
 def _heat(rows: pd.DataFrame, lines: list[int], sizes: list[int], names: list[str]) -> Heat:
     values = np.full((len(lines), len(sizes)), math.nan)
     texts, hover = ([[""] * len(sizes) for _ in lines] for _ in range(2))
@@ -133,7 +151,7 @@ def _heat(rows: pd.DataFrame, lines: list[int], sizes: list[int], names: list[st
         line, column = lines.index(row["line"]), sizes.index(row["size"])
         hover[line][column] = _summary(f"{names[line]} size={row['size']}", row)
         # Colour is a claim, so it is kept for differences that were shown.
-        is_claimed = row["value"] > 0 and row["verdict"] not in ("same", "unclear")
+        is_claimed = row["value"] > 0 and row["verdict"] not in ("same", "unclear") and not row["implausible"]
         values[line, column] = np.clip(math.log(row["value"], _DEEPEST_RATIO), -1, 1) if is_claimed else 0
         texts[line][column] = _cell_text(row)
     return Heat(values, texts, hover)
@@ -142,6 +160,8 @@ def _heat(rows: pd.DataFrame, lines: list[int], sizes: list[int], names: list[st
 def _cell_text(row: Mapping[Any, Any]) -> str:
     if row["status"] != "ok":
         return str(row["status"]).removeprefix("build_")
+    if row["implausible"]:
+        return "implausible"
     if row["verdict"] == "same":  # Equal machine code is the same whatever ratio the noise gave.
         return "same"
     return three_digits(row["value"]) + ("?" if row["verdict"] == "unclear" else "")
@@ -150,12 +170,14 @@ def _cell_text(row: Mapping[Any, Any]) -> str:
 def ranking_figures(reported: ReportedRun) -> Iterator[Figure]:
     """Times by rank, for sweeps with more configurations than the other figures can name."""
     for kernel, group in groups(reported.timed, reported.problem):
-        ranked = at_largest_size(group).sort_values("time")
-        if len(ranked) > _MOST_ROWS:
-            places = np.union1d(np.arange(_MOST_ROWS), spread(len(ranked), _MOST_DOTS))
-            rows = ranked.iloc[places]
-            hover = list(map(_summary, labels(rows, naming_axes(ranked)), rows.to_dict("records")))
+        ordered = in_rank_order(reported.contenders.loc[at_largest_size(group).index], reported.problem)
+        if len(ordered) > _MOST_ROWS:
+            places = np.union1d(np.arange(_MOST_ROWS), spread(len(ordered), _MOST_DOTS))
+            rows = ordered.iloc[places]
+            hover = list(map(_summary, labels(rows, naming_axes(ordered)), rows.to_dict("records")))
             dots = Dots(places + 1, rows["time"].to_numpy(), figures.PALETTE[0], hover=hover)
-            title = f"{kernel}: {len(ranked):,} configurations at size {rows['size'].iloc[0]}"
+            title = f"{kernel}: {len(ordered):,} configurations at size {rows['size'].iloc[0]}"
             y = time_axis(dots.y)
-            yield Figure("ranking", title, Axis("rank"), y, [dots], showing(len(rows), len(ranked), "points"))
+            yield Figure(
+                "ranking", title, Axis("rank"), y, [dots], showing(len(rows), len(ordered), "points")
+            )

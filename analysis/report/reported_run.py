@@ -8,9 +8,9 @@ from functools import cached_property
 import pandas as pd
 import xarray as xr
 
-from analysis.comparing.finals import with_finals
+from analysis.comparing.means import means_against_baselines
 from analysis.comparing.problems import problem_axes
-from analysis.comparing.ranking import winners
+from analysis.comparing.ranking import contending, winners
 from analysis.fitting.crossovers import fastest
 from analysis.fitting.roofline import Roofline, find_rooflines
 from analysis.fitting.series import Series, is_implied, timed_points
@@ -41,13 +41,12 @@ class ReportedRun:
     def timed(self) -> pd.DataFrame:
         rows = timed_points(self.dataset)
         timed = self.points.loc[rows.index].assign(bytes=rows["bytes"], place=rows["place"])
-        return timed[self._with_finals["status"][timed.index] == "ok"]
+        return timed[self.contenders["status"][timed.index] == "ok"]
 
     @cached_property
     def problem(self) -> list[str]:
         """The axes, apart from the size, that tell this run's problems apart."""
-        axes = problem_axes(to_frame(open_points(self.run), []), self.run.record)
-        varying = varying_axes(self.timed)
+        axes, varying = self._problem_axes, varying_axes(self.timed)
         return [axis for axis in axes if axis in KERNEL_AND_REGION or (axis in varying and axis != "size")]
 
     @cached_property
@@ -55,11 +54,25 @@ class ReportedRun:
         """What `best` gives for each problem at its largest size."""
         sizes = self.timed.groupby(self.problem, dropna=False)["size"]
         largest = self.timed.index[self.timed["size"] == sizes.transform("max")]
-        return winners(self._with_finals.loc[largest], [*self.problem, "size"], self.run.record)
+        return winners(self.contenders.loc[largest], [*self.problem, "size"], self.run.record)
 
     @cached_property
-    def _with_finals(self) -> pd.DataFrame:
-        return with_finals(self.points, self.run.record)
+    def contenders(self) -> pd.DataFrame:
+        """Every row as `best` sees it."""
+        return contending(self.points, self._problem_axes, self.run.record)
+
+    @cached_property
+    def _problem_axes(self) -> list[str]:
+        return problem_axes(to_frame(open_points(self.run), []), self.run.record)
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """What `compare` gives for each value of the axes that the sweep compared."""
+        points, compared = self.points, self.run.record.compared
+        rows = points[(points["status"] != "skipped") & (points["baseline_id"] != points["point_id"])]
+        axes = [axis for axis in varying_axes(points) if axis in compared]
+        rows = rows[rows["baseline_id"].isin(points["point_id"])]
+        return means_against_baselines(rows, axes, axes) if axes and len(rows) else pd.DataFrame()
 
     @cached_property
     def fits(self) -> Survey:
@@ -71,11 +84,12 @@ class ReportedRun:
 
     @cached_property
     def series(self) -> dict[str, dict[str, list[Series]]]:
-        """The series over size, by kernel, then variant."""
+        """The series over size, by problem, then variant."""
         found: dict[str, dict[str, list[Series]]] = defaultdict(lambda: defaultdict(list))
         for series in self.fits.series:
             variant = f"{series.coordinates['variant']}\n{series.coordinates['device']}"
-            found[label(series.coordinates, KERNEL_AND_REGION)][variant].append(series)
+            problem = [axis for axis in self.problem if axis in series.coordinates and axis != "device"]
+            found[label(series.coordinates, problem)][variant].append(series)
         return found
 
     def leaders(self, kernel: str) -> list[Series]:

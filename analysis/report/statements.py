@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from analysis import output
-from analysis.comparing.ratios import threshold_of
+from analysis.comparing.problems import possible_inputs
 from analysis.explaining import Explanation, Finding, explain
 from analysis.fitting import wording
 from analysis.fitting.crossovers import find_crossovers
 from analysis.fitting.series import Series
 from analysis.fitting.wording import bounded, number, percent
-from analysis.points import label, read_column
+from analysis.points import disbelieved, label, labels, read_column, varying_axes
 from analysis.report.reported_run import ReportedRun, at_largest_size, groups, naming_axes
 from orchestrator.statistics.formatting import counted, format_seconds, format_time, three_digits
 from orchestrator.store.reader import open_run, select_points
-from orchestrator.store.schema import FAILED
+from orchestrator.store.schema import FAILED, short_name
 
 _MOST_DIFFERENCES = 5
 _MOST_EXPLAINED_DIFFERENCES = 20
@@ -71,7 +71,17 @@ def _cautions(reported: ReportedRun) -> Iterator[Statement]:
     failed = points["status"][points["status"].isin(FAILED)].value_counts()
     if len(failed):
         kinds = output.tally(failed.to_dict())
-        yield Statement("failed", f"{failed.sum():,} of {counted(len(points), 'point')} failed: {kinds}.")
+        rows = points[points["status"].isin(FAILED)].head(_MOST_OF_A_KIND)
+        named = zip(labels(rows, varying_axes(points) or ["kernel"]), rows["status"], strict=True)
+        detail = "; ".join(
+            [*(f"`{name}`: {status}" for name, status in named), *["…"] * int(failed.sum() > len(rows))]
+        )
+        yield Statement(
+            "failed", f"{failed.sum():,} of {counted(len(points), 'point')} failed: {kinds}.", detail
+        )
+    if count := int((timed["implausible"] > 0).sum()):
+        text = f"Never named the fastest: {counted(count, 'point')} with a rate beyond the device's reach."
+        yield Statement("caution", text, " ".join(f"{note}." for note in disbelieved(timed, _MOST_OF_A_KIND)))
     doubts: dict[str, Any] = {
         "with no check of the output": timed["checked_against"] == "unchecked",
         "on a throttled GPU": timed["throttled"] > 0,
@@ -102,7 +112,8 @@ def _difference(finding: Finding) -> Statement:
     first = finding.measurements[0]
     power = -1 if finding.verdict == "faster" else 1
     lo, hi = sorted((first.ratio_lo**power, first.ratio_hi**power))
-    bounds = f" (between {three_digits(lo)}× and {three_digits(hi)}×)" if lo > 0 else ""
+    why = f", so {first.verdict_note}" if first.verdict_note else ""
+    bounds = f" (between {three_digits(lo)}× and {three_digits(hi)}×{why})" if lo > 0 else ""
     text = f"{finding.context}: {finding.headline} at size {first.size}{bounds}."
     causes = [f"{cause.summary} ({cause.basis})" for cause in finding.causes[:2]]
     likewise = ", ".join(f"`{name}`" for name in finding.same_code[:_MOST_OF_A_KIND])
@@ -131,10 +142,20 @@ def _fastest(reported: ReportedRun) -> Iterator[Statement]:
     for problem, group in groups(reported.timed, reported.problem):
         rows = at_largest_size(group)
         leading = reported.winners[reported.winners.index.isin(rows.index)]
+        if leading.empty:
+            bars = " or ".join(reported.contenders["bar"][rows.index].unique())
+            yield Statement(
+                "caution", f"{problem}: none is named the fastest, as there are only points {bars}."
+            )
+            continue
         position, best = leading.index[0], leading.iloc[0].to_dict()
         name = label(best, naming_axes(rows))
         time = format_time(best["time"], best["time_lo"], best["time_hi"])
         detail = [f"Tied with it: {counted(len(leading) - 1, 'other')}."] if len(leading) > 1 else []
+        if name and best["checked_against"] == "unchecked":
+            detail.append("Its output was not checked.")
+        inputs = map(short_name, possible_inputs(rows, reported.run.record, reported.problem))
+        detail += [f"If {axis} selects the input, see `best --per {axis}`." for axis in inputs]
         text = f"`{name}` is fastest, at {time}" if name else time
         yield Statement(
             "fastest" if name else "time",
@@ -171,7 +192,7 @@ def _growth_of(series: Series, reported: ReportedRun) -> Statement:
 
 
 def _crossovers(reported: ReportedRun) -> Iterator[Statement]:
-    crossovers = find_crossovers(reported.fits.series, threshold_of(reported.run.record))
+    crossovers = find_crossovers(reported.fits.series, reported.timed, reported.run.record)
     for crossover in sorted(crossovers, key=lambda found: not found.is_measured):
         yield Statement("crossover", crossover.sentence(reported.fits.over, quote="`"))
 

@@ -9,15 +9,16 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from analysis.comparing import means
 from analysis.explaining import LoopTable, cuda_table, loop_tables
 from analysis.fitting.hardware import format_bytes
 from analysis.fitting.wording import Table, percent
-from analysis.points import has_build, labels, varying_axes
+from analysis.points import axes_of, disbelief, has_build, label, labels, rows_of, varying_axes
 from analysis.report.figures import showing
 from analysis.report.reported_run import ReportedRun, naming_axes
 from orchestrator.model.runs import StoredNode
 from orchestrator.model.text import axis_text
-from orchestrator.statistics.formatting import format_rate, format_ratio, format_time
+from orchestrator.statistics.formatting import format_rate, format_ratio, format_time, format_verdict
 from orchestrator.store.reader import select_points
 from orchestrator.store.schema import short_name
 
@@ -26,6 +27,7 @@ _MOST_BUILDS_A_VARIANT = 8
 _MOST_BUILDS = 128
 _MOST_MESSAGES = 40
 _MOST_NODES = 16
+_MOST_MEANS = 40
 _LONGEST_MESSAGE = 2000
 
 
@@ -57,6 +59,26 @@ def compiled(reported: ReportedRun) -> tuple[list[LoopTable], list[Table], str]:
     ]
     resources = [Table("CUDA resources", headers, rows)] if rows else []
     return loop_tables(dataset), resources, showing(len(shown), len(builds), "builds; --where chooses others")
+
+
+def suite_means(reported: ReportedRun) -> list[Table]:
+    """The geometric means, if any is over several points or stands beside one that is."""
+    found = reported.means
+    if found.empty or (found["pairs"] + found["left_out"]).max() < 2:
+        return []
+    rows = [
+        [
+            label(row, axes_of(row)),
+            means.extent(row),
+            format_ratio(row["ratio"], row["ratio_lo"], row["ratio_hi"]),
+            row["note"],
+        ]
+        for row in rows_of(
+            found.sort_values(["suite", "ratio"], key=lambda column: column.mask(column == 0)), _MOST_MEANS
+        )
+    ]
+    notes = filter(None, [*means.caveats(found), showing(len(rows), len(found), "configurations")])
+    return [Table("Geometric means", ["configuration", "points", "ratio", "note"], rows, list(notes))]
 
 
 @dataclass(frozen=True)
@@ -150,12 +172,20 @@ def point_columns(reported: ReportedRun) -> list[dict[str, Any]]:
 
     axes = dict.fromkeys(["kernel", *varying_axes(rows)])
     rate = rows["item_rate"].fillna(rows["gbps"]).fillna(rows["gflops"])
+    verdicts = pd.Series(texts(format_verdict, "verdict", "verdict_note"), rows.index)
+    doubted = rows[rows["implausible"] > 0]
+    notes = (
+        pd.Series(list(map(disbelief, rows_of(doubted))), doubted.index, object)
+        .reindex(rows.index)
+        .fillna("")
+    )
     columns = [
         *(_coded(short_name(a), texts(axis_text, a), rows[a], rows[a].dtype.kind in "if") for a in axes),
         _coded("status", rows["status"], rows["status"], False),
         _coded("time", texts(format_time, "time", "time_lo", "time_hi"), rows["time"], True),
         _coded("rate", texts(format_rate, "item_rate", "item_unit", "gbps", "gflops"), rate, True),
         _coded("ratio", texts(format_ratio, "ratio", "ratio_lo", "ratio_hi"), rows["ratio"], True),
-        _coded("verdict", rows["verdict"].where(rows["status"] == "ok", ""), rows["verdict"], False),
+        _coded("verdict", verdicts.where(rows["status"] == "ok", ""), verdicts, False),
+        _coded("note", notes, notes, False),
     ]
     return [column for column in columns if any(column["texts"])]

@@ -19,7 +19,7 @@ _STOPPED = "A fault in kernel-orchestrator stopped the search."
 
 def outcome_of(result: Result) -> TrialEffect:
     effect = result.verdict if result.status == "ok" else result.status
-    return TrialEffect(effect, Interval(result.ratio, result.ratio_lo, result.ratio_hi))
+    return TrialEffect(effect, Interval(result.ratio, result.ratio_lo, result.ratio_hi), result.verdict_note)
 
 
 def with_intervals(settings: MeasureSettings) -> MeasureSettings:
@@ -66,6 +66,8 @@ class ClusterTester:
         result = next(result for result in self.session.measure([batch]) if result.region == self.region)
         if result.status == INTERNAL_ERROR:  # Counted as no effect, it would lead to an innocent flag.
             raise SearchEnded(_STOPPED)
+        if failure := self.session.recorder.corrections.failures.get(self.baseline):
+            raise SearchEnded(f"The baseline is {failure.status}: {failure.message}")
         return result
 
 

@@ -10,7 +10,7 @@ from orchestrator.driver.session import Session
 from orchestrator.model.findings import BlameFinding
 from orchestrator.model.points import Point
 from orchestrator.model.results import Result
-from orchestrator.statistics.formatting import format_ratio
+from orchestrator.statistics.formatting import format_ratio, format_verdict
 
 _FAULTS = ("wrong", "crashed")
 
@@ -37,6 +37,9 @@ def _search(session: Session, result: Result, baseline: Point) -> list[str]:
         return []
     session.tell(f"Looking for the guilty flag in {result.point.label()}")
     blame = find_blame(tester, baseline.flags, result.point.flags, whole)
+    failure = session.recorder.corrections.failures.get(result.point)
+    if failure and whole.effect in TIMING_EFFECTS:  # Its time counts for nothing now.
+        return [f"Blame: {result.point.label()} is {failure.status}: {failure.message}"]
     session.recorder.attributes.blame += (_finding(result, baseline, whole, blame),)
     session.recorder.note_news()
     return _lines(result, baseline, whole, blame)
@@ -84,6 +87,7 @@ def _finding(result: Result, baseline: Point, whole: TrialEffect, blame: Blame) 
         ratio=if_confirmed(ratio.estimate),
         ratio_lo=if_confirmed(ratio.lo),
         ratio_hi=if_confirmed(ratio.hi),
+        verdict_note=blame.outcome.note if blame.outcome else "",
         share=if_confirmed(math.log(ratio.estimate) / math.log(whole.ratio.estimate)),
         notes=blame.notes,
         timed=blame.timed,
@@ -93,10 +97,16 @@ def _finding(result: Result, baseline: Point, whole: TrialEffect, blame: Blame) 
 
 def _lines(result: Result, baseline: Point, whole: TrialEffect, blame: Blame) -> list[str]:
     effect = f"{whole.effect} than" if whole.effect in TIMING_EFFECTS else f"{whole.effect}, unlike"
-    lines = [f"Blame: {result.point.label()} is {effect} {baseline.flags or 'no flags'}"]
+    lines = [
+        format_verdict(
+            f"Blame: {result.point.label()} is {effect} {baseline.flags or 'no flags'}", whole.note
+        )
+    ]
     if blame.outcome:
         ratio = blame.outcome.ratio
         measured = format_ratio(ratio.estimate, ratio.lo, ratio.hi)
+        if blame.outcome.note:
+            measured += f", {format_verdict(blame.outcome.effect, blame.outcome.note)}"
         lines.append(f"  guilty: {', '.join(blame.culprits)}{measured and f': {measured}'}")
     if blame.parts:
         lines.append(f"  opened up: {', '.join(blame.parts)}")

@@ -22,6 +22,7 @@ class TrialEffect:
 
     effect: str  # A verdict, or the status of a point that is not `ok`.
     ratio: Interval
+    note: str = ""  # The verdict's.
 
 
 class Tester(Protocol):

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
+from orchestrator.driver.corrections import REFUTING, Corrections, Failure
 from orchestrator.driver.earlier import EarlierRun, EarlierRuns, protocol_mark
 from orchestrator.driver.log import RunLog
 from orchestrator.measuring.batches import BatchResult
@@ -40,7 +41,8 @@ class Recorder:
         attributes.compared = tuple(plan.baseline) or ("flags",)
         attributes.problem_axes = plan.problem_axes()
         self.log = RunLog(attributes.log, config)
-        self.results: list[Result] = []
+        self.results: list[Result] = []  # in the order of the stored rows
+        self.corrections = Corrections()
         self._earlier = earlier
         self._sources: set[EarlierRun] = set()
         self._has_news = not all(map(earlier.results_for, plan.points))
@@ -57,11 +59,25 @@ class Recorder:
         rows += [
             (point, row, True) for point, key in outcome.reused.items() for row in self._copied(point, key)
         ]
+        rows = [(point, self._corrected(point, batch, row), reused) for point, row, reused in rows]
         self.writer.append([row for _, row, _ in rows])
         self._is_dirty |= bool(rows)
         results = [result_of(point, batch.baseline, row, reused) for point, row, reused in rows]
         self.results += results
         return results
+
+    def refute(self, point: Point, failure: Failure) -> None:
+        """Corrects the run's rows, those to come too, for a point that failed when it was measured again."""
+        if failure.status not in REFUTING or point in self.corrections.failures:
+            return
+        self.corrections.add(point, failure, self.results)
+        changes = {at: new for at, one in enumerate(self.results) if (new := self.corrections.changes(one))}
+        for position, new in changes.items():
+            kept = {name: value for name, value in new.items() if name in Result._fields}
+            self.results[position] = self.results[position]._replace(**kept)
+        if changes:
+            self.writer.correct(changes)
+            self.note_news()
 
     def note_news(self) -> None:
         """Says that `attributes` now hold something new, which is worth a run of its own."""
@@ -83,6 +99,14 @@ class Recorder:
             self.writer.close(state)
             return self.writer.name
         return sources[0].name if is_stored else None
+
+    def _corrected(self, point: Point, batch: Batch, row: Row) -> Row:
+        if self.corrections.failures and (
+            new := self.corrections.changes(result_of(point, batch.baseline, row))
+        ):
+            self._has_news = True
+            return msgspec.structs.replace(row, **new)
+        return row
 
     def _describe(self, node: Node, compilers: Mapping[str, str]) -> None:
         """Adds a worker's node. Two jobs on one node can have different cores or GPUs."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from orchestrator.cluster.base import Cluster
 from orchestrator.cluster.dispatcher import Dispatcher
+from orchestrator.driver.corrections import Failure
 from orchestrator.driver.earlier import EarlierRuns
 from orchestrator.driver.interrupts import Interrupts
 from orchestrator.driver.recorder import Recorder
@@ -48,6 +49,7 @@ class Session:
         """Waits a moment for results, and stores them. A point must be submitted at most once in a run."""
         results = []
         for batch, outcome in self._poll():
+            self._correct_rows(batch, outcome)
             if batch.is_trial:
                 self.recorder.writer.add_builds(outcome.builds)
                 rows = outcome.rows.items()
@@ -68,6 +70,19 @@ class Session:
         while self.dispatcher.unfinished:
             results += self.step()
         return results
+
+    def _correct_rows(self, batch: Batch, outcome: BatchResult) -> None:
+        """Holds a failure against a point that has its row from another batch."""
+        again = {point: rows[0] for point, rows in outcome.rows.items() if batch.is_trial}
+        if batch.baseline and outcome.failed_baseline:
+            again[batch.baseline] = outcome.failed_baseline
+        for point, row in again.items():
+            # Only the mode can say which of two outputs is wrong, unless one is the point's own baseline.
+            is_disputed = (row.status, row.checked_against) == ("wrong", "baseline") and not any(
+                (result.point, result.baseline) == (point, batch.baseline) for result in self.recorder.results
+            )
+            if not is_disputed:
+                self.recorder.refute(point, Failure(row.status, row.message, row.error))
 
     def _poll(self) -> list[tuple[Batch, BatchResult]]:
         self._interrupts.raise_if_due()

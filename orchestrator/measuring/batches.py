@@ -40,6 +40,7 @@ class BatchResult:
     rows: dict[Point, list[Row]] = field(default_factory=dict)  # one row for each region
     reused: dict[Point, str] = field(default_factory=dict)  # with its key
     deferred: Batch | None = None
+    failed_baseline: Row | None = None  # if it failed here, while its own rows come from another batch
     builds: list[BuildRow] = field(default_factory=list)
     compilers: Mapping[str, str] = field(default_factory=dict)
     node: Node | None = None  # set by the driver
@@ -74,8 +75,9 @@ def run_batch(context: WorkerContext, task: BatchTask) -> BatchResult:
             waiting.append(point)
     # A failed build is reported now, not after the rest has been measured.
     if waiting and not any(rows[0].status == "build_failed" for rows in result.rows.values()):
-        settings = batch.measure or context.workload.measure
-        measured, paired_with = _measure(context, settings, [prepared[point] for point in waiting], baseline)
+        measured, paired_with = _measure(context, batch, [prepared[point] for point in waiting], baseline)
+        if batch.baseline and paired_with and paired_with.failure and batch.baseline not in waiting:
+            result.failed_baseline = measured_rows(unmeasured_rows(batch.baseline), paired_with, None)[0]
         for point in filter(measured.__contains__, waiting):
             result.rows[point] = measured_rows(unmeasured_rows(point), measured[point], paired_with)
     left = tuple(point for point in waiting if point not in result.rows)
@@ -104,11 +106,12 @@ def _manifest_mistakes(context: WorkerContext, batch: Batch) -> BatchResult | No
 
 def _measure(
     context: WorkerContext,
-    settings: MeasureSettings,
+    batch: Batch,
     waiting: Sequence[PreparedPoint],
     baseline: PreparedPoint | None,
 ) -> tuple[dict[Point, Measurement], Measurement | None]:
     """As many of the waiting points as fit in a batch's time, and the baseline's measurement."""
+    settings = batch.measure or context.workload.measure
     members = [prepared for prepared in waiting if prepared is not baseline]
     members = [baseline, *members] if baseline and not baseline.obstacle else members
     devices = {prepared.point: prepared.device for prepared in members if prepared.device}
@@ -130,7 +133,8 @@ def _measure(
             if settings.max_rounds > 1 and not measurement.failure:
                 foreseen += max(settings.budget, settings.min_rounds * measurement.runner.round_cost)
             measurement.spent = 0.0
-        run_rounds(list(measured.values()), paired_with, settings)
+        spare = None if batch.is_trial else context.spare_time  # A trial is there for its verdict.
+        run_rounds(list(measured.values()), paired_with, settings, spare=spare)
         for measurement in (measured[p.point] for p in waiting if p.point in measured):
             if not measurement.failure:
                 with measurement.attempt():

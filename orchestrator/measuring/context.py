@@ -12,6 +12,7 @@ from orchestrator.devices.cpu.placement import cores_needed
 from orchestrator.devices.hardware import Hardware
 from orchestrator.devices.locks import NodeLocks
 from orchestrator.kinds.shared.tools import WorkerTools
+from orchestrator.measuring.extra_rounds import SpareTime
 from orchestrator.measuring.outside_files import OutsideFiles
 from orchestrator.measuring.problems import ProblemCache
 from orchestrator.model.calls import Call
@@ -49,6 +50,7 @@ class WorkerContext:
         self.outside_files = OutsideFiles(workload.kernels, self.supervisor, self.locks)
         self.observers = [observer() for observer in observer_types()]
         self.reported_builds: set[str] = set()
+        self.spare_time = SpareTime()
         self._core_order = cpus.in_order_of_use(cpus.allowed_cores())
         self._lock = threading.Lock()
         self._folders: dict[str, Path] = {}

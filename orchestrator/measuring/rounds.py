@@ -9,10 +9,11 @@ from statistics import median
 
 from orchestrator.errors import PointError
 from orchestrator.kinds.shared.runner import Round, Runner
+from orchestrator.measuring.extra_rounds import SpareTime, rounds_to_add
 from orchestrator.model.observations import Observation
 from orchestrator.model.settings import MeasureSettings
 from orchestrator.statistics.intervals import median_interval
-from orchestrator.statistics.verdicts import compare_paired
+from orchestrator.statistics.verdicts import compare_paired, is_same_code
 
 _COOLING_SECONDS = 0.1
 _COSTLY = 2  # A point that has used this many budgets leaves the rounds before the others.
@@ -61,22 +62,50 @@ def run_rounds(
     baseline: Measurement | None,
     settings: MeasureSettings,
     sleep: Callable[[float], None] = time.sleep,
+    spare: SpareTime | None = None,
 ) -> None:
-    """Points stop together, so that their times, and not only their ratios, are from the same moments."""
+    """Points stop together, so that their times, and not only their ratios, are from the same moments.
+
+    Only one that is close to a verdict stays a little longer with the baseline, within the `spare` time.
+    """
     active = [m for m in measurements if not m.failure and len(m.rounds) < settings.max_rounds]
+    goals: dict[Measurement, int] = {}  # the rounds that those who stay longer are to have
     shuffler = random.Random()
-    while active:
-        for measurement in shuffler.sample(active, len(active)):
+    while timed := list(dict.fromkeys([*active, *goals, *([baseline] if baseline and goals else [])])):
+        paired = baseline if baseline in timed else None
+        for measurement in shuffler.sample(timed, len(timed)):
             with measurement.attempt():
                 measurement.add(_unthrottled_round(measurement, settings, sleep))
-        paired = baseline if baseline in active and baseline and not baseline.failure else None
-        # A baseline serves every point, so it has the budgets of all.
-        if paired and _must_stop(paired, settings.budget * max(len(measurements), _COSTLY), settings):
-            return
-        affordable = _COSTLY * settings.budget
-        active = [m for m in active if m is paired or not (m.failure or _must_stop(m, affordable, settings))]
-        if active and _is_enough(active, paired, settings):
-            return
+        paired = paired if paired and not paired.failure else None
+        staying = _staying(active, paired if paired in active else None, len(measurements), settings)
+        for leaving in (m for m in active if m not in staying):
+            goals[leaving] = len(leaving.rounds) + _extra_rounds(leaving, paired, settings, spare)
+        goals = {m: goal for m, goal in goals.items() if paired and not m.failure and len(m.rounds) < goal}
+        active = staying
+
+
+def _staying(
+    active: Sequence[Measurement], paired: Measurement | None, batch_size: int, settings: MeasureSettings
+) -> list[Measurement]:
+    # A baseline serves every point, so it has the budgets of all.
+    if paired and _must_stop(paired, settings.budget * max(batch_size, _COSTLY), settings):
+        return []
+    affordable = _COSTLY * settings.budget
+    staying = [m for m in active if m is paired or not (m.failure or _must_stop(m, affordable, settings))]
+    return [] if staying and _is_enough(staying, paired, settings) else staying
+
+
+def _extra_rounds(
+    measurement: Measurement, baseline: Measurement | None, settings: MeasureSettings, spare: SpareTime | None
+) -> int:
+    if not baseline or measurement.failure or is_same_code(measurement.code_key, baseline.code_key):
+        return 0
+    regions = filter(None, (measurement.pairs(baseline, region) for region in measurement.medians))
+    extra = max((rounds_to_add(*pairs, settings.threshold) for pairs in regions), default=0)
+    count, both = len(measurement.rounds), (measurement, baseline)
+    costs = [each.spent / len(each.rounds) for each in both]
+    is_allowed = count + extra <= settings.max_rounds and (count + extra) * max(costs) <= settings.timeout
+    return extra if extra and is_allowed and (spare is None or spare.take(extra * sum(costs))) else 0
 
 
 def _unthrottled_round(

@@ -14,8 +14,10 @@ from orchestrator.model.points import Point
 from orchestrator.model.rows import Row
 from orchestrator.model.workload import Workload
 from orchestrator.statistics.intervals import median_interval
+from orchestrator.statistics.verdict_notes import allowing_for_code, note_on
 from orchestrator.statistics.verdicts import compare_paired, is_same_code
 
+NO_BASELINE_TIME = "no ratio: its baseline has no time"
 # Above this rate of involuntary context switches in a thread, other work was taking its core.
 _BUSY_SWITCHES_PER_SECOND = 50
 _CHECK_NOTES = {
@@ -98,6 +100,7 @@ def _timed(row: Row, measurement: Measurement) -> Row:
         time=own.estimate,
         time_lo=own.lo,
         time_hi=own.hi,
+        resolution=measurement.runner.resolution or math.nan,
         gflops=rate(work.flops, 1e9),
         gbps=rate(work.bytes, 1e9),
         item_rate=rate(work.items, 1),
@@ -114,14 +117,13 @@ def _compared(row: Row, measurement: Measurement, baseline: Measurement | None) 
         return replace(row, ratio=1.0, ratio_lo=bound, ratio_hi=bound, verdict="baseline")
     if not (baseline and (pairs := measurement.pairs(baseline, row.region))):
         return _noted(
-            row, f"no ratio: its baseline {'has no time' if row.baseline_id else 'is not in the sweep'}"
+            row, NO_BASELINE_TIME if row.baseline_id else "no ratio: its baseline is not in the sweep"
         )
     threshold = measurement.runner.settings.threshold
     ratio, verdict = compare_paired(*pairs, threshold)
-    if is_same_code(measurement.code_key, baseline.code_key):
-        verdict = "same"
-    elif verdict == "same" and max(measurement.runner.resolution, baseline.runner.resolution) > threshold:
-        verdict = "unclear"
+    same_code = is_same_code(measurement.code_key, baseline.code_key)
+    resolution = max(measurement.runner.resolution, baseline.runner.resolution)
+    verdict = allowing_for_code(verdict, same_code, resolution, threshold).item()
     times, rounds = _samples(baseline.rounds[: len(pairs[1])], row.region)
     return replace(
         row,
@@ -129,6 +131,7 @@ def _compared(row: Row, measurement: Measurement, baseline: Measurement | None) 
         ratio_lo=ratio.lo,
         ratio_hi=ratio.hi,
         verdict=verdict,
+        verdict_note=note_on(verdict, ratio, threshold),
         paired_time=times,
         paired_round=rounds,
     )

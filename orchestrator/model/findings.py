@@ -21,10 +21,12 @@ class Finalist(NamedPoint, frozen=True):
     ratio: float | None = None
     ratio_lo: float | None = None
     ratio_hi: float | None = None
+    verdict: str = ""
+    verdict_note: str = ""
 
 
 class RejectedFinalist(NamedPoint, frozen=True):
-    """A point that was `ok` at first, and failed in the final."""
+    """A point that was `ok` at first, and failed in the final or was `implausible` there."""
 
     status: str = ""
     message: str = ""
@@ -43,6 +45,7 @@ class ProblemFinding(Struct, frozen=True):
     space: int = 0
     tried: Mapping[str, int] = {}
     unchecked: int = 0
+    implausible: int = 0
     exhausted: bool = False
     mark: str = ""  # equal for finals between the very same results; empty if it was abandoned
 
@@ -72,6 +75,7 @@ class BlameFinding(Struct, frozen=True):
     ratio: float | None = None
     ratio_lo: float | None = None
     ratio_hi: float | None = None
+    verdict_note: str = ""
     share: float | None = None
     notes: tuple[str, ...] = ()
     timed: int = 0

@@ -29,10 +29,11 @@ class Final:
 
     def __init__(self, standings: Standings, settings: MeasureSettings) -> None:
         self.standings, self._settings = standings, final_settings(settings)
-        self._baseline = standings.baseline.point if standings.baseline else None
+        baseline = standings.baseline
+        self._baseline = baseline.point if baseline and not baseline.implausible else None
         self._ranking = standings.ranking()
         self.finalists = self._ranking[:FINALISTS]
-        self.rejected: list[TriedPoint] = []  # `ok` at first, but not this time
+        self.rejected: list[TriedPoint] = []  # `ok` at first, but failed or implausible this time
         self.heat: dict[Point, TriedPoint] = {}  # the last one, with ratios to the leader
         self.leader = self._baseline or next(iter(self._ranking), None)
         self.is_decided = not self._ranking
@@ -50,6 +51,8 @@ class Final:
             self.leader, self.heat, self.is_decided, self.is_abandoned = None, {}, True, True
         elif failures := [outcome for outcome in outcomes if outcome.status != "ok"]:
             self._reject(self._to_blame(failures))
+        elif implausible := [outcome for outcome in outcomes if outcome.implausible]:
+            self._reject([replace(outcome, status="implausible") for outcome in implausible])
         elif (challenger := self._challenger()) and self._heats < _MAX_HEATS:
             self.leader = challenger
         else:

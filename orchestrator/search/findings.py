@@ -10,6 +10,8 @@ from orchestrator.model.findings import Finalist, ProblemFinding, RejectedFinali
 from orchestrator.search.finals import Final
 from orchestrator.search.standings import Standings, TriedPoint
 
+_UNSETTLED = "in the last heat, but the lead kept changing"
+
 
 def mark_of(final: Final) -> str:
     """Identifies a final: equal only if the finalists' results are the same ones, not measured anew."""
@@ -23,8 +25,8 @@ def result_of_final(final: Final) -> ProblemFinding:
     baseline = final.heat.get(final.standings.baseline.point) if final.standings.baseline else None
     return ProblemFinding(
         winner=_finalist(winner) if winner else None,
-        tied=tuple(_finalist(other) for other in others if not other.is_slower),
-        slower=tuple(_finalist(other) for other in others if other.is_slower),
+        tied=tuple(_finalist(other) for other in others if other.verdict != "slower"),
+        slower=tuple(_finalist(other) for other in others if other.verdict == "slower"),
         baseline=_finalist(baseline) if baseline else None,
         rejected=tuple(
             RejectedFinalist(o.point.id, o.point.label(), o.point.coordinates(), o.status, o.message)
@@ -43,13 +45,27 @@ def with_exploration(finding: ProblemFinding, standings: Standings) -> ProblemFi
         space=standings.problem.point_count,
         tried=dict(Counter(tried.status for tried in standings.tried)),
         unchecked=len(standings.unchecked),
+        implausible=sum(tried.implausible for tried in standings.tried),
         exhausted=standings.is_exhausted,
     )
 
 
 def _finalist(measured: TriedPoint) -> Finalist:
     point, time, ratio = measured.point, measured.time, measured.ratio
-    numbers = (time.estimate, time.lo, time.hi, ratio.estimate, ratio.lo, ratio.hi)
+
+    def stored(number: float) -> float | None:
+        return None if math.isnan(number) else number
+
     return Finalist(
-        point.id, point.label(), point.coordinates(), *(None if math.isnan(n) else n for n in numbers)
+        point.id,
+        point.label(),
+        point.coordinates(),
+        time=stored(time.estimate),
+        time_lo=stored(time.lo),
+        time_hi=stored(time.hi),
+        ratio=stored(ratio.estimate),
+        ratio_lo=stored(ratio.lo),
+        ratio_hi=stored(ratio.hi),
+        verdict=measured.verdict,
+        verdict_note=_UNSETTLED if measured.verdict == "faster" else measured.verdict_note,
     )

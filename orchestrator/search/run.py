@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from threadpoolctl import threadpool_limits
 
+from orchestrator.driver.corrections import Failure
 from orchestrator.driver.session import Session
 from orchestrator.search.exploring import Explorer
 from orchestrator.search.finals import Final
@@ -23,11 +24,15 @@ def run_search(session: Session) -> list[str]:
     with threadpool_limits(1):  # Idle BLAS threads spin, which would disturb the measurements.
         explorer.explore(history)
 
+    for standings in explorer.standings:
+        standings.correct(session.recorder.corrections.failures)
     finals = [Final(standings, config.measure) for standings in explorer.standings]
     known = {final: history.finding(mark_of(final)) for final in finals if not final.is_decided}
     undecided = [final for final, finding in known.items() if not finding]
     _decide(session, undecided)
 
+    for standings in explorer.standings:
+        standings.correct(session.recorder.corrections.failures)
     findings = tuple(with_exploration(known.get(f) or result_of_final(f), f.standings) for f in finals)
     explorer.record.problems = findings
     if undecided:
@@ -43,3 +48,5 @@ def _decide(session: Session, finals: Sequence[Final]) -> None:
         outcomes = {outcome.point: outcome for outcome in measured}
         for final, heat in heats.items():
             final.record([outcomes[point] for point in heat.points])
+            for rejected in final.rejected:
+                session.recorder.refute(rejected.point, Failure(rejected.status, rejected.message))

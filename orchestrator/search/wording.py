@@ -4,7 +4,7 @@ import math
 
 from orchestrator.model.findings import Finalist, ProblemFinding
 from orchestrator.model.text import table_lines
-from orchestrator.statistics.formatting import counted, format_ratio, format_time
+from orchestrator.statistics.formatting import counted, format_ratio, format_time, format_verdict
 
 
 def describe(finding: ProblemFinding) -> list[str]:
@@ -21,6 +21,10 @@ def describe(finding: ProblemFinding) -> list[str]:
     else:
         lines.append("No winner: a fault in kernel-orchestrator stopped the final.")
     lines += [f"Rejected, {p.status} when measured again: {p.label}" for p in finding.rejected]
+    if finding.implausible:
+        lines.append(
+            f"{counted(finding.implausible, 'point')} cannot win: no such rate is within the device's reach."
+        )
     if finding.unchecked:
         lines.append(
             f"{counted(finding.unchecked, 'point')} cannot win, for lack of a check. Give the kernel a "
@@ -42,6 +46,7 @@ def _podium(finding: ProblemFinding, winner: Finalist) -> list[str]:
                 if point is winner
                 else format_ratio(*_numbers(point.ratio, point.ratio_lo, point.ratio_hi)),
                 point.label + (" (the baseline)" if point == baseline else ""),
+                format_verdict(point.verdict, point.verdict_note) if point.verdict_note else "",
             )
             for rank, point in ranked
         ],

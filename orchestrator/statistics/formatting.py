@@ -44,6 +44,11 @@ def format_ratio(ratio: float, lo: float, hi: float) -> str:
     return f"{three_digits(ratio)}×{bounds}"
 
 
+def format_verdict(verdict: str, note: str) -> str:
+    """`slower (perhaps by less than 5%)`."""
+    return f"{verdict} ({note})" if note else verdict
+
+
 def format_rate(item_rate: float, item_unit: str, gbps: float, gflops: float) -> str:
     """The first rate that the kernel's manifest allows."""
     if not math.isnan(item_rate):

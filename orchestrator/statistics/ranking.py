@@ -1,63 +1,86 @@
-"""The rule that orders correct points from the best to the worst."""
+"""The rules that say which correct points may be named the best, and that order them."""
 
 import math
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from statistics import median
-from typing import NamedTuple
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
 
 
-class Contender(NamedTuple):
-    """What the ranking needs to know of one correct point."""
+class Contenders(NamedTuple):
+    """What the ranking needs to know of the correct points, as columns. Equal things have equal numbers."""
 
-    setting: Hashable  # Equal for points that solve one problem on one model of device.
-    baseline: Hashable  # Equal for points with one baseline.
-    time: float
-    ratio: float
-    ratio_lo: float
-    code_key: str
-    flags: str
-    is_baseline: bool
+    setting: np.ndarray  # The problem and the model of device.
+    baseline: np.ndarray  # -1 for none.
+    code: np.ndarray  # -1 if it is unknown.
+    flags: np.ndarray  # Numbered from the shortest flag set, by `plainness`.
+    is_baseline: np.ndarray
+    time: np.ndarray
+    ratio: np.ndarray
+    ratio_lo: np.ndarray
 
 
-def drift_free_time(time: float, ratio: float, ratio_lo: float, baseline_time: float) -> float:
-    """The seconds by which a point is ranked.
+def numbered(values: Iterable[Hashable]) -> np.ndarray:
+    """A number for each distinct value, and -1 for one that is empty or None."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) if value else -1 for value in values], dtype=int)
+
+
+def plainness(flag_sets: Sequence[str]) -> np.ndarray:
+    """Each flag set's place among them, from the shortest."""
+    places = {text: place for place, text in enumerate(sorted(set(flag_sets), key=lambda t: (len(t), t)))}
+    return np.array([places[text] for text in flag_sets], dtype=int)
+
+
+def may_win(problem: np.ndarray, is_checked: Any, is_baseline: Any, implausible: Any) -> np.ndarray:
+    """Whether each correct point can be named the best of its problem.
+
+    An unchecked point cannot beat checked ones. Without a reference, the baseline is right by definition.
+    """
+    is_checked, is_baseline, implausible = (
+        np.asarray(x, bool) for x in (is_checked, is_baseline, implausible)
+    )
+    return np.asarray(~implausible & (is_checked | is_baseline | ~np.isin(problem, problem[is_checked])))
+
+
+def drift_free_time(time: Any, ratio: Any, ratio_lo: Any, baseline_time: Any) -> np.ndarray:
+    """The seconds by which a point, or a column of them, is ranked.
 
     Paired rounds cancel drift, but a ratio that has no interval only adds the baseline's noise.
     """
-    return time if math.isnan(ratio_lo + baseline_time) else ratio * baseline_time
+    return np.asarray(np.where(np.isnan(ratio_lo + baseline_time), time, ratio * baseline_time))
 
 
-def rank(contenders: Sequence[Contender]) -> list[list[int]]:
-    """The contenders' positions, fastest first, with those of the same code together.
+def rank(contenders: Contenders) -> tuple[np.ndarray, np.ndarray]:
+    """The contenders' positions, fastest first, and whether each of these is the first of its code.
 
     The same code has one time, the median, so that luck does not choose among it. Its first member stands for
     all: the baseline, or else the shortest flag set.
     """
-    times = _drift_free_times(contenders)
-    alike: dict[Hashable, list[int]] = defaultdict(list)
-    for position, one in enumerate(contenders):
-        alike[(one.setting, one.code_key) if one.code_key else position].append(position)
-
-    def plainness(position: int) -> tuple[bool, int, str]:
-        one = contenders[position]
-        return not one.is_baseline, len(one.flags), one.flags
-
-    def shared_time(group: list[int]) -> float:
-        return times[group[0]] if len(group) == 1 else median([times[position] for position in group])
-
-    groups = (group if len(group) == 1 else sorted(group, key=plainness) for group in alike.values())
-    return sorted(groups, key=shared_time)
+    positions = np.arange(len(contenders.time))
+    codes = np.where(contenders.code < 0, -1 - positions, _joined(contenders.setting, contenders.code))
+    _, firsts, alike = np.unique(codes, return_index=True, return_inverse=True)
+    times = _medians(alike, _drift_free_times(contenders))
+    order = np.lexsort((contenders.flags, ~contenders.is_baseline, firsts[alike], times))
+    return order, np.diff(alike[order], prepend=-1) != 0
 
 
-def _drift_free_times(contenders: Sequence[Contender]) -> list[float]:
+def _drift_free_times(contenders: Contenders) -> np.ndarray:
     """Each contender's time, with its baseline's taken as the median of what all its partners imply."""
-    implied = defaultdict(list)
-    for one in contenders:
-        if one.baseline and not math.isnan(one.ratio_lo):
-            implied[one.setting, one.baseline].append(one.time / one.ratio)
-    usual = {family: median(times) for family, times in implied.items()}
-    return [
-        drift_free_time(one.time, one.ratio, one.ratio_lo, usual.get((one.setting, one.baseline), math.nan))
-        for one in contenders
-    ]
+    time, ratio, ratio_lo = contenders.time, contenders.ratio, contenders.ratio_lo
+    paired = (contenders.baseline >= 0) & ~np.isnan(ratio_lo)
+    usual = np.full(len(time), math.nan)
+    usual[paired] = _medians(_joined(contenders.setting, contenders.baseline)[paired], (time / ratio)[paired])
+    return drift_free_time(time, ratio, ratio_lo, usual)
+
+
+def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """One number for each distinct pair."""
+    return np.asarray((first + 1) * (second.max(initial=0) + 2) + second + 1)
+
+
+def _medians(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each value, the median of its group."""
+    _, own, counts = np.unique(groups, return_inverse=True, return_counts=True)
+    ordered, starts = values[np.lexsort((values, own))], np.cumsum(counts) - counts
+    return np.asarray((ordered[starts + (counts - 1) // 2] + ordered[starts + counts // 2]) / 2)[own]

@@ -11,7 +11,8 @@ import xarray as xr
 from xarray.core import indexing
 
 from orchestrator.model.runs import RunAttributes
-from orchestrator.statistics.verdicts import DRIFT
+from orchestrator.statistics.verdict_notes import verdict_note
+from orchestrator.statistics.verdicts import DEFAULT_THRESHOLD, DRIFT
 from orchestrator.store.schema import MISSING, RESULTS, axes_among
 
 _DTYPES: Mapping[str, Any] = {"text": np.dtypes.StringDType(), "float": np.float64, "int": np.int64}
@@ -27,6 +28,8 @@ def completed(stored: xr.Dataset, attributes: RunAttributes) -> xr.Dataset:
     wanted = [*absent, "device_kind"] if attributes.imported_from else absent
     rules: dict[str, Callable[[], Any]] = {
         "code_key": partial(_code_keys, blank),
+        "verdict_note": partial(_verdict_notes, blank, attributes),
+        "resolution": partial(_resolutions, blank),
         "interrupted": partial(_interruptions, blank),
         "device_kind": partial(_device_kinds, blank, attributes),
     }
@@ -64,6 +67,18 @@ class _LazyColumn(xr.backends.BackendArray):
 def _interruptions(run: xr.Dataset) -> list[bool]:
     """Whether measuring left its note on each row."""
     return ["interrupted: other work" in message for message in run["message"].values.tolist()]
+
+
+def _verdict_notes(run: xr.Dataset, attributes: RunAttributes) -> np.ndarray:
+    ratio = [run[name].values for name in ("ratio", "ratio_lo", "ratio_hi")]
+    return verdict_note(
+        run["verdict"].values, ratio, attributes.settings.measure.threshold or DEFAULT_THRESHOLD
+    )
+
+
+def _resolutions(run: xr.Dataset) -> np.ndarray:
+    """The coarsest there is, where measuring left its note: the step itself was not stored."""
+    return np.where(np.strings.find(run["message"].values, "prints too few digits") >= 0, 1.0, np.nan)
 
 
 def _code_keys(run: xr.Dataset) -> np.ndarray:

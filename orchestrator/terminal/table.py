@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain
+from itertools import compress
+
+import numpy as np
 
 from orchestrator.model.results import Result
 from orchestrator.model.text import axis_cell, printable, table_lines
 from orchestrator.planning.plan import Plan
-from orchestrator.statistics.formatting import format_rate, format_ratio, format_time
-from orchestrator.statistics.ranking import Contender, rank
+from orchestrator.statistics.formatting import format_rate, format_ratio, format_time, format_verdict
+from orchestrator.statistics.ranking import Contenders, may_win, numbered, plainness, rank
 from orchestrator.store.schema import FAILED, axes_among, short_name
 
 _ROWS_SHOWN = 250
@@ -47,7 +49,7 @@ def table(plan: Plan, results: Sequence[Result]) -> list[str]:
         rows,
         [*map(short_name, axes), "time", "rate", "ratio [95%]", "verdict", ""],
         right=[len(axes), len(axes) + 1, *(i for i, name in enumerate(axes) if name == "size")],
-        styles=[_COLOURS.get(row[-2], "") for row in rows],
+        styles=[_COLOURS.get(row[-2].partition(" ")[0], "") for row in rows],
     )
     return [*lines, *(f"({index}) {printable(caveat)}" for index, caveat in enumerate(caveats, 1)), *footer]
 
@@ -110,22 +112,26 @@ def _fastest(plan: Plan, results: list[Result]) -> list[Result]:
         coordinates = result.point.coordinates()
         return result.region, *map(coordinates.get, plan.separating_axes[result.point.kernel])
 
+    able = may_win(
+        numbered(map(problem_of, results)),
+        [r.checked_against != "unchecked" for r in results],
+        [r.verdict == "baseline" for r in results],
+        [r.implausible for r in results],
+    )
+    results = list(compress(results, able))
     problems = list(map(problem_of, results))
-    contenders = [
-        Contender(
-            (problem, r.device_name),
-            r.baseline,
-            r.time,
-            r.ratio,
-            r.ratio_lo,
-            r.code_key,
-            r.point.flags,
-            r.verdict == "baseline",
-        )
-        for problem, r in zip(problems, results, strict=True)
-    ]
+    contenders = Contenders(
+        setting=numbered((problem, r.device_name) for problem, r in zip(problems, results, strict=True)),
+        baseline=numbered(r.baseline for r in results),
+        code=numbered(r.code_key for r in results),
+        flags=plainness([r.point.flags for r in results]),
+        is_baseline=np.array([r.verdict == "baseline" for r in results], bool),
+        time=np.array([r.time for r in results]),
+        ratio=np.array([r.ratio for r in results]),
+        ratio_lo=np.array([r.ratio_lo for r in results]),
+    )
     ranked: dict[object, list[Result]] = {problem: [] for problem in problems}
-    for position in chain.from_iterable(rank(contenders)):
+    for position in rank(contenders)[0]:
         ranked[problems[position]].append(results[position])
     share = max(_EXTREMES_SHOWN // max(len(ranked), 1), 1)
     return [result for own in ranked.values() for result in own[:share]][:_ROWS_SHOWN]
@@ -138,5 +144,5 @@ def _figures(result: Result) -> list[str]:
         format_time(result.time, result.time_lo, result.time_hi),
         format_rate(result.item_rate, result.item_unit, result.gbps, result.gflops),
         "" if result.verdict == "baseline" else format_ratio(result.ratio, result.ratio_lo, result.ratio_hi),
-        result.verdict,
+        format_verdict(result.verdict, result.verdict_note),
     ]

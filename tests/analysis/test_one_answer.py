@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -10,10 +11,15 @@ import pytest
 import analysis
 from analysis.comparing.ratios import judge_far_ends
 from analysis.expressions import matching
+from analysis.report.ratio_charts import ranking_figures
+from analysis.report.reported_run import ReportedRun
+from analysis.runs import Owner, find_run
 from orchestrator.model.expressions import condition
 from orchestrator.model.points import Point
 from orchestrator.statistics.intervals import Interval
+from orchestrator.statistics.verdict_notes import note_on
 from orchestrator.statistics.verdicts import judge
+from tests.support import TRIAD_C
 
 NEWER_COLUMNS = ("code_key", "interrupted", "device_kind")
 
@@ -197,3 +203,153 @@ def test_an_imported_point_has_the_id_of_the_point_that_a_sweep_measures(analyse
     run = analysis.load(store, "demo")
     point = Point("k", "v", "gpu", "nvrtc", 8, params=(("B", 16),), env=(("N", "2"),), flags="-G")
     assert (run.point_id.item(), run.device_kind.item()) == (point.id, "gpu")
+
+
+@pytest.mark.parametrize(
+    ("verdict", "ratio", "note"),
+    [
+        ("unclear", (0.237, 0.115, 0.335), "not proved at 99%"),
+        ("unclear", (1.04, 1.02, 1.07), "perhaps within the 5% threshold"),
+        ("unclear", (1, 1, 1), "printed too coarsely"),
+        ("unclear", (3, np.nan, np.nan), "too few rounds"),
+        ("same", (1.3, 1.2, 1.4), "by its machine code"),
+        ("same", (0.97, 0.96, 0.98), "within the 5% threshold"),
+        ("slower", (1.07, 1.03, 1.1), "perhaps by less than 5%"),
+        ("faster", (0.93, 0.9, 0.97), "perhaps by less than 5%"),
+        ("slower", (2, 1.9, 2.1), ""),
+        ("same", (1, 0.99, 1.01), ""),
+        ("unclear", (1.2, 0.9, 1.5), ""),
+    ],
+)
+def test_a_verdict_has_a_note_where_its_interval_suggests_another(verdict, ratio, note):
+    found = note_on(verdict, Interval(*ratio), 0.05)
+    assert note in found if note else not found
+
+
+def test_an_older_run_and_indirect_ratios_get_their_notes_and_know_coarse_times(write_older_run, analyse):
+    coarse = "it prints too few digits of its time to show small differences"
+    run = write_older_run(
+        [
+            paired("base", 1, "baseline", flags="-O0"),
+            paired("a", 0.5, "faster", flags="-O2", message=coarse),
+            paired("b", 0.5, "faster", flags="-O3"),
+            paired("c", 0.54, "unclear", flags="-Os", baseline="other"),
+        ],
+        lacking=("verdict_note", "resolution", "implausible"),
+    )
+    assert run.verdict_note.values.tolist() == ["", "", "", "not proved at 99%, as a winner must be"]
+    rows = analyse("compare", "demo", "--baseline=-O2", "--json").json["comparisons"]
+    assert [(row["verdict"], row["verdict_note"]) for row in rows] == [
+        ("slower", ""),
+        ("unclear", "its times are printed too coarsely"),
+        ("unclear", "unpaired, so it has to clear 10% of drift"),
+    ]
+    assert re.search(r"-Os +tied .*\] +unclear \(unpaired, so", analyse("best", "demo").out)
+
+
+def test_an_implausible_or_unchecked_point_never_wins_and_its_note_is_shown(
+    write_run, analyse, reported, tmp_path
+):
+    note = "9,000 GB/s is beyond this device"
+
+    def points(**doubt):
+        for size in (1, 2, 4, 8):
+            shared = {"size": size, "baseline": f"base{size}", "seconds": size}
+            yield paired(f"base{size}", 1, "baseline", flags="-O2", **shared)
+            yield paired(f"true{size}", 0.5, "faster", flags="-O3", **shared)
+            yield paired(f"blind{size}", 0.2, "faster", flags="-Os", checked_against="unchecked", **shared)
+            yield paired(f"cheat{size}", 0.01, "faster", flags="-Ofast", **shared, **doubt)
+
+    write_run(points())
+    write_run(points(implausible=1, message=note), compared=["flags"])
+    assert {row["flags"] for row in analyse("best", "demo", "--json").json["best"]} == {"-O3"}
+    assert reported() == [("add2d", "-O3")]
+    assert note in (tmp_path / "report.html").read_text()
+    for command in ("show", "compare", "best", "explain", "check", "history", "fit"):
+        assert note in analyse(command, "demo").out, command
+    refused = analyse("best", "demo", "--where", "implausible")
+    assert refused.status and note in refused.err
+
+
+def test_best_names_no_winner_where_the_search_named_none(write_run, analyse):
+    problems = [{"problem": {"kernel": "add2d", "device": "cpu", "size": 1024}, "unchecked": 1}]
+    write_run([{"time": 1.0, "checked_against": "unchecked"}], search={"problems": problems})
+    assert "the search named no winner" in analyse("best", "demo").err
+
+
+def test_the_ranking_figure_has_the_order_of_best(write_run, store):
+    # The machine was faster while the later points ran, whose ratios are worse.
+    points = [paired(f"p{n}", 0.5 + n / 100, "faster", seconds=1 - n / 50, flags=f"-O{n}") for n in range(40)]
+    write_run(points)
+    (figure,) = ranking_figures(
+        ReportedRun(find_run(store, "demo", Owner(None, None)), analysis.load(store, "demo"))
+    )
+    assert [text.split()[0] for text in figure.layers[0].hover] == [f"-O{n}" for n in range(40)]
+
+
+@pytest.mark.parametrize(("problem", "crossovers"), [(["param_B"], 0), ([], 1)])
+def test_crossovers_are_within_the_problems_of_best(write_run, analyse, problem, crossovers):
+    times = {
+        ("a", 1): lambda n: n,
+        ("a", 2): lambda n: 1e5 * n,
+        ("b", 1): lambda n: 1e3 * n,
+        ("b", 2): lambda n: 30,
+    }
+    points = [
+        {"variant": variant, "param_B": tile, "size": 2**n, "time": float(law(2**n))}
+        for (variant, tile), law in times.items()
+        for n in range(10)
+    ]
+    write_run(points, problem_axes={"add2d": ["kernel", "size", *problem]})
+    assert len(analyse("fit", "demo", "--json").json["crossovers"]) == crossovers
+
+
+def test_means_of_configurations_with_no_point_in_common_are_kept_apart(write_run, analyse):
+    points = []
+    for kernel, ratios in {"a": {"-O3": 0.5, "-Os": 2}, "b": {"-O3": 0.1}, "c": {"-G": 9}}.items():
+        shared = {"kernel": kernel, "baseline": kernel}
+        points.append(paired(kernel, 1, "baseline", flags="-O2", **shared))
+        points += [paired(kernel + f, ratio, "slower", flags=f, **shared) for f, ratio in ratios.items()]
+    write_run(points, compared=["flags"])
+    summary = analyse("compare", "demo", "--json").json["summary"]
+    assert {row["flags"]: (round(row["ratio"], 6), row["left_out"], row["suite"]) for row in summary} == {
+        "-O3": (0.5, 1, 1),
+        "-Os": (2, 0, 1),
+        "-G": (9, 0, 2),
+    }
+
+
+LIBRARY = "void work(void) { for (volatile int i = 0; i < STEPS; i++); }\n"
+CALLER = "void work(void);\n" + TRIAD_C.replace("    for", "    work();\n    for")
+
+
+def test_equal_code_that_loads_another_library_keeps_its_stored_verdict(project, analyse):
+    toolchains = {}
+    for name, steps in (("tuned", 1000), ("generic", 100_000)):
+        folder = project.write(f"libraries/{name}/work.c", LIBRARY).parent
+        subprocess.run(
+            ["gcc", "-shared", "-fPIC", f"-DSTEPS={steps}", "work.c", "-o", "libwork.so"],
+            cwd=folder,
+            check=True,
+        )
+        paths = dict.fromkeys(("LIBRARY_PATH", "LD_LIBRARY_PATH"), str(folder))
+        toolchains[name] = {"extends": "gcc", "cc": "gcc", "env": paths}
+    project.write("conf/toolchain/site.yaml", toolchains)
+    project.sweep(
+        kernel=project.triad(
+            {"plain": {"source": "k.c", "entry": "triad", "link": "-lwork"}}, {"k.c": CALLER}
+        ),
+        size=8,
+        toolchain=list(toolchains),
+        baseline={"toolchain": "tuned"},
+    )
+    rows = project.run(
+        "toolchain=site", "measure.min_rounds=12", "measure.max_rounds=12", measure="default"
+    ).by("toolchain")
+    assert rows["code_hash"]["tuned"] == rows["code_hash"]["generic"] != ""
+    assert rows["verdict"]["generic"] == "slower"
+    explained = analyse("explain", "mine", "--by", "toolchain", "--json").json
+    assert [(finding["point"], finding["verdict"]) for finding in explained["findings"]] == [
+        ("generic", "slower")
+    ]
+    assert not explained["no_difference"]

@@ -93,7 +93,7 @@ def test_extra_p_finds_the_laws_that_were_stored(write_run, analyse, tmp_path):
         for flags in laws
         for n in range(4, 10)
     ]
-    write_run([*points, {"size": 7, "status": "crashed"}])
+    write_run([*points[:-1], {**points[-1], "status": "crashed"}])
     analyse("export", "demo", "-o", tmp_path / "out.jsonl")
     command = ["extrap", "--json", str(tmp_path / "out.jsonl"), "--print", "{callpath}: {model}"]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
@@ -109,3 +109,12 @@ def test_a_failed_export_leaves_the_old_file(exported, analyse):
     assert path.read_text() == content
     assert "--format" in analyse("export", "demo", "-o", path.with_suffix(".xlsx")).err
     assert "Cannot write" in analyse("export", "demo", "-o", path / "below.csv").err
+
+
+def test_a_gap_in_an_extra_p_export_is_closed_and_named(write_run, analyse, tmp_path):
+    points = [{"flags": flags, "size": 2**n, "time": 2.0**n} for flags in ("-O2", "-O3") for n in range(6)]
+    write_run([*points[:-1], {"flags": "-O3", "size": 32, "status": "timeout"}])
+    said = analyse("export", "demo", "-o", tmp_path / "out.jsonl").out
+    lines = list(map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines()))
+    assert [line["params"]["size"] for line in lines] == sorted([1, 2, 4, 8, 16] * 2)
+    assert "1 time (add2d -O2 size=32)" in said

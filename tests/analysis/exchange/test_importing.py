@@ -111,3 +111,23 @@ def test_google_benchmark(imported):
 
 def test_a_sweep_name_cannot_leave_the_store(analyse):
     assert analyse("import", "../outside", DATA / "stencil-targets.csv").status == 2
+
+
+@pytest.mark.parametrize(
+    ("version", "clock", "real_time", "rate"),
+    [
+        (None, "", 25, 1e7),
+        ("v1.8.5", "/real_time", 25, 4e7),
+        ("v1.9.0", "/real_time", 100, 1e7),
+        ("1.9.4", "", 100, 1e7),
+        ("v1.9.5-12-g1234abc", "", 100, 4e7),
+    ],
+)
+def test_google_benchmarks_threads_read_alike_from_every_release(imported, version, clock, real_time, rate):
+    """Four threads scale perfectly at 100 ns an item. The users' counters have the names of fields."""
+    context = json.dumps({"library_version": version} if version else {})
+    fields = f'"name": "BM_add/8{clock}/threads:4", "threads": 4, "real_time": {real_time}, "time_unit": "ns"'
+    counters = f'"items_per_second": {rate}, "skipped": 3.0e+00, "threads": 1.6e+01'
+    dataset = imported(f'{{"context": {context}, "benchmarks": [{{{fields}, {counters}}}]}}')
+    assert (dataset.threads.item(), dataset.status.item()) == (4, "ok")
+    assert (dataset.time.item(), dataset.item_rate.item()) == pytest.approx((25e-9, 4e7))

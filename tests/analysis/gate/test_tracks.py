@@ -28,6 +28,7 @@ def measurements(night, log_times, code):
         {
             **columns,
             "track": tracks,
+            "implausible": 0,
             "point_key": str(code),
             "code_hash": str(code),
             "measured_in": f"{night:02}",

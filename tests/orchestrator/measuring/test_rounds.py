@@ -8,6 +8,7 @@ import pytest
 from orchestrator.errors import PointError
 from orchestrator.kinds.shared.runner import Round
 from orchestrator.measuring import rounds
+from orchestrator.measuring.extra_rounds import SpareTime
 from orchestrator.measuring.rounds import Measurement, run_rounds
 from orchestrator.model.settings import MeasureSettings
 from orchestrator.statistics.verdicts import compare_paired
@@ -135,3 +136,30 @@ def test_a_baseline_that_fails_midway_leaves_the_others_their_times(clock):
     baseline, point = measure(clock, Timed(clock, failing), Timed(clock, lambda: 1e-3))
     assert baseline.failure and len(point.rounds) == 10
     assert point.pairs(baseline, "") is None
+
+
+def disturbed_once(clock):
+    """A baseline and a point four times as fast, but for one round. Ten rounds use up the budget."""
+    draws = iter([0.5, *[0.07] * 100])
+    return [Measurement(Timed(clock, lambda: 0.28)), Measurement(Timed(clock, lambda: next(draws)))]
+
+
+@pytest.mark.parametrize(("worked", "count", "verdict"), [(60, 14, "faster"), (0, 10, "unclear")])
+def test_a_point_close_to_its_verdict_gets_more_rounds_if_time_is_spare(clock, worked, count, verdict):
+    spare = SpareTime(clock.monotonic)
+    clock.sleep(worked)
+    baseline, point = disturbed_once(clock)
+    bystander = Measurement(Timed(clock, lambda: 0.1))
+    run_rounds([baseline, point, bystander], baseline, MeasureSettings(), clock.sleep, spare)
+    assert [len(m.rounds) for m in (baseline, point, bystander)] == [count, count, 10]
+    assert compare_paired(*point.pairs(baseline, ""))[1] == verdict
+
+
+def test_extra_rounds_lengthen_a_sweep_by_three_percent_at_most(clock):
+    spare, lengths = SpareTime(clock.monotonic), []
+    for _ in range(100):
+        baseline, point = disturbed_once(clock)
+        run_rounds([baseline, point], baseline, MeasureSettings(), clock.sleep, spare)
+        lengths.append(len(point.rounds))
+    assert set(lengths) == {10, 14}
+    assert clock.now <= 1.03 * 100 * (10 * 0.35 + 0.43)

@@ -13,7 +13,9 @@ QUICK = MeasureSettings(min_rounds=1, max_rounds=1)
 def outcome(point, seconds, against=None):
     ratio = seconds / (against or seconds)
     bounds = Interval(ratio, ratio * 0.98, ratio * 1.02) if against else Interval()
-    return TriedPoint(point, "ok", "", Interval(seconds), bounds, ratio > 1.05, True, False, "")
+    return TriedPoint(
+        point, "ok", "", Interval(seconds), bounds, "slower" if ratio > 1.05 else "same", True, False, ""
+    )
 
 
 def decide(first_times, true_times, fault=lambda outcome, heat: outcome):
@@ -55,3 +57,17 @@ def test_a_leader_that_disagrees_with_the_baseline_is_the_wrong_one():
         return replace(outcome, status="wrong") if heat.baseline.flags == "racy" else outcome
 
     assert decide(times, times, fault) == [["sound"], [], ["racy"]]
+
+
+def test_an_implausible_point_wins_neither_at_first_nor_in_the_final():
+    times = {"base": 9, "cheat": 1, "sound": 2}
+
+    def fault(outcome, heat):
+        return replace(outcome, implausible=outcome.point.flags == "cheat")
+
+    assert decide(times, times, fault) == [["sound"], [], ["cheat"]]
+    first = [
+        fault(outcome(Point("k", "v", "cpu", "gcc", 1, flags=name), t), None) for name, t in times.items()
+    ]
+    ranking = Standings(None, first[0], {o.point: o for o in first}).ranking()
+    assert [point.flags for point in ranking] == ["sound", "base"]

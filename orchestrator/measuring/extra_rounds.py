@@ -1,0 +1,35 @@
+"""A few more rounds for a point that would stop just short of its verdict."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Sequence
+
+from orchestrator.statistics.verdicts import compare_paired
+
+_SHARE = 0.03  # of a worker's time
+# Fewer would let too many lucky streaks of equal code through.
+_LEAST_ROUNDS = 4
+_GROWTH = 0.4
+
+
+class SpareTime:
+    """The time that one worker may spend on extra rounds: a small share of all that it has spent."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock, self._start, self._taken = clock, clock(), 0.0
+        self._lock = threading.Lock()
+
+    def take(self, seconds: float) -> bool:
+        """Spends this time, if it is there."""
+        with self._lock:
+            is_there = self._taken + seconds <= _SHARE * (self._clock() - self._start - self._taken)
+            self._taken += seconds * is_there
+        return is_there
+
+
+def rounds_to_add(times: Sequence[float], baseline: Sequence[float], threshold: float) -> int:
+    """Zero, unless the whole 95% interval is beyond the threshold and only the 99% one falls short."""
+    ratio, verdict = compare_paired(times, baseline, threshold)
+    is_close = verdict == "unclear" and max(ratio.lo, 1 / ratio.hi) > 1 + threshold
+    return max(_LEAST_ROUNDS, math.ceil(_GROWTH * len(times))) * is_close
