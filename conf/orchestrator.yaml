@@ -11,6 +11,7 @@ defaults:
 store: results.zarr
 tag: ""
 resume: true
+rebuild: false
 strict: false
 dry_run: false
 blame: false

@@ -54,7 +54,9 @@ class Pair:
     @property
     def same_machine_code(self) -> bool:
         """Whether the instructions are equal. What they load and are given can still differ."""
-        return bool(self.row["code_hash"]) and self.row["code_hash"] == self.baseline["code_hash"]
+        # An older run gives one hash to all the functions of a file.
+        is_equal = all(self.row[column] == self.baseline[column] for column in ("code_hash", "entry"))
+        return bool(self.row["code_hash"]) and is_equal
 
 
 def _name(row: PointValues, differing: Sequence[str]) -> str:

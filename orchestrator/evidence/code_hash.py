@@ -5,7 +5,7 @@ known to be harmless, and an image that is not understood is hashed whole.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from orchestrator.digest import digest_bytes
@@ -19,6 +19,7 @@ _CUBIN_UNUSED = re.compile(
 )
 _CUBIN_OF_FUNCTION = re.compile(r"(\.rela?)?\.(text|nv\.(info|shared|local|constant\d+))\.")
 _PTX_HEADER = re.compile(rb"^\.version\s+\d.*\n\s*\.target\s+sm_", re.MULTILINE)
+_PTX_ENTRY = re.compile(rb"\.entry\s+([\w$]+)")
 _PTX_DEBUG = re.compile(
     rb"^\s*\.section\s+\.debug\w+\s*\{[^}]*\}|^\s*\.(?:loc|file)\s[^;\n]*$|^\s*//.*$"
     rb"|^\$L__(?:func_begin|func_end|tmp)\d+:$",
@@ -40,6 +41,21 @@ def code_hash(image: bytes) -> str:
     elif _PTX_HEADER.search(image[:4096]):
         return _digest(_PTX_DEBUG.sub(b"", image.rstrip(b"\0")).split())
     return _digest([image])
+
+
+def entry_hash(image: bytes, entries: Sequence[str]) -> str:
+    """The code hash of a kernel. Where an image offers other functions too, it says which are called."""
+    whole = code_hash(image)
+    return whole if _offered(image) <= set(entries) else _digest([whole, *entries])
+
+
+def _offered(image: bytes) -> set[str]:
+    if not is_elf(image):
+        return {name.decode() for name in _PTX_ENTRY.findall(image)}
+    elf = open_elf(image)
+    table = elf.get_section_by_name(".symtab" if cubin.is_cubin(elf) else ".dynsym")
+    defined = (s for s in (table.iter_symbols() if table else ()) if s["st_shndx"] != "SHN_UNDEF")
+    return {s.name for s in defined if s["st_info"]["type"] != "STT_OBJECT" and s["st_size"]}
 
 
 def _digest(parts: Iterable[object]) -> str:

@@ -29,11 +29,13 @@ def code_key(prepared: PreparedPoint, runner: Runner) -> str:
     if not (runner.settings.same_code and build.code_hash):
         return ""
     toolchain = runner.tools.workload.toolchains[point.toolchain]
-    libraries = sorted(found for name, found in build.dependencies.items() if ".so" in name)
+    libraries = sorted(
+        found for name, found in build.dependencies.items() if ".so" in name and name[-1] != "/"
+    )
     # Another kernel's inputs can differ although its manifest reads the same.
     where = point.kernel, point.device, point.threads, point.ranks
     surroundings = point.env, toolchain.env, toolchain.modules, libraries, prepared.outside
-    return digest(build.code_hash, runner.invocation, where, surroundings)
+    return digest(build.code_hash, build.details.data_hash, runner.invocation, where, surroundings)
 
 
 def _content(context: WorkerContext, prepared: PreparedPoint) -> object:

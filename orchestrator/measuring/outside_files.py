@@ -1,30 +1,34 @@
 """Files that a point depends on but that no compiler lists, for its keys."""
 
 import ast
+import glob
 import os
 import re
-import shlex
 import shutil
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
+from string import Template
 
 from orchestrator.devices.locks import NodeLocks
 from orchestrator.digest import digest
 from orchestrator.errors import PointError
+from orchestrator.measuring.mentions import mentioned_paths, mentioned_variables, shell_variables
 from orchestrator.model.kernel import Kernel
-from orchestrator.model.sources import SourceFile
 from orchestrator.processes.supervisor import Command, Supervisor
+from orchestrator.toolchains.search_paths import with_flag_files
 
 _FILES_PER_FOLDER = 20_000
 _LDD_SECONDS = 60
 _LOADED = re.compile(r"(?:=> |^\s*)(/.*) \(0x", re.MULTILINE)
+_VARIABLE = re.compile(r"\$\w+|\$\{\w+\}")
 _FOLDER_FLAGS = ("-fprofile-use=", "-fprofile-instr-use=", "-fprofile-dir=", "-fauto-profile=")
 
 
@@ -37,15 +41,43 @@ class OutsideFiles:
         self.named_by_command = cache(self._named_by_command)
         self.loaded_libraries = cache(self._loaded_libraries)
         self.imported_modules = cache(self._imported_modules)
+        self.named_by_sources = cache(self._named_by_sources)
+        self._variables_of_kernel = cache(lambda kernel: mentioned_variables(kernels[kernel]))
+        self._stamps_of = cache(_stamps_of_pattern)
+
+    def declared(self, kernel: str, env: Mapping[str, str]) -> tuple[str, list[str]]:
+        """What the manifest's `reads` names, and those of its paths that match no file."""
+        source, found, missing = self._kernels[kernel], list[object](), []
+        for entry in source.manifest.reads:
+            pattern = os.path.expanduser(Template(entry).safe_substitute(env))  # noqa: PTH111
+            if _VARIABLE.fullmatch(entry):
+                found.append(self._value(env.get(entry.strip("${}"))))
+            elif pattern.startswith("/"):
+                found.append(self._stamps_of(pattern, True))
+            else:
+                found.append(_own_digests(source, pattern))
+            missing += [] if found[-1] else [entry]
+        return digest(found) if found else "", missing
+
+    def variables(self, kernel: str, commands: Iterable[str], env: Mapping[str, str]) -> str:
+        """The values of those that the kernel's code or these commands seem to read."""
+        names = self._variables_of_kernel(kernel) | shell_variables(" ".join(commands))
+        values = {name: self._value(env[name]) for name in names & env.keys()}
+        return digest(values) if values else ""
+
+    def _value(self, text: str | None) -> list[object]:
+        """A variable's, with the file that it may name."""
+        return [text, self._stamps_of(glob.escape(text), False) if text and text.startswith("/") else None]
+
+    def _named_by_sources(self, kernel: str) -> str:
+        """The files whose absolute paths stand in the kernel's code."""
+        stamps = [self._stamps_of(path, False) for path in sorted(mentioned_paths(self._kernels[kernel]))]
+        return digest(stamps) if any(stamps) else ""
 
     def _named_by_flags(self, kernel: str, words: tuple[str, ...]) -> str:
         """Such as `@flags.txt`, a profile, a linker script or a plug-in."""
         own = self._kernels[kernel].sources.files
-        pending, words = list(words), ()
-        while pending:  # A flags file can name more files.
-            if (word := pending.pop()) not in words:
-                words += (word,)
-                pending += _flags_in_file(word[1:], own) if word.startswith("@") else []
+        words = tuple(with_flag_files(words, own))
         names = {os.path.normpath(piece) for word in words for piece in re.split("[@=,]", word) if piece}
         folders = [
             os.path.normpath(word.partition("=")[2]) for word in words if word.startswith(_FOLDER_FLAGS)
@@ -90,11 +122,18 @@ class OutsideFiles:
         return digest(stamps) if stamps else ""
 
 
-def _flags_in_file(name: str, own: Mapping[str, SourceFile]) -> list[str]:
-    with suppress(OSError, KeyError, ValueError):
-        content = Path(name).read_bytes() if name.startswith("/") else own[os.path.normpath(name)].content
-        return shlex.split(os.fsdecode(content))
-    return []
+def _own_digests(kernel: Kernel, pattern: str) -> dict[str, str]:
+    wanted = os.path.normpath(pattern)
+    return {
+        name: file.digest
+        for name, file in kernel.sources.files.items()
+        if fnmatchcase(name, wanted) or Path(name).is_relative_to(wanted)
+    }
+
+
+def _stamps_of_pattern(pattern: str, with_folders: bool) -> list[tuple[str, int, int]]:
+    places = list(map(Path, islice(glob.iglob(pattern), _FILES_PER_FOLDER)))  # noqa: PTH207
+    return _stamps((path for place in places for path in _files_under(place)) if with_folders else places)
 
 
 def _stamps(paths: Iterable[Path]) -> list[tuple[str, int, int]]:
@@ -102,7 +141,7 @@ def _stamps(paths: Iterable[Path]) -> list[tuple[str, int, int]]:
     stamps = set()
     for path in paths:
         with suppress(OSError):
-            if path.is_file() and not path.is_relative_to("/proc"):
+            if path.is_file() and path.parts[1] not in ("proc", "sys"):
                 stamps.add((str(path), path.stat().st_size, path.stat().st_mtime_ns))
     return sorted(stamps)
 

@@ -1,7 +1,7 @@
 """Makes points ready on a worker: finds each one's device, and builds it for that."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
@@ -83,9 +83,9 @@ def _spec(context: WorkerContext, point: Point, device: Device | None) -> BuildS
     """None if there is nothing to build. A named target is built even with no device, for its evidence."""
     workload = context.workload
     spec = workload.build_spec(point)
-    spec = replace(
-        spec, flag_files=context.outside_files.named_by_flags(point.kernel, spec.flags + spec.link)
-    )
+    files = context.outside_files
+    named = files.named_by_flags(point.kernel, spec.flags + spec.link) + files.named_by_sources(point.kernel)
+    spec = replace(spec, outside_files=named + files.declared(point.kernel, _environment(context, point))[0])
     driver = toolchain_class(workload.toolchains[point.toolchain])
     takes_target = driver.takes_target(workload.variant(point), spec.device_kind)
     if takes_target and (point.target or driver.target_in(spec.flags)):
@@ -95,6 +95,14 @@ def _spec(context: WorkerContext, point: Point, device: Device | None) -> BuildS
     if driver.builds_on_device:  # Any card of the model will do, on any node.
         spec = replace(spec, device_model=replace(device, uuid="", visible_as=""))
     return replace(spec, target=device.target) if takes_target else spec
+
+
+def _environment(context: WorkerContext, point: Point) -> Mapping[str, str]:
+    """The toolchain's, if `reads` needs it. One that fails is reported by its build."""
+    if context.workload.kernels[point.kernel].manifest.reads:
+        with suppress(PointError):
+            return context.builder.toolchain(point.toolchain).environment
+    return {}
 
 
 def _completed(
@@ -107,15 +115,23 @@ def _completed(
             lack = context.hardware.lack(workload.platform(point), workload.device_kinds[point.device])
             raise PointError("skipped", no_device or lack)
         platforms()[device.platform].require_runnable(build.details.target, device)
+        return replace(prepared, build=build, outside=_outside(context, point, build))
     except PointError as error:
         return replace(prepared, build=build, obstacle=error)
-    return replace(prepared, build=build, outside=_outside(context, point, build))
 
 
 def _outside(context: WorkerContext, point: Point, build: Build) -> tuple[str, ...]:
     files, variant = context.outside_files, context.workload.variant(point)
     env = context.tools.build_environment(point, build) | dict(point.env)
-    found = [files.imported_modules(point.kernel, env.get("PYTHONPATH", ""))]
+    declared, missing = files.declared(point.kernel, env)
+    if missing:
+        problem = f"the manifest's `reads` names {missing[0]}, which matches no file on {context.node.name}"
+        raise PointError("crashed", f"{problem}. A file outside the kernel's folder needs its absolute path")
+    found = [
+        declared,
+        files.variables(point.kernel, variant.commands.run if variant.commands else (), env),
+        files.imported_modules(point.kernel, env.get("PYTHONPATH", "")),
+    ]
     if variant.product in ("library", "program"):
         loader = (env.get(name, "") for name in ("LD_LIBRARY_PATH", "LD_PRELOAD"))
         found.append(files.loaded_libraries(build.image_path, *loader))

@@ -24,7 +24,7 @@ class BuildSpec:
     names: tuple[tuple[str, Any], ...] = ()  # those that a program's build commands use
     device_kind: DeviceKind = "cpu"
     # A worker fills in these.
-    flag_files: str = ""  # a digest of the files that the flags name
+    outside_files: str = ""  # a digest of the files that its flags, sources and `reads` name
     device_model: Device | None = None  # for a toolchain whose compiler is the device's own
 
 
@@ -42,6 +42,7 @@ class BuildDetails:
     dropped: tuple[str, ...] = ()  # the kernel's files that its build removed or replaced
     left_out: tuple[str, ...] = ()  # taken for products of an earlier build, and not made again
     own_library_path: tuple[str, ...] = ()  # the folders of its own libraries, from the kernel's
+    data_hash: str = ""  # of what it made and what `run` names, besides the code in `code_hash`
     stays_in_place: bool = False  # it may have its own path baked in
 
 
@@ -55,7 +56,7 @@ class Build:
     command: str
     log: str
     code_hash: str
-    dependencies: Mapping[str, str]  # file -> digest
+    dependencies: Mapping[str, str]  # a digest of each file, and of the names in each `folder/`
     evidence: Evidence
     details: BuildDetails
 

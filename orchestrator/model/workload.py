@@ -27,6 +27,7 @@ class Workload:
     measure: MeasureSettings
     build_cache: str | None = None
     platforms: tuple[str, ...] = ()  # those that its points run on
+    rebuild: bool = False
 
     def variant(self, of: Point | BuildSpec) -> VariantSpec:
         return self.kernels[of.kernel].manifest.variants[of.variant]

@@ -28,6 +28,7 @@ class Config:
     dry_run: bool = False
     blame: bool = False
     build_cache: str | None = None
+    rebuild: bool = False
 
     def __post_init__(self) -> None:
         require(self.store.strip(), "store", "is empty; give a folder or an s3:// URL")

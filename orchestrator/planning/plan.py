@@ -97,7 +97,13 @@ def make_plan(config: Config) -> Plan:
     kinds = config.cluster.device_kinds()
     platforms = {by_name[s.kernel].manifest.variants[s.variant].platforms[kinds[s.device]] for s in slices}
     workload = Workload(
-        by_name, config.toolchain, kinds, config.measure, config.build_cache, tuple(sorted(platforms))
+        by_name,
+        config.toolchain,
+        kinds,
+        config.measure,
+        config.build_cache,
+        tuple(sorted(platforms)),
+        config.rebuild,
     )
     rules, baseline = Rules(config.sweep.where, slices), read_baseline(config.sweep)
     if "kernel" in baseline:

@@ -25,6 +25,7 @@ _SETTINGS = [
     ("store=results.zarr", "A folder or an s3:// URL"),
     ("dry_run=true", "Show the points, builds and exclusions, and what would be reused"),
     ("resume=false", "Measure everything again"),
+    ("rebuild=true", "Compile everything again. What comes out different is measured again"),
     ("tag=TEXT", "Label the run. Only runs with the same tag are reused"),
     ("strict=true", "A skipped point is a failure"),
     ("blame=true", "Find the flags that carry each difference"),

@@ -5,13 +5,14 @@ import re
 import shlex
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from string import Template
 from typing import Any, ClassVar
 
+from orchestrator.digest import digest
 from orchestrator.errors import PointError
 from orchestrator.model.builds import BuildDetails, BuildSpec
 from orchestrator.model.commands import Commands
@@ -26,6 +27,8 @@ from orchestrator.seams import implementation
 from orchestrator.toolchains.environment import toolchain_environment
 from orchestrator.toolchains.failures import build_failure
 
+# With this date for __DATE__ and __TIME__, building again gives the same code.
+_FIXED_DATE = {"SOURCE_DATE_EPOCH": "315532800"}
 _FAMILIES = {
     "nvcc": "Cuda compiler",
     "intel": "Intel(R)",
@@ -42,6 +45,8 @@ class BuildJob:
     kernel: Kernel
     folder: Path
     output: Path
+    # For a program: the evidence of an earlier build whose `Compiled.outcome` was this, if there is one.
+    earlier_evidence: Callable[[str], Evidence | None] | None = None
 
     @property
     def variant(self) -> VariantSpec:
@@ -63,6 +68,12 @@ class Compiled:
     dependencies: Sequence[str]  # files that were read: absolute, or from the kernel's folder
     evidence: Evidence = field(default_factory=Evidence)
     details: BuildDetails = field(default_factory=BuildDetails)
+    compiler: str = ""  # the versions of those that ran, if only the build could tell
+
+    @property
+    def outcome(self) -> str:
+        """A digest of all that came out."""
+        return digest(self.code_hash, self.details.data_hash, self.compiler, self.details.notes)
 
 
 @dataclass(frozen=True)
@@ -71,6 +82,10 @@ class Identity:
 
     version: str
     fingerprint: Any
+    # False if a build may read more than it lists, as a script may. Every run then makes it again.
+    lists_inputs: bool = True
+    # Where its compilers look for files on this node, and what their wrappers add, in their own words.
+    report: str = ""
 
 
 class MissingToolError(PointError):
@@ -94,7 +109,7 @@ class Toolchain(ABC):
         self, name: str, settings: ToolchainSettings, measure: MeasureSettings, supervisor: Supervisor
     ) -> None:
         self.name, self.settings, self.measure, self.supervisor = name, settings, measure, supervisor
-        self._identities: dict[str, Identity] = {}
+        self._identities: dict[str | tuple[str, ...], Identity] = {}
 
     @classmethod
     def languages(cls, settings: ToolchainSettings) -> tuple[str, ...]:
@@ -148,7 +163,10 @@ class Toolchain(ABC):
 
     def family(self, language: str) -> str:
         """Whose arguments and reports the compiler has."""
-        report = str(self.identify_compiler(language).fingerprint[1])
+        return self.family_of(self.identify_compiler(language).fingerprint[0])
+
+    def family_of(self, compiler: Sequence[str]) -> str:
+        report = str(self.identify_command(compiler).fingerprint[1])
         return next((name for name, mark in _FAMILIES.items() if mark in report), "other")
 
     def version(self, language: str) -> str:
@@ -156,24 +174,29 @@ class Toolchain(ABC):
 
     def identify_compiler(self, language: str) -> Identity:
         if language not in self._identities:
-            compiler = self.compiler(language)
+            self._identities[language] = self.identify_command(self.compiler(language))
+        return self._identities[language]
+
+    def identify_command(self, compiler: Sequence[str]) -> Identity:
+        if (key := tuple(compiler)) not in self._identities:
             try:
                 report = self.execute([*compiler, "--version"], self.supervisor.scratch)
             except PointError as error:
                 raise PointError("skipped", f"{compiler[0]} does not work here: {error}") from None
             lines = report.strip().splitlines() or [compiler[0]]
             version = next((line for line in lines if re.search(r"\d+\.\d+", line)), lines[0])
-            # A wrapper script can change what it passes on while reporting the same version.
             program = Path(self.which(compiler[0]) or "")
             with program.open("rb") as file:
-                script = file.read(1 << 16).decode(errors="replace") if file.read(2) == b"#!" else ""
-            self._identities[language] = Identity(version.strip(), [compiler, report, script, str(program)])
-        return self._identities[language]
+                is_script = file.read(2) == b"#!"
+            # Behind a launcher, as in `ccache gcc` or `sh wrapper`, anything may run.
+            is_wrapped = is_script or any(not word.startswith("-") for word in compiler[1:2])
+            self._identities[key] = Identity(version.strip(), [key, report, str(program)], not is_wrapped)
+        return self._identities[key]
 
     def execute(self, argv: Sequence[str], folder: Path, env: Mapping[str, str] | None = None) -> str:
         """Runs one step of a build and returns what it printed."""
         plain_messages = {"LC_ALL": "C", "TMPDIR": str(self.supervisor.scratch), "PWD": str(folder)}
-        command = Command(argv, {**self.environment, **plain_messages, **(env or {})}, folder)
+        command = Command(argv, {**_FIXED_DATE, **self.environment, **plain_messages, **(env or {})}, folder)
         try:
             finished = self.supervisor.run(command, self.measure.build_timeout)
         except OSError as error:

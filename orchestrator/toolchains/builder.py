@@ -1,10 +1,16 @@
-"""Makes each build once: from memory, from the cache, or with its toolchain."""
+"""Makes each build once: from memory, from the cache, or with its toolchain.
+
+The cache answers only for a build whose every input is known and unchanged. Any other is made again. A
+build's key covers what came out, so its stored results then still count if it came out the same.
+"""
 
 import os
 import tempfile
 import threading
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import orchestrator
@@ -12,17 +18,43 @@ from orchestrator.devices.cpu.cpus import cpu_identity
 from orchestrator.digest import digest, digest_bytes
 from orchestrator.errors import PointError
 from orchestrator.model.builds import Build, BuildSpec
+from orchestrator.model.evidence import Evidence
 from orchestrator.model.kernel import Kernel
 from orchestrator.model.workload import Workload
 from orchestrator.processes.supervisor import Supervisor
-from orchestrator.toolchains.base import BuildJob, Toolchain, make_toolchain
+from orchestrator.toolchains.added_flags import flag_variables
+from orchestrator.toolchains.base import BuildJob, Identity, Toolchain, make_toolchain
 from orchestrator.toolchains.cache import BuildCache, cache_folder
 from orchestrator.toolchains.macros import MacroCheck
+from orchestrator.toolchains.search_paths import (
+    named_folders,
+    reported_folders,
+    watched_folders,
+    with_flag_files,
+)
 
 _COMPILER_VARIABLES = (
     *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX"),
-    *("CCC_OVERRIDE_OPTIONS", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"),
+    *("LD_RUN_PATH", "SOURCE_DATE_EPOCH", "NVCC_CCBIN", *flag_variables()),
 )
+
+
+@dataclass(frozen=True)
+class _Order:
+    """A build that is wanted, with all that is known of it before compiling."""
+
+    spec: BuildSpec
+    kernel: Kernel
+    toolchain: Toolchain
+    identity: Identity
+    identity_key: str
+
+    def recipe(self, outcome: str = "") -> str:
+        """Its place in the cache. One whose inputs are not all known is found only by what came out."""
+        # A new file could hide a header that an earlier build read.
+        names = sorted(self.kernel.sources.files)
+        outcome = "" if self.identity.lists_inputs else outcome
+        return digest(self.identity_key, names, self.identity.report, outcome, orchestrator.__version__)
 
 
 class Builder:
@@ -78,47 +110,74 @@ class Builder:
         identity_key = digest(
             asked, identity.fingerprint, variables, cpu_identity(), self._workload.measure.evidence
         )
-        # A new file could hide a header that an earlier build read.
-        recipe = digest(identity_key, sorted(kernel.sources.files), orchestrator.__version__)
-        cached = self.cache.find(recipe, lambda name: self._digest_of(kernel, name))
+        order = _Order(spec, kernel, toolchain, identity, identity_key)
         try:
-            return cached or self._compile(toolchain, spec, identity.version, identity_key, recipe)
+            return (self._cached(order) if identity.lists_inputs else None) or self._compile(order)
         except OSError as error:
             self._supervisor.raise_if_closed()
             raise PointError("build_failed", f"{error.filename or 'the build'}: {error.strerror}") from None
 
-    def _compile(
-        self, toolchain: Toolchain, spec: BuildSpec, version: str, identity_key: str, recipe: str
-    ) -> Build:
-        kernel = self._workload.kernels[spec.kernel]
+    def _cached(self, order: _Order, outcome: str = "") -> Build | None:
+        if self._workload.rebuild:
+            return None
+        return self.cache.find(order.recipe(outcome), partial(self._digest_of, order.kernel))
+
+    def _compile(self, order: _Order) -> Build:
+        def earlier_evidence(outcome: str) -> Evidence | None:
+            earlier = self._cached(order, outcome)
+            return earlier.evidence if earlier else None
+
+        kernel, is_program = order.kernel, self._workload.variant(order.spec).commands
         with (
             tempfile.TemporaryDirectory(dir=self._supervisor.scratch) as private,
             self.cache.staging() as output,
         ):
             folder = kernel.sources.write_copy(Path(private))
-            compiled = self._macros.compile(toolchain, BuildJob(spec, kernel, folder, output))
+            job = BuildJob(order.spec, kernel, folder, output, earlier_evidence if is_program else None)
+            compiled = self._macros.compile(order.toolchain, job)
             paths = (os.path.normpath(folder / name) for name in compiled.dependencies)
             names = (os.path.relpath(path, folder) if path.startswith(private) else path for path in paths)
             read = {name: found for name in names if (found := self._digest_of(kernel, name))}
             build = Build(
-                key=digest(identity_key, read, compiled.command),
+                key=digest(order.identity_key, read, compiled.command, compiled.outcome),
                 folder=str(output),
                 image=compiled.image,
                 image_digest=digest_bytes((output / compiled.image).read_bytes()),
-                compiler=version,
+                compiler=compiled.compiler or order.identity.version,
                 command=compiled.command,
                 log=compiled.log,
                 code_hash=compiled.code_hash,
-                dependencies=read,
+                dependencies=read | self._listings(order, read),
                 evidence=compiled.evidence,
                 details=compiled.details,
             )
-            return self.cache.add(recipe, build)
+            self.versions[order.spec.toolchain] = build.compiler
+            return self.cache.add(order.recipe(compiled.outcome), build, self._workload.rebuild)
+
+    def _listings(self, order: _Order, read: Iterable[str]) -> dict[str, str]:
+        """Of the folders in which a new header or library would change the build."""
+        if not order.identity.lists_inputs:
+            return {}
+        flags = with_flag_files(order.spec.flags + order.spec.link, order.kernel.sources.files)
+        variables = (order.toolchain.environment.get(name, "") for name in _COMPILER_VARIABLES)
+        searched = named_folders([*flags, *variables]) | reported_folders(order.identity.report)
+        return {name: str(self._digest_of(order.kernel, name)) for name in watched_folders(searched, read)}
 
     def _digest_of(self, kernel: Kernel, name: str) -> str | None:
         """None for a file that is not there, such as one that the build itself made."""
         if not name.startswith("/"):
             return kernel.sources.files[name].digest if name in kernel.sources.files else None
         if name not in self._file_digests:
-            self._file_digests[name] = digest_bytes(Path(name).read_bytes()) if Path(name).is_file() else None
+            self._file_digests[name] = _listing(Path(name)) if name.endswith("/") else _content(Path(name))
         return self._file_digests[name]
+
+
+def _content(file: Path) -> str | None:
+    return digest_bytes(file.read_bytes()) if file.is_file() else None
+
+
+def _listing(folder: Path) -> str:
+    try:
+        return digest(sorted(os.listdir(folder)))  # noqa: PTH208
+    except OSError:
+        return digest([])

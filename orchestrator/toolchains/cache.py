@@ -14,7 +14,7 @@ from pathlib import Path
 
 import msgspec
 
-from orchestrator.digest import digest_bytes
+from orchestrator.digest import digest, digest_bytes
 from orchestrator.model.builds import Build
 
 _RECORD = "build.json"
@@ -43,7 +43,8 @@ class BuildCache:
         self._in_place: set[Path] = set()
 
     def find(self, recipe: str, digest_of: Callable[[str], str | None]) -> Build | None:
-        for record in (self.root / recipe).glob(f"*/{_RECORD}"):
+        """The newest entry whose files are unchanged."""
+        for record in sorted((self.root / recipe).glob(f"*/{_RECORD}"), key=_written_at, reverse=True):
             build = _read_intact(record)
             if build and all(digest_of(name) == known for name, known in build.dependencies.items()):
                 return build
@@ -58,10 +59,11 @@ class BuildCache:
             if folder not in self._in_place:
                 shutil.rmtree(folder, ignore_errors=True)
 
-    def add(self, recipe: str, build: Build) -> Build:
+    def add(self, recipe: str, build: Build, supersede: bool = False) -> Build:
         """Moves the build out of its staging folder, or links to one that may have its own path baked in."""
         Path(build.folder, _RECORD).write_text(json.dumps(msgspec.to_builtins(build)))
-        entry = self.root / recipe / build.key
+        # An entry that is superseded stays, since another run may be timing it.
+        entry = self.root / recipe / digest(build.key, build.dependencies, supersede and build.folder)
         entry.parent.mkdir(exist_ok=True)
         if os.path.lexists(entry) and not _read_intact(entry / _RECORD):
             if entry.is_symlink():
@@ -77,6 +79,13 @@ class BuildCache:
             if not entry.is_dir():  # Otherwise another worker was first with the same build.
                 raise
         return _read(entry / _RECORD)
+
+
+def _written_at(record: Path) -> int:
+    try:
+        return record.stat().st_mtime_ns
+    except OSError:
+        return 0
 
 
 def _read(record: Path) -> Build:

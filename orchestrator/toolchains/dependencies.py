@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\r\n]+)', re.MULTILINE)
+# A macro can hold a header's name too.
+_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*(?:include|define[ \t]+\w+)[ \t]*[<"]([^>"\r\n]+)', re.MULTILINE)
+_MACRO_FLAG = re.compile(r'(?:^|\0)(?:-D\0?|--define-macro[=\0])\w+=[<"]([^>"\0]+)')
 _FOLDER_FLAG = re.compile(r"(?:^|\0)(?:-I|--include-path)[=\0]?([^\0]+)")
 _HEADER_FLAG = re.compile(r"(?:^|\0)(?:-include|--pre-include)[=\0]([^\0]+)")
 _TRACED_FILE = re.compile(r"(?:-l\S+ \()?([^\s:][^:]*?\.(?:o|a|so)(?:\.\d+)*)\)?(?:\(.*\))?")
@@ -42,11 +44,12 @@ def possible_includes(folder: Path, sources: Sequence[str], options: Sequence[st
     joined = "\0".join(options)
     search = _FOLDER_FLAG.findall(joined)
     found: dict[str, None] = {}
-    unread = [*sources, *(f"{place}/{name}" for name in _HEADER_FLAG.findall(joined) for place in search)]
-    unread += _HEADER_FLAG.findall(joined)
+    named = [*_HEADER_FLAG.findall(joined), *_MACRO_FLAG.findall(joined)]
+    places = [".", *search, *(Path(source).parent for source in sources)]
+    unread = [*sources, *(str(Path(place, name)) for name in named for place in places)]
     while unread:
         name = os.path.normpath(unread.pop())
-        if name not in found and (folder / name).is_file():
+        if name not in found and os.path.isfile(folder / name):  # noqa: PTH113
             found[name] = None
             headers = map(os.fsdecode, _INCLUDE.findall((folder / name).read_bytes()))
             unread += [

@@ -49,7 +49,11 @@ class OpenclCompiler:
             _IMAGE,
             command,
             program.get_build_info(context.devices[0], cl.program_build_info.LOG).strip(),
-            digest(code_hash(bytes(image)), finishing),
+            digest(
+                code_hash(bytes(image)),
+                finishing,
+                *([job.spec.entries] if set(kernels) - set(job.spec.entries) else []),
+            ),
             possible_includes(job.folder, sources, options),
             details=BuildDetails(options=tuple(flag for flag in finishing if flag.startswith("-cl-"))),
         )

@@ -16,6 +16,7 @@ from orchestrator.model.evidence import Evidence
 from orchestrator.model.kernel import Kernel
 from orchestrator.model.settings import ToolchainSettings
 from orchestrator.model.variants import VariantSpec
+from orchestrator.toolchains.added_flags import variable_notes
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity
 from orchestrator.toolchains.cuda import CudaToolchain, device_code, exact_target_flags
 from orchestrator.toolchains.dependencies import read_depfile
@@ -49,7 +50,8 @@ class NvccToolchain(CudaToolchain, HostToolchain):
         host_version = (
             self.execute(["gcc", "--version"], self.supervisor.scratch) if self.which("gcc") else ""
         )
-        return Identity(nvcc.version, [nvcc.fingerprint, host_version])
+        report = self.search_report(("gcc",), "cpp")
+        return Identity(nvcc.version, [nvcc.fingerprint, host_version], nvcc.lists_inputs, report)
 
     def compile(self, job: BuildJob) -> Compiled:
         if job.variant.product == "kernels":
@@ -79,7 +81,9 @@ class NvccToolchain(CudaToolchain, HostToolchain):
         kernels = {(cubin or ptx).decode() for cubin, ptx in _KERNEL_SYMBOL.findall(image)}
         symbols = {entry: self._symbol(job, start, entry, kernels) for entry in entries}
         read = [*job.variant.source, *read_depfile(job.folder / ".d")]
-        return device_code(job, image, symbols, shlex.join(argv), log, read, self.measure.evidence)
+        compiled = device_code(job, image, symbols, shlex.join(argv), log, read, self.measure.evidence)
+        notes = tuple(variable_notes("nvcc", self.environment))
+        return replace(compiled, details=replace(compiled.details, notes=notes))
 
     def _write_unit(self, job: BuildJob, qualifier: str) -> None:
         lines = [f'#include "{source}"' for source in job.variant.source]
@@ -103,7 +107,7 @@ class NvccToolchain(CudaToolchain, HostToolchain):
             raise PointError("build_failed", f"the entry '{entry}' is not a __global__ function")
         return found[0]
 
-    def _for_loading(self, language: str) -> list[str]:
+    def _for_loading(self, language: str, given: Sequence[str]) -> list[str]:
         return ["-Xcompiler=-fPIC"]
 
     def _for_linker(self, options: str) -> list[str]:

@@ -1,17 +1,16 @@
 """OpenCL kernels, by the compiler in their device's driver. Flags are its build options."""
 
 import importlib.metadata
+from dataclasses import replace
 from functools import cached_property
 
 from orchestrator.devices.opencl import driver_environment
 from orchestrator.model.builds import BuildSpec
 from orchestrator.model.kernel import Kernel
 from orchestrator.model.settings import ToolchainSettings
+from orchestrator.toolchains.added_flags import variable_notes
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
 from orchestrator.toolchains.compiler_children import CompilerChildren
-
-# Drivers add these to the options of every build.
-_OPTION_VARIABLES = ("POCL_EXTRA_BUILD_FLAGS", "AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND")
 
 
 class OpenclToolchain(Toolchain):
@@ -23,7 +22,7 @@ class OpenclToolchain(Toolchain):
 
     def identify(self, kernel: Kernel, spec: BuildSpec) -> Identity:
         assert spec.device_model
-        return Identity(spec.device_model.driver, [self.environment.get(name) for name in _OPTION_VARIABLES])
+        return Identity(spec.device_model.driver, None)
 
     def version(self, language: str) -> str:
         try:
@@ -33,7 +32,8 @@ class OpenclToolchain(Toolchain):
 
     def compile(self, job: BuildJob) -> Compiled:
         compiled: Compiled = self._children.call("build", job)
-        return compiled
+        notes = tuple(variable_notes("opencl", self.environment))
+        return replace(compiled, details=replace(compiled.details, notes=notes))
 
     @cached_property
     def _children(self) -> CompilerChildren:

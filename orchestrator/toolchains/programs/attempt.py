@@ -33,6 +33,7 @@ class Attempt:
     made: Sequence[Path]
     calls: Sequence[Invocation]
     log: str
+    private_names: Sequence[str]  # of this attempt's folders, which its products may mention
 
 
 def filled_steps(job: BuildJob, words: Sequence[str], compilers: Mapping[str, str]) -> list[list[str]]:
@@ -75,7 +76,9 @@ def attempt(
         calls = [call for call in watch.invocations() if _is_for_the_program(call)]
     found = snapshot(top)
     unchanged = {path for path, state in given.items() if found.get(path) == state}
-    return Attempt(top, folder, left_out, unchanged, [p for p in found if p not in unchanged], calls, log)
+    made = [path for path in found if path not in unchanged]
+    names = (job.output.name, toolchain.supervisor.scratch.name, Path(private).name)
+    return Attempt(top, folder, left_out, unchanged, made, calls, log, names)
 
 
 def _execute(

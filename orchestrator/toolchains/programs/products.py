@@ -1,5 +1,6 @@
 """What a build made. Those files, laid over the kernel's own, are the program."""
 
+import os
 import shutil
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -13,7 +14,7 @@ MADE = "made"  # the folder of a build that holds them
 
 Snapshot = Mapping[Path, tuple[int, int]]
 
-_INTERMEDIATE = (".o", ".a", ".d", ".mod", ".smod", ".log", ".cmake", ".ninja", ".Po", ".dwo", ".json")
+_INTERMEDIATE = (".o", ".a", ".d", ".mod", ".smod", ".log", ".cmake", ".ninja", ".Po", ".dwo")
 _BUILD_SYSTEM = ("CMakeFiles", "CMakeCache.txt", "Makefile", "config.status", ".ninja_log", ".ninja_deps")
 
 
@@ -38,7 +39,7 @@ def lay_out(sources: Sources, dropped: Collection[str], build_folder: Path, top:
 
 def end_products(made: Collection[Path], top: Path) -> list[Path]:
     """Without what only the build itself needs."""
-    files = (path for path in made if not path.is_symlink() and path.suffix not in _INTERMEDIATE)
+    files = (path for path in made if path.suffix not in _INTERMEDIATE)
     return [path for path in files if not set(path.relative_to(top).parts) & set(_BUILD_SYSTEM)]
 
 
@@ -48,12 +49,24 @@ def main_binary(products: Collection[Path], named: Collection[Path]) -> Path | N
     def rank(path: Path) -> tuple[bool, bool, int]:
         return path in named, ".so" not in path.suffixes, path.stat().st_size
 
-    return max((path for path in products if is_elf(path.read_bytes())), key=rank, default=None)
+    files = (path for path in products if not path.is_symlink())
+    return max((path for path in files if is_elf(path.read_bytes())), key=rank, default=None)
 
 
-def program_hash(products: Collection[Path], named: Collection[Path], top: Path) -> str:
-    """Covers all that the build made, since `run` may start only a script or a launcher."""
-    contents = {str(path.relative_to(top)): path.read_bytes() for path in (*products, *named)}
-    return digest(
-        {name: (code_hash if is_elf(data) else digest_bytes)(data) for name, data in contents.items()}
-    )
+def program_hashes(
+    made: Collection[Path], named: Collection[Path], main: Path | None, folder: Path, private: Collection[str]
+) -> tuple[str, str]:
+    """That of the program's machine code, and that of all else that the build made or `run` names.
+
+    `private` holds the names of the build's own folders, which differ each time.
+    """
+    code, data = {}, {}
+    for path in (*made, *named):
+        content = os.fsencode(path.readlink()) if path.is_symlink() else path.read_bytes()
+        for name in map(os.fsencode, private):
+            content = content.replace(name, b"x" * len(name))
+        # Behind a script or a launcher, any of the executables may run.
+        runs = main not in named or path in named or ".so" in path.suffixes
+        found = code if is_elf(content) and runs else data
+        found[os.path.relpath(path, folder)] = (code_hash if is_elf(content) else digest_bytes)(content)
+    return digest(code) if code else "", digest(data)

@@ -4,36 +4,26 @@ import os
 import shlex
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from orchestrator.devices.nvidia.targets import target_in_flags
 from orchestrator.errors import PointError
 from orchestrator.evidence.cuda import embedded_evidence
 from orchestrator.model.builds import BuildDetails, BuildSpec
-from orchestrator.model.commands import COMPILER_NAMES, steps
+from orchestrator.model.commands import COMPILER_NAMES
 from orchestrator.model.evidence import Evidence
 from orchestrator.model.expressions import placeholder_names
 from orchestrator.model.kernel import Kernel
+from orchestrator.toolchains.added_flags import variable_notes
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
 from orchestrator.toolchains.dependencies import runtime_folders
 from orchestrator.toolchains.programs import products
 from orchestrator.toolchains.programs.attempt import Attempt, attempt, build_afresh, filled_steps
 from orchestrator.toolchains.programs.audit import audit
-from orchestrator.toolchains.programs.inputs import outside_inputs
 from orchestrator.toolchains.programs.leftovers import find_leftovers
-from orchestrator.toolchains.programs.watch import USUAL_COMPILERS, own_compilers
+from orchestrator.toolchains.programs.watch import own_compilers
 
-_BUILD_VARIABLES = (
-    "CFLAGS",
-    "CXXFLAGS",
-    "FFLAGS",
-    "FCFLAGS",
-    "CPPFLAGS",
-    "LDFLAGS",
-    "LDLIBS",
-    "CMAKE_BUILD_TYPE",
-)
-_MPI_WRAPPERS = ("mpicc", "mpicxx", "mpif90", "mpifort")
 _NO_IMAGE = "command.txt"
 
 
@@ -51,14 +41,8 @@ class ProgramToolchain(Toolchain):
         present = list(own_compilers(toolchain))
         shown = [key for key in COMPILER_NAMES if key in used] or present[:1] or ["cc"]
         versions = dict.fromkeys(toolchain.identify_compiler(COMPILER_NAMES[key]).version for key in shown)
-        tools = (*USUAL_COMPILERS, *_MPI_WRAPPERS, *(step[0] for step in steps(commands.build)))
-        fingerprint = [
-            [toolchain.identify_compiler(COMPILER_NAMES[key]).fingerprint for key in present],
-            [toolchain.which(name) for name in tools if "/" not in name],
-            [toolchain.environment.get(name) for name in _BUILD_VARIABLES],
-            [word for word in commands.run if "{" not in word],
-        ]
-        return Identity("; ".join(versions), fingerprint)
+        # Its commands can read any file or variable, so only building it again shows what it is now.
+        return Identity("; ".join(versions), [word for word in commands.run if "{" not in word], False)
 
     def compile(self, job: BuildJob) -> Compiled:
         built = build_afresh(self._compilers, job)
@@ -66,24 +50,31 @@ class ProgramToolchain(Toolchain):
         made = products.end_products(built.made, built.top)
         named = _named_by_run(job, built, made)
         main = products.main_binary(made, named)
-        code_hash = products.program_hash(made, named, built.top) if main else ""
+        code_hash, data_hash = products.program_hashes(made, named, main, built.folder, built.private_names)
         products.keep(built.top, built.unchanged, job.output)
-        outside = outside_inputs(self._compilers, built.calls, job.output.resolve())
-        details = _details(job, built, outside, notes)
+        linked = dict.fromkeys(name for call in built.calls for name in call.linked if name[0] == "/")
+        outside = [name for name in linked if not Path(name).is_relative_to(job.output.resolve())]
         compilers = {key: shlex.join(words) for key, words in own_compilers(self._compilers).items()}
         command = " && ".join(map(shlex.join, filled_steps(job, job.commands.build, compilers)))
         (job.output / _NO_IMAGE).write_text(command)
         seen = "".join(f"$ {shlex.join([*call.compiler, *call.arguments])}\n" for call in built.calls)
-        return Compiled(
+        used = sorted({call.compiler for call in built.calls if call.sources})
+        for family in sorted(set(map(self._compilers.family_of, used))):
+            notes += variable_notes(family, self._compilers.environment)
+        compiled = Compiled(
             str(products.MADE / main.relative_to(built.top)) if main else _NO_IMAGE,
             command,
             seen + built.log,
-            code_hash,
+            code_hash if main else "",
             [*(name for name in job.kernel.content_files if name not in built.left_out), *outside],
-            self._evidence(job, built, main, details.dropped)
-            if main and self.measure.evidence
-            else Evidence(),
-            details,
+            details=replace(_details(job, built, outside, notes), data_hash=data_hash),
+            compiler="; ".join(dict.fromkeys(self._compilers.identify_command(c).version for c in used)),
+        )
+        if not (main and self.measure.evidence):
+            return compiled
+        earlier = job.earlier_evidence(compiled.outcome) if job.earlier_evidence else None
+        return replace(
+            compiled, evidence=earlier or self._evidence(job, built, main, compiled.details.dropped)
         )
 
     def _evidence(self, job: BuildJob, built: Attempt, main: Path, dropped: Sequence[str]) -> Evidence:

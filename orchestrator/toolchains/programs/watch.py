@@ -15,7 +15,7 @@ from orchestrator.model.languages import language_of
 from orchestrator.toolchains.base import Toolchain
 from orchestrator.toolchains.dependencies import split_link_trace
 
-USUAL_COMPILERS = (
+_USUAL_COMPILERS = (
     *("cc", "c++", "gcc", "g++", "gfortran", "f77", "f95", "clang", "clang++", "flang"),
     *("icx", "icpx", "ifx", "nvcc"),
 )
@@ -80,7 +80,7 @@ class Watch:
 
     def __init__(self, toolchain: Toolchain, folder: Path) -> None:
         self._toolchain, self._bin, self._records = toolchain, folder / "bin", folder / "records"
-        self._compilers = {name: [name] for name in USUAL_COMPILERS if toolchain.which(name)}
+        self._compilers = {name: [name] for name in _USUAL_COMPILERS if toolchain.which(name)}
         self._languages: dict[str, str] = {}
         self.placeholders: dict[str, str] = {}
         for key, compiler in own_compilers(toolchain).items():
