@@ -18,6 +18,7 @@ import orchestrator
 from orchestrator.cluster.base import Cluster, WorkerProblem
 from orchestrator.cluster.tasks import Greeting, close_context
 from orchestrator.cluster.worker_calls import CallFuture, WorkerCalls
+from orchestrator.devices.node import idle_gpus_notice
 from orchestrator.errors import ClusterError, InternalError
 from orchestrator.model.builds import BuildSpec
 from orchestrator.model.nodes import Node
@@ -61,6 +62,7 @@ class Roster:
         self._refused: set[str] = set()
         self._next_refresh = 0.0
         self._has_warned_of_memory = False
+        self._mixed_nodes: set[str] = set()
 
     @property
     def is_settled(self) -> bool:
@@ -153,9 +155,15 @@ class Roster:
         )
         self._recount(greeting.host)
         self._warn_of_memory_limit(address, greeting)
+        self._tell_of_idle_gpus(node)
         self._cluster.note_node(node)
         problem = None if devices else WorkerProblem(f"on {node.name}, {node.no_gpu_reason}", lacks_gpu=True)
         return self._cluster.note_arrival(address, problem)
+
+    def _tell_of_idle_gpus(self, node: Node) -> None:
+        if node.idle_gpus and node.name not in self._mixed_nodes:
+            self._mixed_nodes.add(node.name)
+            self._cluster.tell(idle_gpus_notice(node))
 
     def _warn_of_memory_limit(self, address: str, greeting: Greeting) -> None:
         if greeting.has_memory_limit and not self._has_warned_of_memory:

@@ -20,6 +20,7 @@ class Place:
     device: Device
     cores: tuple[int, ...]
     shared: bool = False  # other measurements may be using the node's cores
+    core_type: str = ""  # of a CPU point on a hybrid CPU
 
 
 class Discovery(NamedTuple):
@@ -40,6 +41,7 @@ class Platform(ABC):
     """Planning imports every platform, so a subclass keeps its own imports light."""
 
     variables: ClassVar[tuple[str, ...]] = ()  # how the variables begin that concern no other platform
+    choosing_variables: ClassVar[tuple[str, ...]] = ()  # those that decide which device a child gets
     target_examples: ClassVar[str] = ""
     packages: ClassVar[tuple[Package, ...]] = ()  # the first is needed for timing
     session: ClassVar[str] = ""  # `module:Class` of its DeviceSession, if it has memory of its own

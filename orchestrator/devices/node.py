@@ -29,9 +29,11 @@ def inherited_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
 
 
-def describe_node(devices: Sequence[Device] = (), no_gpu_reason: str = "") -> Node:
+def describe_node(
+    devices: Sequence[Device] = (), no_gpu_reason: str = "", idle: Sequence[Device] = ()
+) -> Node:
     cores = cpus.allowed_cores()
-    physical = len(cpus.physical_cores(cores))
+    physical, first = len(cpus.physical_cores(cores)), cpus.in_order_of_use(cores)[0]
     gpus: dict[str, Device] = {}
     for device in devices:
         if device.kind == "gpu":
@@ -41,18 +43,28 @@ def describe_node(devices: Sequence[Device] = (), no_gpu_reason: str = "") -> No
         cpu=cpus.cpu_model(),
         cores=len(cores),
         physical_cores=physical,
-        caches=cpus.cache_sizes(cores[-1]),
+        caches=cpus.cache_sizes(first),
         memory=os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"),
-        governor=cpus.governor(cores[-1]),
+        governor=cpus.governor(first),
         turbo=cpus.turbo(),
         smt=physical < len(cores),
         system=f"{platform.system()} {platform.release()} {platform.machine()}",
         gpus=tuple(gpus.values()),
         devices=tuple(devices),
+        idle_gpus=tuple({d.uuid: d for d in idle if d.kind == "gpu" and d.uuid not in gpus}.values()),
         no_gpu_reason="" if gpus else no_gpu_reason,
         env={
             name: value
             for name, value in inherited_environment().items()
             if name.startswith(_TIMING_VARIABLES)
         },
+    )
+
+
+def idle_gpus_notice(node: Node) -> str:
+    used = ", ".join(dict.fromkeys(gpu.name for gpu in node.gpus))
+    idle = ", ".join(f"{gpu.visible_as} ({gpu.name})" for gpu in node.idle_gpus)
+    return (
+        f"{node.name} has GPUs of several models, and a run keeps to the first: {used}. These stand idle: "
+        f"{idle}. To use them instead, hide the others, as with CUDA_VISIBLE_DEVICES."
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from orchestrator.evidence.decoding import Decoded, decode
 from orchestrator.evidence.instruction_sets import EFFECTS, Effect
 
 MAX_CODE_BYTES = 1 << 20
@@ -45,21 +46,29 @@ def disassemble(elf: Any, notes: list[str]) -> list[Function]:
     engine = capstone.Cs(
         *((capstone.CS_ARCH_X86, capstone.CS_MODE_64) if x86 else (capstone.CS_ARCH_ARM64, 0))
     )
+    exact = capstone.Cs(engine.arch, engine.mode)
     engine.skipdata = True
     symbols = _function_symbols(elf)
     names = _imported_names(elf, engine, x86) | {at: symbol.name for at, symbol in symbols.items()}
     readable = demangle(names.values())
     names = {at: readable[name] for at, name in names.items()}
-    functions, budget = [], MAX_CODE_BYTES
+    functions, unread, budget = [], [], MAX_CODE_BYTES
     for name, start, code, exported in _bodies(elf, symbols) if symbols else _stripped_bodies(elf, engine):
         if len(code) > budget:
             continue
         budget -= len(code)
-        decoded = list(engine.disasm_lite(code, start))
+        if (decoded := decode(exact, machine, code, start)) is None:
+            unread.append(readable.get(name, name)[:80])
+            continue
         instructions = _instructions(decoded, range(start, start + len(code)), names, machine)
         functions.append(Function(readable.get(name, name), tuple(instructions), exported))
     if sum(symbol["st_size"] for symbol in symbols.values()) > MAX_CODE_BYTES or not budget:
         notes.append(f"At most {MAX_CODE_BYTES >> 20} MiB of a binary's instructions are analysed.")
+    if unread:
+        notes.append(
+            f"Nothing is counted in {', '.join(unread[:5])}{' and others' * (len(unread) > 5)}: there are "
+            "instructions that neither capstone nor this node's objdump knows."
+        )
     return functions
 
 
@@ -136,7 +145,7 @@ def _relative_address(operands: str, following: int) -> int:
 
 
 def _instructions(
-    decoded: list[tuple[int, int, str, str]], extent: range, names: Mapping[int, str], machine: str
+    decoded: list[Decoded], extent: range, names: Mapping[int, str], machine: str
 ) -> Iterator[Instruction]:
     framed = any(operands == "rbp, rsp" for *_, operands in decoded[:12])
     held: dict[str, str] = {}  # icpx keeps the address of a loop's callee in a register.

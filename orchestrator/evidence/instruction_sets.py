@@ -15,9 +15,9 @@ class Effect:
 
 
 _X86_FLOAT = re.compile(
-    r"v?(add|sub|mul|div|sqrt|min|max|rcp\d*|rsqrt\d*|addsub|hadd|fn?m(?:add|sub)\w*?)([ps])([sdh])$"
+    r"v?(add|sub|mul|div|sqrt|min|max|rcp\d*|rsqrt\d*|addsub|hadd|fc?mulc|dpbf16|fc?n?m(?:add|sub)\w*?)([ps])([sdh])$"
 )
-_X86_INTEGER = re.compile(r"v?p(?:add|sub|mul|madd|min|max|avg|sad|abs|sll|srl|sra|dp)\w*([bwdq])$")
+_X86_INTEGER = re.compile(r"v?p(?:add|sub|mul|madd|min|max|avg|sad|abs|sll|srl|sra|dp)\w*([bwdq])s?$")
 _X86_X87 = re.compile(r"fi?(add|sub|mul|div|sqrt)r?p?$")
 _X86_STACK = re.compile(r"\[rsp(?: [+-] \w+)?\]")
 _X86_FRAME = re.compile(r"\[r[sb]p(?: [+-] (?:0x)?[0-9a-f]+)?\]")
@@ -37,7 +37,7 @@ def _arithmetic(operation: str, packed: bool) -> list[str]:
     counts = ["vector" if packed else "scalar"]
     if operation in ("div", "sqrt"):
         counts.append("divisions")
-    elif operation.startswith(("fm", "fn")):
+    elif operation.startswith(("fma", "fms", "fn", "fcma", "dpbf")) or operation == "fm":
         counts.append("fused")
     return counts
 

@@ -135,6 +135,8 @@ def _measure(
             measurement.spent = 0.0
         spare = None if batch.is_trial else context.spare_time  # A trial is there for its verdict.
         run_rounds(list(measured.values()), paired_with, settings, spare=spare)
+        for measurement in measured.values():
+            measurement.runner.place = claim.as_it_was(measurement.runner.place)
         for measurement in (measured[p.point] for p in waiting if p.point in measured):
             if not measurement.failure:
                 with measurement.attempt():
@@ -174,6 +176,7 @@ def _built_rows(
             row,
             node=context.node.name,
             device_name=prepared.device.name if prepared.device else "",
+            core_type=context.usual_core_type(prepared.point),
             entry=";".join(launch.entry for launch in call.launches) or call.entry,
             point_key=key,
             code_hash=build.code_hash if build else "",

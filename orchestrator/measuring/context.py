@@ -1,9 +1,9 @@
 """All that a worker keeps for one run: its hardware, children, builds and problems."""
 
 import threading
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from orchestrator.devices.base import Place
@@ -30,12 +30,17 @@ class Claim:
     problems: ProblemCache
     cores: tuple[int, ...]
     gpus: Mapping[str, Device]  # by platform
-    shared: bool
+    was_shared: Callable[[], bool]  # whether other work has been on the node's cores so far
 
     def place(self, point: Point, model: Device) -> Place:
         if model.kind == "gpu":
             return Place(self.gpus[model.platform], cpus.allowed_cores())
-        return Place(model, self.cores[: cores_needed(point)], self.shared)
+        cores = self.cores[: cores_needed(point)]
+        return Place(model, cores, self.was_shared(), cpus.core_type(cores))
+
+    def as_it_was(self, place: Place) -> Place:
+        """The place of a point that has been measured, with what has been learnt of it meanwhile."""
+        return replace(place, shared=self.was_shared()) if place.device.kind == "cpu" else place
 
 
 class WorkerContext:
@@ -74,7 +79,13 @@ class WorkerContext:
                 if share:  # Checking outputs is then part of this batch's share of the node.
                     held.enter_context(on_cores(ids))
             problems = held.enter_context(self._problems(frozenset(gpu.uuid for gpu in gpus.values())))
-            yield Claim(problems, ids, gpus, shared)
+            has_met_others = self.locks.watch_for_others()
+            yield Claim(problems, ids, gpus, lambda: shared or has_met_others())
+
+    def usual_core_type(self, point: Point) -> str:
+        """That of the cores which a point gets when no others are taken."""
+        is_on_cpu = self.workload.device_kinds[point.device] == "cpu"
+        return cpus.core_type(self._core_order[: cores_needed(point)]) if is_on_cpu else ""
 
     def is_new_kind_of_call(self, point: Point, call: Call) -> bool:
         """True once for each signature: its harness may have to be compiled."""

@@ -33,7 +33,7 @@ def code_key(prepared: PreparedPoint, runner: Runner) -> str:
         found for name, found in build.dependencies.items() if ".so" in name and name[-1] != "/"
     )
     # Another kernel's inputs can differ although its manifest reads the same.
-    where = point.kernel, point.device, point.threads, point.ranks
+    where = point.kernel, point.device, point.threads, point.ranks, runner.place.core_type
     surroundings = point.env, toolchain.env, toolchain.modules, libraries, prepared.outside
     return digest(build.code_hash, build.details.data_hash, runner.invocation, where, surroundings)
 
@@ -48,5 +48,6 @@ def _content(context: WorkerContext, prepared: PreparedPoint) -> object:
         prepared.device.name,
         prepared.device.driver,
         min(point.threads * point.ranks, context.node.cores),
+        context.usual_core_type(point),
     )
     return point, prepared.build.key, call, workload.variant(point), python, prepared.outside, hardware

@@ -115,9 +115,19 @@ def _completed(
             lack = context.hardware.lack(workload.platform(point), workload.device_kinds[point.device])
             raise PointError("skipped", no_device or lack)
         platforms()[device.platform].require_runnable(build.details.target, device)
+        _require_known_device(context, point, device)
         return replace(prepared, build=build, outside=_outside(context, point, build))
     except PointError as error:
         return replace(prepared, build=build, obstacle=error)
+
+
+def _require_known_device(context: WorkerContext, point: Point, device: Device) -> None:
+    """A variable that chooses another card could put one model's time under another's name."""
+    chosen = dict(point.env).keys() | context.workload.toolchains[point.toolchain].env.keys()
+    for name in chosen.intersection(platforms()[device.platform].choosing_variables):
+        if context.node.idle_gpus:
+            problem = f"{name} may choose a GPU of another model than {device.name}"
+            raise PointError("skipped", f"{problem}. Set it before the run starts, not in `env`")
 
 
 def _outside(context: WorkerContext, point: Point, build: Build) -> tuple[str, ...]:

@@ -69,6 +69,9 @@ def _with_conditions(row: Row, measurement: Measurement) -> Row:
         throttled=int(any(taken.throttled for taken in rounds)),
         oversubscribed=int(threads > cores),
         shared_cores=int(runner.place.shared),
+        core_type=runner.place.core_type,
+        # The key stands for the usual cores, which were taken.
+        point_key=row.point_key if row.core_type == runner.place.core_type else "",
         interrupted=int(_was_interrupted(measurement)),
         gpu_clock_mhz=median(clocks) if clocks else math.nan,
         context_switches=fmean(switches) if switches else math.nan,
@@ -76,7 +79,9 @@ def _with_conditions(row: Row, measurement: Measurement) -> Row:
     caveats = {
         "throttled: the GPU's clock stayed low while it was timed": row.throttled,
         f"oversubscribed: {threads} threads on {cores} cores": row.oversubscribed,
-        "another run was measuring on this node": row.shared_cores and not runner.settings.share_node,
+        f"it ran on {row.core_type.replace('+', ' and ')} cores": row.core_type not in ("", "performance"),
+        "another run was building or measuring on this node": row.shared_cores
+        and not runner.settings.share_node,
         "interrupted: other work took its core during most rounds": row.interrupted,
         "measure.timeout left too few rounds": row.rounds < runner.settings.min_rounds,
     }

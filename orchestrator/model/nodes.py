@@ -42,3 +42,4 @@ class Node:
     no_gpu_reason: str = ""
     env: Mapping[str, str] = field(default_factory=dict)
     devices: tuple[Device, ...] = ()
+    idle_gpus: tuple[Device, ...] = ()  # of another model than those in use

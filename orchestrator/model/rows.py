@@ -52,6 +52,7 @@ class Row(Axes, frozen=True, kw_only=True):
     node: str = ""
     device_name: str = ""
     device_kind: str = ""
+    core_type: str = ""
     code_hash: str = ""
     code_key: str = ""  # equal, and not empty, for rows that ran the same code in the same way
     measured_in: str = ""

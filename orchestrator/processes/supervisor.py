@@ -1,8 +1,8 @@
 """Starts children, each in a session of its own, and ends whatever they leave behind."""
 
+import ctypes
 import os
 import select
-import signal
 import subprocess
 import sys
 import tempfile
@@ -20,7 +20,9 @@ from orchestrator.processes import reaper
 from orchestrator.processes.memory_file import memory_descriptor
 from orchestrator.processes.output import DEFAULT_LIMIT, Output, describe_exit, with_last_lines
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 2e-4
+_PIDFD_OPEN = 434  # This system call has one number everywhere, and not every Python offers it.
+_LIBC = ctypes.CDLL(None)
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,6 @@ class Command:
     cores: Collection[int] = ()  # default: all that the supervisor has
     stdin: bytes = b""
     output_limit: int = DEFAULT_LIMIT
-    may_detach: bool = False  # look for strays outside its process group too, which costs milliseconds
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,11 @@ class Supervisor:
         self.faults: SimpleQueue[str] = SimpleQueue()  # tracebacks of our own code in the children
         self._lock = threading.Lock()
         self._closed = False
+        # Each child gets its own value of this variable, by which its offspring are found wherever they go.
+        self._variable = f"KERNEL_ORCHESTRATOR_{os.urandom(4).hex()}"
+        self._marks: dict[int, tuple[bytes, float]] = {}  # by process id, with the time of its start
         self._reaper = subprocess.Popen(
-            [sys.executable, "-I", "-S", reaper.__file__, str(self.scratch)],
+            [sys.executable, "-I", "-S", reaper.__file__, str(self.scratch), self._variable],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -86,7 +90,7 @@ class Supervisor:
             seconds = time.perf_counter() - started
             in_time = _has_exited(process)
         finally:
-            self.end(process, output, thoroughly=command.may_detach or not _has_exited(process))
+            self.end(process, output)
         if output.flooded:
             raise flood_error(output)
         if not in_time:
@@ -97,9 +101,10 @@ class Supervisor:
         """Starts a child, which the caller must `end`."""
         with self._lock, on_cores(command.cores or self.cores):
             self.raise_if_closed()
+            mark, since = os.urandom(4).hex(), reaper.uptime()
             process = subprocess.Popen(
                 command.argv,
-                env=command.env,
+                env={**command.env, self._variable: mark},
                 cwd=command.cwd or self.scratch,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -107,15 +112,13 @@ class Supervisor:
                 **options,
             )
             self._tell_reaper(f"+{process.pid}")
+            self._marks[process.pid] = f"{self._variable}={mark}".encode(), since
         assert process.stdout
         return process, Output(process.stdout.fileno(), command.output_limit)
 
-    def end(self, process: subprocess.Popen[bytes], output: Output, thoroughly: bool = True) -> None:
+    def end(self, process: subprocess.Popen[bytes], output: Output) -> None:
         # The child is reaped last, so that its id cannot pass to a stranger meanwhile.
-        if thoroughly:
-            reaper.kill_sessions([process.pid])
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
+        reaper.kill_offspring([process.pid], *self._marks.pop(process.pid))
         with self._lock:
             self._tell_reaper(f"-{process.pid}")
         process.wait()
@@ -170,12 +173,19 @@ def _has_exited(process: subprocess.Popen[bytes]) -> bool:
 
 
 def _wait(process: subprocess.Popen[bytes], output: Output, deadline: float) -> None:
-    poller = select.poll()
-    poller.register(output.descriptor, select.POLLIN)
-    pause = 2e-5
-    while not (_has_exited(process) or output.flooded) and (left := deadline - time.perf_counter()) > 0:
-        if output.ended:  # The exit is usually microseconds away.
-            time.sleep(pause := min(pause * 1.5, 2e-3))
-        else:
-            poller.poll(1000 * min(left, _POLL_SECONDS))
+    """Returns as the child exits. The end of its output is no sign of that: its own children can hold it."""
+    exit_sign = _LIBC.syscall(_PIDFD_OPEN, process.pid, 0)  # Linux has it from 5.3.
+    try:
+        while not (_has_exited(process) or output.flooded) and (left := deadline - time.perf_counter()) > 0:
+            poller = select.poll()
+            for descriptor in (exit_sign, -1 if output.ended else output.descriptor):
+                if descriptor >= 0:
+                    poller.register(descriptor, select.POLLIN)
+            if exit_sign >= 0:
+                poller.poll(1000 * min(left, 60))
+            elif not poller.poll(0):
+                time.sleep(_POLL_SECONDS)
             output.drain()
+    finally:
+        if exit_sign >= 0:
+            os.close(exit_sign)

@@ -29,6 +29,7 @@ from orchestrator.toolchains.failures import build_failure
 
 # With this date for __DATE__ and __TIME__, building again gives the same code.
 _FIXED_DATE = {"SOURCE_DATE_EPOCH": "315532800"}
+_FORWARDING = re.compile(rb'#!.*sh\s+(?:#.*\s+)*exec (/[\w./+-]+) "\$@"\s*')
 _FAMILIES = {
     "nvcc": "Cuda compiler",
     "intel": "Intel(R)",
@@ -73,7 +74,7 @@ class Compiled:
     @property
     def outcome(self) -> str:
         """A digest of all that came out."""
-        return digest(self.code_hash, self.details.data_hash, self.compiler, self.details.notes)
+        return digest(self.code_hash, self.details.data_hash, self.compiler)
 
 
 @dataclass(frozen=True)
@@ -186,10 +187,8 @@ class Toolchain(ABC):
             lines = report.strip().splitlines() or [compiler[0]]
             version = next((line for line in lines if re.search(r"\d+\.\d+", line)), lines[0])
             program = Path(self.which(compiler[0]) or "")
-            with program.open("rb") as file:
-                is_script = file.read(2) == b"#!"
             # Behind a launcher, as in `ccache gcc` or `sh wrapper`, anything may run.
-            is_wrapped = is_script or any(not word.startswith("-") for word in compiler[1:2])
+            is_wrapped = _is_script(program) or any(not word.startswith("-") for word in compiler[1:2])
             self._identities[key] = Identity(version.strip(), [key, report, str(program)], not is_wrapped)
         return self._identities[key]
 
@@ -206,6 +205,15 @@ class Toolchain(ABC):
         if finished.returncode:
             raise build_failure(shlex.join(argv), finished.output or finished.ending, str(folder))
         return finished.output
+
+
+def _is_script(program: Path) -> bool:
+    """Other than one that only starts a compiler elsewhere, as Debian's nvcc does."""
+    with program.open("rb") as file:
+        start = file.read(1024)
+    if forwarded := _FORWARDING.fullmatch(start):
+        return _is_script(Path(os.fsdecode(forwarded[1])))
+    return start.startswith(b"#!")
 
 
 def toolchain_class(settings: ToolchainSettings) -> type[Toolchain]:

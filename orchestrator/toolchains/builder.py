@@ -139,7 +139,9 @@ class Builder:
             names = (os.path.relpath(path, folder) if path.startswith(private) else path for path in paths)
             read = {name: found for name in names if (found := self._digest_of(kernel, name))}
             build = Build(
-                key=digest(order.identity_key, read, compiled.command, compiled.outcome),
+                key=digest(
+                    order.identity_key, read, compiled.command, compiled.outcome, compiled.details.notes
+                ),
                 folder=str(output),
                 image=compiled.image,
                 image_digest=digest_bytes((output / compiled.image).read_bytes()),

@@ -18,6 +18,7 @@ _INSTALL = "install this package with its cuda12 or cuda13 extra"
 
 class NvidiaPlatform(Platform):
     variables = ("CUDA_",)
+    choosing_variables = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
     target_examples = "sm_90 or compute_80 (PTX)"
     packages = (
         Package("CuPy", "cupy", "launches kernels", _INSTALL),

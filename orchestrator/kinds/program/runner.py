@@ -139,7 +139,7 @@ class ProgramRunner(SelfCheckingRunner):
                 folder = lay_out(sources, self.build.details.dropped, Path(self.build.folder), Path(top))
                 env = self._environment(folder)
                 argv[0] = self._located(argv[0], folder)
-                command = Command(argv, env, folder, self.place.cores, stdin.encode(), may_detach=True)
+                command = Command(argv, env, folder, self.place.cores, stdin.encode())
                 return supervisor.run(command, self.settings.timeout)
         except OSError as error:
             supervisor.raise_if_closed()

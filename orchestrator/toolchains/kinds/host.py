@@ -1,6 +1,7 @@
 """C, C++ and Fortran into a shared library, with any compiler that takes gcc's arguments."""
 
 import os
+import re
 import shlex
 import shutil
 import tempfile
@@ -90,7 +91,7 @@ class HostToolchain(Toolchain):
         for question in (["-E", "-v", *_AS_LANGUAGE[language], os.devnull], ["-print-search-dirs"]):
             with suppress(PointError):
                 report += self.execute([*compiler, *question], Path("/"))
-        return report.replace(str(self.supervisor.scratch), "")
+        return re.sub(rf"{re.escape(str(self.supervisor.scratch))}\S*", "", report)  # Temporary files.
 
     def _notes(self, job: BuildJob, linked: Sequence[str]) -> tuple[str, ...]:
         """Where the flags that ran are not just those that were asked for."""

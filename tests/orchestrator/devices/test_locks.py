@@ -45,3 +45,15 @@ def test_a_second_run_takes_other_cores_and_knows_that_it_is_not_alone():
     ):
         assert (first.ids, first.contended) == ((cores[0],), False)
         assert (second.ids, second.contended) == ((cores[1], cores[2]), True)
+
+
+def test_the_first_run_learns_of_a_second_however_brief(tmp_path):
+    first, second = NodeLocks("first"), NodeLocks("second")
+    first._path = second._path = tmp_path / "locks"  # Other tests' runs are at work on the real node.
+    with first.node(alone=True):
+        has_met_others = first.watch_for_others()
+        time.sleep(0.02)
+        assert not has_met_others()
+        with second.node(alone=True):
+            assert second.watch_for_others()()
+        assert has_met_others() and not first.watch_for_others()()

@@ -240,3 +240,18 @@ kernel.c:3:5: note: not vectorized: no grouped stores in basic block.
         (2, 4, ()),
         (3, 0, ("possible dependence between data-refs",)),
     ]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="x86 instructions")
+def test_instructions_that_capstone_lacks_are_counted_or_named(build):
+    source = """#include <immintrin.h>
+void half(__m512h *a, __m512h *b, int n) {
+  for (int i = 0; i < n; i++) a[i] = _mm512_fmadd_ph(a[i], b[i], b[i]); }
+void dot(__m256i *a, __m256i *b, int n) {
+  for (int i = 0; i < n; i++) a[i] = _mm256_dpbusd_avx_epi32(a[i], b[i], b[i]); }
+void unknown(void) { __asm__(".byte 0x0f, 0x04, 0xf7, 0xf1"); }"""
+    evidence = build("gcc -O2 -mavx512fp16 -mavxvnni", source).evidence()
+    half, dot = (loop.main for loop in evidence.loops)
+    assert (half.vector, half.fused, half.width, half.integer_divisions) == (1, 1, 32, 0)
+    assert (dot.vector_integer, dot.vector_bytes, dot.integer_divisions) == (1, 32, 0)
+    assert "unknown" not in evidence.functions and "Nothing is counted in unknown" in evidence.notes[0]

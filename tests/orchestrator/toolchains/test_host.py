@@ -93,6 +93,7 @@ def test_a_site_adds_toolchains_in_yaml_alone(project, monkeypatch):
     # A login shell defines `module`. This one knows a single module.
     module = f'module() {{ [ "$2" = cc/1 ] && export SITE_FACTOR=3 PATH={project.folder}/site/bin:$PATH; }}'
     project.write("home/.bash_profile", module)
+    monkeypatch.delenv("BASH_FUNC_module%%", raising=False)
     monkeypatch.setenv("HOME", str(project.folder / "home"))
     site = {
         "by_env": {
