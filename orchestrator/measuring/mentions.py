@@ -39,7 +39,7 @@ def shell_variables(text: str) -> set[str]:
 
 def mentioned_paths(kernel: Kernel) -> set[str]:
     """Patterns for `glob`: each absolute path, and each named folder joined with its file's other strings."""
-    patterns = set()
+    patterns: set[str] = set()
     for content in _code(kernel):
         strings = _strings(content)
         texts = [*strings, os.fsdecode(content) if _is_script(content) else ""]

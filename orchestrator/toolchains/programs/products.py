@@ -60,7 +60,7 @@ def program_hashes(
 
     `private` holds the names of the build's own folders, which differ each time.
     """
-    code, data = {}, {}
+    code, data = dict[str, str](), dict[str, str]()
     for path in (*made, *named):
         content = os.fsencode(path.readlink()) if path.is_symlink() else path.read_bytes()
         for name in map(os.fsencode, private):

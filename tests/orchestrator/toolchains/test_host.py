@@ -92,7 +92,7 @@ def test_a_site_adds_toolchains_in_yaml_alone(project, monkeypatch):
     project.write("site/bin/site-cc", '#!/bin/sh\nexec gcc -DFACTOR="$SITE_FACTOR" "$@"\n').chmod(0o755)
     # A login shell defines `module`. This one knows a single module.
     module = f'module() {{ [ "$2" = cc/1 ] && export SITE_FACTOR=3 PATH={project.folder}/site/bin:$PATH; }}'
-    project.write("home/.bash_profile", module)
+    project.write("home/.bash_profile", f"unset BASH_ENV; {module}")  # It would load a real Lmod over this.
     monkeypatch.delenv("BASH_FUNC_module%%", raising=False)
     monkeypatch.setenv("HOME", str(project.folder / "home"))
     site = {
