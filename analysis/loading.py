@@ -43,7 +43,9 @@ def load(
     sweep gives such a run, and the coordinates `sweep` and `run` tell their rows apart.
     """
     owner = Owner(user, tag)
-    dataset = open_run(find_run(store, sweep, owner)) if sweep else _current_runs(store, owner)
+    dataset = (
+        open_run(find_run(store, sweep, owner), as_stored=True) if sweep else _current_runs(store, owner)
+    )
     return filtered(dataset, [where] if where else [])
 
 
@@ -63,9 +65,9 @@ def sorted_points(dataset: xr.Dataset) -> xr.Dataset:
     )
 
 
-def load_readable(runs: Iterable[RunInfo]) -> list[tuple[RunInfo, xr.Dataset]]:
+def load_readable(runs: Iterable[RunInfo], as_stored: bool = False) -> list[tuple[RunInfo, xr.Dataset]]:
     """Each run in memory, but for those that are damaged or gone."""
-    return list(each_readable(runs, lambda run: open_run(run).load()))
+    return list(each_readable(runs, lambda run: open_run(run, as_stored=as_stored).load()))
 
 
 def joined_runs(opened: Sequence[tuple[RunInfo, xr.Dataset]]) -> xr.Dataset:
@@ -107,6 +109,6 @@ def _current_runs(store: StorePath, owner: Owner) -> xr.Dataset:
         else:
             text = f"{full_name(run)} is left out: its format needs a newer release"
             warnings.warn(text, StoreWarning, stacklevel=3)
-    if not (opened := load_readable(runs)):
+    if not (opened := load_readable(runs, as_stored=True)):
         raise ConfigError(f"{store} has no run to read{f' with {owner}' if str(owner) else ''}.")
     return joined_runs(opened)

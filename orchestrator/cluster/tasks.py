@@ -11,12 +11,14 @@ from functools import wraps
 from typing import NamedTuple, ParamSpec
 
 from distributed import Worker, get_worker
+from msgspec import structs
 
 from orchestrator.devices.cpu import cpus
 from orchestrator.errors import CancelledError, ConfigError, OrchestratorError, PointError
 from orchestrator.measuring.batches import BatchResult, run_batch
 from orchestrator.measuring.context import WorkerContext
 from orchestrator.model.nodes import Node
+from orchestrator.model.secrets import Secrets
 from orchestrator.model.workload import Workload
 from orchestrator.processes.faults import internal_error
 
@@ -94,9 +96,21 @@ def measure_batch(run_id: str, pickled_task: bytes) -> bytes:
     try:
         context = context_of(run_id)
         result = run_batch(context, pickle.loads(pickled_task))
+        _hide_secrets(result)
         return pickle.dumps(BatchReply(result, context.supervisor.take_faults()))
     except Exception as error:
         return pickle.dumps(_failed(run_id, error))
+
+
+def _hide_secrets(result: BatchResult) -> None:
+    """Hides those that only this worker knows, such as from a file that its prologue has read."""
+    if hide := Secrets.of({}).possible:
+        for rows in result.rows.values():
+            rows[:] = [structs.replace(row, message=hide(row.message)) for row in rows]
+        result.builds = [
+            structs.replace(build, build_command=hide(build.build_command), build_log=hide(build.build_log))
+            for build in result.builds
+        ]
 
 
 def _failed(run_id: str, error: Exception) -> BatchReply:

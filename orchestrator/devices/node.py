@@ -6,15 +6,8 @@ import socket
 from collections.abc import Sequence
 
 from orchestrator.devices.cpu import cpus
-from orchestrator.model.nodes import Device, Node
+from orchestrator.model.nodes import Device, Node, affects_timing
 
-# Other variables can hold secrets, so they are never stored.
-_TIMING_VARIABLES = (
-    *("OMP_", "GOMP_", "KMP_", "ACC_", "MALLOC_", "GLIBC_TUNABLES", "LD_PRELOAD", "DPCPP_CPU_", "POCL_"),
-    *("ONEAPI_DEVICE_SELECTOR", "CUDA_LAUNCH_BLOCKING", "CUDA_FORCE_PTX_JIT"),
-    *("MKL_", "OPENBLAS_", "BLIS_", "FLEXIBLAS", "NUMBA_", "NPY_"),
-    *("CUDA_DEVICE_MAX_CONNECTIONS", "CUPY_ACCELERATORS", "CUPY_TF32", "NVIDIA_TF32_OVERRIDE"),
-)
 # The first is Dask's own tuning of its workers; each point sets the others.
 _NOT_INHERITED = (
     "MALLOC_TRIM_THRESHOLD_",
@@ -53,11 +46,7 @@ def describe_node(
         devices=tuple(devices),
         idle_gpus=tuple({d.uuid: d for d in idle if d.kind == "gpu" and d.uuid not in gpus}.values()),
         no_gpu_reason="" if gpus else no_gpu_reason,
-        env={
-            name: value
-            for name, value in inherited_environment().items()
-            if name.startswith(_TIMING_VARIABLES)
-        },
+        env={name: value for name, value in inherited_environment().items() if affects_timing(name)},
     )
 
 

@@ -1,6 +1,5 @@
 """A run's log: what it told its user, and the tracebacks of our own faults."""
 
-from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from orchestrator.model.runs import LogEntry
@@ -19,7 +18,7 @@ class RunLog:
 
     def __init__(self, entries: list[LogEntry], config: Config) -> None:
         self.has_faults = False
-        self._entries, self._secrets = entries, list(_secrets(config))
+        self._entries, self._secrets = entries, config.secrets
         self._room = {False: _ROOM_FOR_NOTICES, True: _ROOM_FOR_FAULTS}
 
     def add_notice(self, text: str, is_last: bool = False) -> None:
@@ -34,7 +33,7 @@ class RunLog:
     def _add(self, text: str, is_fault: bool, is_last: bool) -> None:
         if self._room[is_fault] < 0 and not is_last:
             return
-        text = _shortened(redacted(text, self._secrets).encode(errors="backslashreplace").decode())
+        text = _shortened(redacted(self._secrets.possible(text)).encode(errors="backslashreplace").decode())
         if is_fault and any(entry.text == text for entry in self._entries):
             return
         self._room[is_fault] -= len(text) + _AROUND_AN_ENTRY
@@ -46,14 +45,3 @@ class RunLog:
 def _shortened(text: str) -> str:
     half = _LONGEST_ENTRY // 2
     return text if len(text) <= _LONGEST_ENTRY else f"{text[:half]}\n[...]\n{text[-half:]}"
-
-
-def _secrets(config: Config) -> Iterator[tuple[str, str]]:
-    """The prologues' lines and the values that they or the toolchains set, each with a name to show."""
-    for job in filter(None, (config.cluster, *config.cluster.pools.values(), config.submit)):
-        for line in (line.strip() for item in job.prologue for line in item.splitlines()):
-            yield "PROLOGUE", line
-            for name, _, value in (word.partition("=") for word in line.split()):
-                yield name, value.strip("\"';")
-    for toolchain in config.toolchain.values():
-        yield from toolchain.env.items()

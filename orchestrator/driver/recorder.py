@@ -34,9 +34,10 @@ class Recorder:
         self.writer = RunWriter(
             location, config.sweep.name, plan.named_axes(), config.tag, observations=observation_types()
         )
+        self.writer.secrets = config.secrets
         self.attributes = attributes = self.writer.record
         attributes.command = shlex.join(["python", "-m", "orchestrator", *arguments])
-        attributes.config, attributes.protocol = msgspec.to_builtins(config), protocol_mark(config)
+        attributes.config, attributes.protocol = config.plain(), protocol_mark(config)
         attributes.planned, attributes.axis_values = plan.row_count, plan.axis_values()
         attributes.compared = tuple(plan.baseline) or ("flags",)
         attributes.problem_axes = plan.problem_axes()

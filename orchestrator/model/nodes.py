@@ -6,6 +6,14 @@ from typing import Literal
 
 DeviceKind = Literal["cpu", "gpu"]
 
+# Other variables can hold secrets, so they are never stored.
+_TIMING_VARIABLES = (
+    *("OMP_", "GOMP_", "KMP_", "ACC_", "MALLOC_", "GLIBC_TUNABLES", "LD_PRELOAD", "DPCPP_CPU_", "POCL_"),
+    *("ONEAPI_DEVICE_SELECTOR", "CUDA_LAUNCH_BLOCKING", "CUDA_FORCE_PTX_JIT"),
+    *("MKL_", "OPENBLAS_", "BLIS_", "FLEXIBLAS", "NUMBA_", "NPY_"),
+    *("CUDA_DEVICE_MAX_CONNECTIONS", "CUPY_ACCELERATORS", "CUPY_TF32", "NVIDIA_TF32_OVERRIDE"),
+)
+
 
 @dataclass(frozen=True)
 class Device:
@@ -43,3 +51,7 @@ class Node:
     env: Mapping[str, str] = field(default_factory=dict)
     devices: tuple[Device, ...] = ()
     idle_gpus: tuple[Device, ...] = ()  # of another model than those in use
+
+
+def affects_timing(variable: str) -> bool:
+    return variable.startswith(_TIMING_VARIABLES)

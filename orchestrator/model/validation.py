@@ -113,6 +113,7 @@ def _schema(wanted: Any) -> "CoreSchema":
             _schema(hints[field.name]), required=field.default is field.default_factory is dataclasses.MISSING
         )
         for field in dataclasses.fields(wanted)
+        if field.metadata.get("is_key", True)
     }
     others = core.custom_error_schema(
         core.none_schema(), "unknown_key", custom_error_message="", custom_error_context={"valid": [*fields]}

@@ -1,7 +1,7 @@
 """Hydra composes the config once. Only plain data and dataclasses leave this module."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from orchestrator import bundled
 from orchestrator.errors import ConfigError, suggest
 from orchestrator.model.validation import BadValueError, parse
 from orchestrator.planning.config import Config
+from orchestrator.planning.environment import Interpolated
 from orchestrator.planning.overrides import apply_override, parse_overrides
 from orchestrator.planning.yaml_traps import refuse_ambiguous_values
 
@@ -32,12 +33,16 @@ class Composed:
     values: Mapping[str, Any]
     files: Mapping[str, Path]
     typed_keys: tuple[str, ...] = ()
+    interpolated: Interpolated = field(default_factory=Interpolated)
 
     def validate(self) -> Config:
         try:
-            return parse(Config, self.values)
+            config = parse(Config, self.values)
+            self.interpolated.refuse_in_coordinates(config)
         except BadValueError as error:
             raise self.located(error) from None
+        variables = self.interpolated.variables
+        return replace(config, from_environment=variables) if variables else config
 
     def located(self, error: BadValueError) -> ConfigError:
         key = ".".join(error.key)
@@ -82,7 +87,8 @@ def compose(overrides: Sequence[str], config_dirs: Sequence[str] = ()) -> Compos
         )
     if isinstance(resolved["sweep"], dict):
         resolved["sweep"].setdefault("name", Path(choices.get("experiment") or sweep_file or "sweep").name)
-    return Composed(resolved, files, tuple(override.key_or_group for override in settings))
+    typed_keys = tuple(override.key_or_group for override in settings)
+    return Composed(resolved, files, typed_keys, Interpolated.between(values, resolved))
 
 
 def options(group: str, folders: Sequence[Path]) -> list[str]:

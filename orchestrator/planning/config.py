@@ -2,8 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import msgspec
 
 from orchestrator.errors import suggest
+from orchestrator.model.secrets import Secrets
 from orchestrator.model.settings import MeasureSettings, ToolchainSettings
 from orchestrator.model.validation import require
 from orchestrator.planning.cluster_settings import ClusterSettings, SubmitSettings
@@ -29,6 +34,8 @@ class Config:
     blame: bool = False
     build_cache: str | None = None
     rebuild: bool = False
+    # The variables that `${oc.env:NAME}` took in.
+    from_environment: Mapping[str, str] = field(default_factory=dict, repr=False, metadata={"is_key": False})
 
     def __post_init__(self) -> None:
         require(self.store.strip(), "store", "is empty; give a folder or an s3:// URL")
@@ -42,6 +49,14 @@ class Config:
                 require(False, key, f"a new toolchain needs cc, cxx or fc. {others}")
             if toolchain.extends and toolchain.extends not in self.toolchain:
                 require(False, f"{key}.extends", f"unknown. {suggest(toolchain.extends, self.toolchain)}")
+
+    def plain(self) -> dict[str, Any]:
+        """Every setting, as plain data."""
+        return {key: value for key, value in msgspec.to_builtins(self).items() if key != "from_environment"}
+
+    @cached_property
+    def secrets(self) -> Secrets:
+        return Secrets.of(self.plain(), self.from_environment.items())
 
     def _with_kind(self, toolchain: ToolchainSettings) -> ToolchainSettings:
         """A toolchain is driven like the one that it extends."""

@@ -7,6 +7,7 @@ from typing import Any
 from orchestrator.devices import platforms
 from orchestrator.model.flags import FlagSets, flag_set_problem
 from orchestrator.model.manifest import IDENTIFIER
+from orchestrator.model.secrets import is_secret_name
 from orchestrator.model.validation import Scalar, require
 from orchestrator.store.schema import is_sweep_name
 
@@ -78,6 +79,9 @@ class Axes:
         for axis in ("params", "env"):
             for name in getattr(self, axis):
                 require(IDENTIFIER.fullmatch(name), axis, f"'{name}' is not a valid name")
+        for name in filter(is_secret_name, self.env):
+            problem = "a secret would be stored as a coordinate. Export it, or give it in a toolchain's `env`"
+            require(False, f"env.{name}", problem)
         require(
             "OMP_NUM_THREADS" not in self.env,
             "env.OMP_NUM_THREADS",

@@ -10,7 +10,9 @@ import pandas as pd
 import xarray as xr
 from xarray.core import indexing
 
+from orchestrator.model.hiding import without_secrets
 from orchestrator.model.runs import RunAttributes
+from orchestrator.model.secrets import Replacer, Secrets
 from orchestrator.statistics.verdict_notes import verdict_note
 from orchestrator.statistics.verdicts import DEFAULT_THRESHOLD, DRIFT
 from orchestrator.store.schema import MISSING, RESULTS, axes_among
@@ -36,6 +38,23 @@ def completed(stored: xr.Dataset, attributes: RunAttributes) -> xr.Dataset:
     if not attributes.settings.measure.same_code:
         del rules["code_key"]
     return _with(blank, {name: rule for name, rule in rules.items() if name in wanted})
+
+
+def fit_to_show(stored: xr.Dataset, secrets: Secrets) -> xr.Dataset:
+    """The run without the secrets that an older release kept in its attributes and text."""
+    run = stored.copy()
+    run.attrs = without_secrets(stored.attrs, secrets)
+    for name, column in stored.variables.items():
+        if column.dtype.kind == "T" and (hide := secrets.of_column(str(name))):
+            lazy = _LazyColumn(partial(_replaced, column, hide), column.size, column.dtype)
+            shown = {name: xr.Variable(column.dims, indexing.LazilyIndexedArray(lazy), column.attrs)}
+            run = run.assign_coords(shown) if name in stored.coords else run.assign(shown)
+    return run
+
+
+def _replaced(column: xr.Variable, hide: Replacer) -> np.ndarray:
+    numbers, texts = _numbered(column.values)
+    return np.asarray(np.array(hide(texts.tolist()), dtype=column.dtype)[numbers])
 
 
 def _with(run: xr.Dataset, columns: Mapping[str, Callable[[], Any]]) -> xr.Dataset:

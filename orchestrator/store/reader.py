@@ -14,7 +14,7 @@ from orchestrator.errors import DamagedRunError, OrchestratorError, RunError
 from orchestrator.store.checksums import CHUNKS_ATTRIBUTE, SEAL_ATTRIBUTE
 from orchestrator.store.chunks import Chunks
 from orchestrator.store.consistency import wrong_rows, wrong_totals
-from orchestrator.store.derived import completed
+from orchestrator.store.derived import completed, fit_to_show
 from orchestrator.store.location import locate
 from orchestrator.store.runs import RunInfo, read_commit
 from orchestrator.store.schema import SERIES
@@ -22,13 +22,16 @@ from orchestrator.store.schema import SERIES
 _READ_AT_ONCE_BYTES = 32 << 20
 
 
-def open_run(run: RunInfo, decode_times: bool = True, whole: bool = False) -> xr.Dataset:
+def open_run(
+    run: RunInfo, decode_times: bool = True, whole: bool = False, as_stored: bool = False
+) -> xr.Dataset:
     """The rows committed so far, with every column of today's format. Raises RunError for a damaged run.
 
     A large run's columns are read and checked when they are first used, unless `whole` has all checked now.
+    Any secrets are hidden, unless it is wanted `as_stored`.
     """
     chunks, dataset = open_checked(run, decode_times, whole)
-    return completed(dataset, chunks.run.record)
+    return completed(dataset if as_stored else fit_to_show(dataset, chunks.run.secrets), chunks.run.record)
 
 
 def open_checked(run: RunInfo, decode_times: bool = True, whole: bool = False) -> tuple[Chunks, xr.Dataset]:

@@ -17,7 +17,9 @@ from typing import Any
 import msgspec
 
 from orchestrator.errors import DamagedRunError, RunError, StoreError
+from orchestrator.model.hiding import without_secrets
 from orchestrator.model.runs import RunAttributes
+from orchestrator.model.secrets import Secrets
 from orchestrator.store.checksums import has_broken_seal, is_sealed
 from orchestrator.store.location import Location
 from orchestrator.store.names import COMMIT_MARK, RunOrder, is_run_name, owner_mark
@@ -49,9 +51,15 @@ class RunInfo:
         return f"{self.store}/{self.sweep}/{self.name}"
 
     @cached_property
+    def secrets(self) -> Secrets:
+        """Those that an older release may have stored with it."""
+        config = self.attributes.get("config")
+        return Secrets.of(config if isinstance(config, Mapping) else {})
+
+    @cached_property
     def record(self) -> RunAttributes:
         try:
-            return RunAttributes.read(self.attributes)
+            return RunAttributes.read(without_secrets(self.attributes, self.secrets))
         except msgspec.ValidationError as error:
             lasting = RunAttributes.read({k: v for k, v in self.attributes.items() if k in _IN_EVERY_FORMAT})
             if lasting.format_version > FORMAT_VERSION:

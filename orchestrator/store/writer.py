@@ -15,9 +15,11 @@ import msgspec
 from msgspec.structs import asdict
 
 import orchestrator
+from orchestrator.model.hiding import without_secrets
 from orchestrator.model.observations import Observation
 from orchestrator.model.rows import BuildRow, Row
 from orchestrator.model.runs import DriverProcess, LogEntry, RunAttributes
+from orchestrator.model.secrets import Secrets
 from orchestrator.store import schema
 from orchestrator.store.checksums import CHUNKS_ATTRIBUTE, sealed
 from orchestrator.store.columns import Column
@@ -66,6 +68,7 @@ class RunWriter:
         )
         self._given = attributes or {}
         self.record = RunAttributes.read({**own.plain(), **self._given})
+        self.secrets = Secrets()  # None of them is written.
         self.exists = False
         self._location, self._folder = location, f"{sweep}/{self.name}"
         self._metadata = b""  # as last committed
@@ -87,14 +90,14 @@ class RunWriter:
     @property
     def attributes(self) -> Mapping[str, Any]:
         """As the next commit will store them."""
-        return MappingProxyType({**self._given, **self.record.plain()})
+        return MappingProxyType(without_secrets({**self._given, **self.record.plain()}, self.secrets))
 
     def append(self, rows: Sequence[Row]) -> None:
         """Raises KeyError, and appends nothing, if a row has a value for a column that the run lacks."""
         given = {name for row in rows for name in (*row.named, *row.observed)}
         if unknown := given - {column.name for column in self._columns()}:
             raise KeyError(f"this run has no column {', '.join(sorted(unknown))}")
-        records = [row.columns() for row in rows]
+        records = [self.secrets.out_of(row.columns()) for row in rows]
         added = {c: [_stored(record.get(c.name), c.kind) for record in records] for c in self._point_columns}
         for table, columns in self._series.items():
             added[self._counts[table]] = [len(record.get(columns[0].name, ())) for record in records]
@@ -111,6 +114,7 @@ class RunWriter:
         """Changes rows, by their position and column. Readers see all of it with the next commit, or none."""
         if unknown := {name for values in changes.values() for name in values} - set(schema.CORRECTABLE):
             raise KeyError(f"a stored row keeps its {', '.join(sorted(unknown))}")
+        changes = {position: self.secrets.out_of(dict(values)) for position, values in changes.items()}
         for column in self._point_columns:
             if column.name in schema.CORRECTABLE:
                 own = {
@@ -122,7 +126,9 @@ class RunWriter:
         self.record.counts = dict(Counter(self._statuses))
 
     def add_builds(self, builds: Iterable[BuildRow]) -> None:
-        new = {build.build_id: asdict(build) for build in builds if build.build_id not in self._build_ids}
+        new = {
+            b.build_id: self.secrets.out_of(asdict(b)) for b in builds if b.build_id not in self._build_ids
+        }
         self._build_ids.update(new)
         for column in self._build_columns:
             column.extend([_stored(build[column.name], "text") for build in new.values()])

@@ -27,11 +27,13 @@ def submit(plan: Plan, values: Mapping[str, Any], arguments: Sequence[str] | Non
     """
     config, typed = plan.config, sys.argv[1:] if arguments is None else arguments
     arguments = [word for word in typed if not word.lstrip("+").startswith("dry_run=")]
-    submission = Submission(arguments, str(new_job_folder(config)), {**values, "dry_run": False})
+    submission = Submission(
+        arguments, str(new_job_folder(config)), {**values, "dry_run": False}, config.from_environment
+    )
     if submission.settings.nodes > 1 and config.cluster.kind != "allocation":
         raise ConfigError("submit.nodes: add cluster=allocation, or all nodes but one would stand idle")
     if config.dry_run:
-        print(submission.script(), end="")
+        print(config.secrets.certain(submission.script()), end="")
         return 0
     locate(config.store).check_writable(config.sweep.name)
     needs_gpu = any(plan.workload.device_kinds[device] == "gpu" for device in plan.devices)

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -23,13 +23,14 @@ class Submission:
     arguments: list[str]  # as the user typed them
     folder: str
     values: Mapping[str, Any]  # the resolved config
+    from_environment: Mapping[str, str] = field(default_factory=dict)
     since: str = ""  # when its first job began, in the form of a run's name
     idle_jobs: int = 0  # jobs in a row that ran out of time without a new result
     waiting_jobs: int = 0  # likewise, but while their workers were still in the queue
 
     @cached_property
     def config(self) -> Config:
-        return Composed(self.values, {}).validate()
+        return replace(Composed(self.values, {}).validate(), from_environment=self.from_environment)
 
     @property
     def settings(self) -> SubmitSettings:

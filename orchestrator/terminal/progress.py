@@ -46,6 +46,7 @@ class Progress:
             self._bar.stop()
 
     def tell(self, line: str) -> None:
+        line = self._plan.config.secrets.possible(line)
         if self._bar:
             self._bar.console.print(
                 printable(line), markup=False, emoji=False, highlight=False, soft_wrap=True

@@ -43,7 +43,7 @@ def print_summary(
         if any(cause_of(result.message) != result.message for result in results):
             lines.append(f"The compilers' whole output: {_analysis('log', store, name)} --builds")
         lines.append(f"Next: {_analysis(_next_command(results, has_faults), store, name)}")
-    print("\n".join(lines))
+    print(plan.config.secrets.possible("\n".join(lines)))
 
 
 def _totals(results: Sequence[Result]) -> str:
