@@ -44,6 +44,7 @@ class Platform(ABC):
     choosing_variables: ClassVar[tuple[str, ...]] = ()  # those that decide which device a child gets
     target_examples: ClassVar[str] = ""
     packages: ClassVar[tuple[Package, ...]] = ()  # the first is needed for timing
+    checks_its_cache: ClassVar[bool] = False  # If not, its compiled code is kept for one run only.
     session: ClassVar[str] = ""  # `module:Class` of its DeviceSession, if it has memory of its own
 
     @abstractmethod

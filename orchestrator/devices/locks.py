@@ -38,7 +38,7 @@ class NodeLocks:
     def node(self, alone: bool) -> Iterator[None]:
         """Within a run, a CPU measurement is alone on its node; builds and GPU measurements share it."""
         with self._opened() as descriptor:
-            _lock(descriptor, f"run {self._run_id}", fcntl.F_WRLCK if alone else fcntl.F_RDLCK, wait=True)
+            lock_name(descriptor, f"run {self._run_id}", fcntl.F_WRLCK if alone else fcntl.F_RDLCK, wait=True)
             self._go_to_work(descriptor)
             yield
 
@@ -61,7 +61,7 @@ class NodeLocks:
         with self._opened() as descriptor:
             while True:
                 for index, uuid in enumerate(uuids):
-                    if _lock(descriptor, f"gpu {uuid}", wait=len(uuids) == 1):
+                    if lock_name(descriptor, f"gpu {uuid}", wait=len(uuids) == 1):
                         yield index
                         return
                 time.sleep(_RETRY_SECONDS)
@@ -74,7 +74,7 @@ class NodeLocks:
             with self._opened() as descriptor:
                 free: list[int] = []
                 for core in preferred:
-                    if len(free) < count and _lock(descriptor, f"core {core}"):
+                    if len(free) < count and lock_name(descriptor, f"core {core}"):
                         free.append(core)
                 if len(free) == count or not wait:
                     self._go_to_work(descriptor)
@@ -114,7 +114,8 @@ def _byte(name: str) -> int:
     return int(digest(name)[:14], 16)
 
 
-def _lock(descriptor: int, name: str, mode: int = fcntl.F_WRLCK, wait: bool = False) -> bool:
+def lock_name(descriptor: int, name: str, mode: int = fcntl.F_WRLCK, wait: bool = False) -> bool:
+    """Locks the byte of an open file that stands for this name. False if another holds it."""
     request = _FLOCK.pack(mode, os.SEEK_SET, _byte(name), 1, 0)
     try:
         fcntl.fcntl(descriptor, fcntl.F_OFD_SETLKW if wait else fcntl.F_OFD_SETLK, request)

@@ -98,6 +98,7 @@ class WorkerContext:
     def close(self) -> None:
         self.builder.pool.shutdown(wait=False, cancel_futures=True)
         self.supervisor.close()
+        self.builder.cache.close()
 
     def _claim_gpus(self, held: ExitStack, platforms: Collection[str]) -> dict[str, Device]:
         """One card for all, where they all see it."""

@@ -51,7 +51,6 @@ class Build:
     key: str
     folder: str
     image: str  # the machine code's file, from the folder
-    image_digest: str
     compiler: str
     command: str
     log: str

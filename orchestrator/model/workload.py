@@ -28,6 +28,7 @@ class Workload:
     build_cache: str | None = None
     platforms: tuple[str, ...] = ()  # those that its points run on
     rebuild: bool = False
+    build_cache_bytes: int = 2 << 30
 
     def variant(self, of: Point | BuildSpec) -> VariantSpec:
         return self.kernels[of.kernel].manifest.variants[of.variant]

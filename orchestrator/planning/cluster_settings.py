@@ -24,6 +24,12 @@ _MAX_JOBS = 2000
 _MEMORY = re.compile(r"(\d+(?:\.\d+)?) ?([KMGT])(I?B)?", re.IGNORECASE)
 
 
+def bytes_in(size: str) -> int | None:
+    """With units as powers of 1,024, as batch systems count. None if it is no size."""
+    match = _MEMORY.fullmatch(size)
+    return int(float(match[1]) * 1024 ** (1 + "KMGT".index(match[2].upper()))) if match else None
+
+
 @dataclass(frozen=True)
 class JobSettings:
     """What a batch job asks for."""
@@ -59,9 +65,7 @@ class JobSettings:
 
     @property
     def memory_bytes(self) -> int:
-        """The memory, with units as powers of 1,024, as batch systems count."""
-        match = _MEMORY.fullmatch(self.memory or "")
-        return int(float(match[1]) * 1024 ** (1 + "KMGT".index(match[2].upper()))) if match else 0
+        return bytes_in(self.memory or "") or 0
 
     @property
     def gpu_count(self) -> int:

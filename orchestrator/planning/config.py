@@ -11,7 +11,7 @@ from orchestrator.errors import suggest
 from orchestrator.model.secrets import Secrets
 from orchestrator.model.settings import MeasureSettings, ToolchainSettings
 from orchestrator.model.validation import require
-from orchestrator.planning.cluster_settings import ClusterSettings, SubmitSettings
+from orchestrator.planning.cluster_settings import ClusterSettings, SubmitSettings, bytes_in
 from orchestrator.planning.search_settings import SearchSettings
 from orchestrator.planning.sweep import Sweep
 from orchestrator.seams import module_names
@@ -33,12 +33,14 @@ class Config:
     dry_run: bool = False
     blame: bool = False
     build_cache: str | None = None
+    build_cache_size: str = "2GB"
     rebuild: bool = False
     # The variables that `${oc.env:NAME}` took in.
     from_environment: Mapping[str, str] = field(default_factory=dict, repr=False, metadata={"is_key": False})
 
     def __post_init__(self) -> None:
         require(self.store.strip(), "store", "is empty; give a folder or an s3:// URL")
+        require(bytes_in(self.build_cache_size) is not None, "build_cache_size", "write it as 500MB or 2GB")
         _require_module("cluster.kind", self.cluster.kind, "orchestrator.cluster.backends")
         object.__setattr__(self, "toolchain", {n: self._with_kind(t) for n, t in self.toolchain.items()})
         for name, toolchain in self.toolchain.items():

@@ -12,7 +12,7 @@ from hydra.errors import HydraException
 from orchestrator.errors import ConfigError
 
 # Hydra would make 12.10 into 12.1, and refuse most paths.
-_TEXT_KEYS = ("tag", "store", "build_cache", "sweep.name")
+_TEXT_KEYS = ("tag", "store", "build_cache", "build_cache_size", "sweep.name")
 _ITEM_COMMA = re.compile(r"(?<!-W[lap]),\s*(?=-)")
 
 

@@ -13,6 +13,7 @@ from orchestrator.model.rows import NAMED_PREFIXES
 from orchestrator.model.validation import require
 from orchestrator.model.workload import Workload
 from orchestrator.planning.cases import case_axes
+from orchestrator.planning.cluster_settings import bytes_in
 from orchestrator.planning.config import Config
 from orchestrator.planning.kernel import find_kernel, load_kernel
 from orchestrator.planning.names import names_used, problem_axes
@@ -104,6 +105,7 @@ def make_plan(config: Config) -> Plan:
         config.build_cache,
         tuple(sorted(platforms)),
         config.rebuild,
+        bytes_in(config.build_cache_size) or 0,
     )
     rules, baseline = Rules(config.sweep.where, slices), read_baseline(config.sweep)
     if "kernel" in baseline:

@@ -30,6 +30,7 @@ _SETTINGS = [
     ("strict=true", "A skipped point is a failure"),
     ("blame=true", "Find the flags that carry each difference"),
     ("build_cache=DIR", "Default: ~/.cache/kernel-orchestrator"),
+    ("build_cache_size=2GB", "Beyond it, the builds that were used longest ago are removed"),
 ]
 _EXIT = "Exit status: 0 all ok or skipped; 1 points failed or none could run; 2 a mistake; 130 interrupted."
 

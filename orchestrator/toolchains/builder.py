@@ -24,7 +24,7 @@ from orchestrator.model.workload import Workload
 from orchestrator.processes.supervisor import Supervisor
 from orchestrator.toolchains.added_flags import flag_variables
 from orchestrator.toolchains.base import BuildJob, Identity, Toolchain, make_toolchain
-from orchestrator.toolchains.cache import BuildCache, cache_folder
+from orchestrator.toolchains.cache import BuildCache
 from orchestrator.toolchains.macros import MacroCheck
 from orchestrator.toolchains.search_paths import (
     named_folders,
@@ -60,7 +60,7 @@ class _Order:
 class Builder:
     def __init__(self, workload: Workload, supervisor: Supervisor) -> None:
         self._workload, self._supervisor = workload, supervisor
-        self.cache = BuildCache(cache_folder(workload.build_cache, supervisor.scratch / "cache"))
+        self.cache = BuildCache(workload.build_cache, workload.build_cache_bytes, supervisor.scratch)
         self.versions: dict[str, str] = {}  # of the toolchains used so far
         self.pool = ThreadPoolExecutor(
             len(supervisor.cores), "build", os.sched_setaffinity, (0, supervisor.cores)
@@ -86,9 +86,13 @@ class Builder:
     def start(self, spec: BuildSpec) -> Future[Build]:
         """The result may be a PointError. A failure is remembered for this run only."""
         with self._lock:
-            if spec not in self._builds:
+            if spec not in self._builds or self._is_spoilt(self._builds[spec]):
                 self._builds[spec] = self.pool.submit(self._obtain, spec)
             return self._builds[spec]
+
+    def _is_spoilt(self, made: Future[Build]) -> bool:
+        is_built = made.done() and not made.cancelled() and not made.exception()
+        return is_built and bool(self.cache.changed_files(made.result()))
 
     def _obtain(self, spec: BuildSpec) -> Build:
         kernel, variant = self._workload.kernels[spec.kernel], self._workload.variant(spec)
@@ -130,7 +134,7 @@ class Builder:
         kernel, is_program = order.kernel, self._workload.variant(order.spec).commands
         with (
             tempfile.TemporaryDirectory(dir=self._supervisor.scratch) as private,
-            self.cache.staging() as output,
+            self.cache.staging(in_place=bool(is_program)) as output,
         ):
             folder = kernel.sources.write_copy(Path(private))
             job = BuildJob(order.spec, kernel, folder, output, earlier_evidence if is_program else None)
@@ -144,7 +148,6 @@ class Builder:
                 ),
                 folder=str(output),
                 image=compiled.image,
-                image_digest=digest_bytes((output / compiled.image).read_bytes()),
                 compiler=compiled.compiler or order.identity.version,
                 command=compiled.command,
                 log=compiled.log,

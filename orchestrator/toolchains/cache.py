@@ -1,100 +1,216 @@
-"""Finished builds on disk, as `<recipe>/<key>/`.
+"""Finished builds on disk, as `<recipe>/<key>/`, and our own compiled tools.
 
 The recipe covers what is known before compiling. The key adds the files that the compiler read, so an
-entry counts only while those files are unchanged.
+entry counts only while those files are unchanged. A worker checks every file of an entry, and runs a copy of
+its own, which nothing that happens to the cache can reach. A build that may have its path baked in stays in
+the cache, held and watched.
 """
 
 import json
 import os
 import shutil
+import stat
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
 from orchestrator.digest import digest, digest_bytes
 from orchestrator.model.builds import Build
+from orchestrator.toolchains.cache_space import CacheSpace
 
 _RECORD = "build.json"
+_DAMAGE = (OSError, ValueError, TypeError, KeyError, msgspec.ValidationError)
+
+Stamps = dict[str, tuple[int, int, int] | None]
 
 
 def cache_folder(configured: str | None, fallback: Path) -> Path:
-    """The user's cache, or `fallback` where that cannot be written or run from."""
+    """The user's cache, or `fallback` where that cannot be written or run from.
+
+    In a folder that others can write to, each user has one of their own: nobody runs another's code.
+    """
     default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "kernel-orchestrator")
-    try:
-        folder = Path(os.path.expandvars(configured or default)).expanduser().absolute()
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-        if not os.statvfs(folder).f_flag & os.ST_NOEXEC:
-            return folder
-    except (OSError, RuntimeError):
-        pass
+    with suppress(OSError, RuntimeError):
+        top = Path(os.path.expandvars(configured or default)).expanduser().resolve()
+        for folder, mode in ((top, 0o777), (top / f"user-{os.geteuid()}", 0o700)):
+            folder.mkdir(mode, parents=True, exist_ok=True)
+            if _is_private(folder) and _can_run_from(folder):
+                return folder
     fallback.mkdir(exist_ok=True)
     return fallback
 
 
-class BuildCache:
-    """Many workers may share one: an entry appears by a single rename."""
+def _is_private(folder: Path) -> bool:
+    with suppress(PermissionError), tempfile.TemporaryFile(dir=folder) as own:
+        status = folder.lstat()
+        # A file server may know this user by another number.
+        is_own = status.st_uid == os.fstat(own.fileno()).st_uid
+        return is_own and not status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+    return False
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        self._in_place: set[Path] = set()
+
+def _can_run_from(folder: Path) -> bool:
+    return not os.statvfs(folder).f_flag & os.ST_NOEXEC
+
+
+class BuildCache:
+    """Many workers may share one: an entry appears by a single rename. `private` is this worker's folder."""
+
+    def __init__(self, configured: str | None, limit: int, scratch: Path) -> None:
+        self.root = cache_folder(configured, scratch / "cache")
+        self._space = CacheSpace(self.root, limit)
+        self.private = scratch if _can_run_from(scratch) else self._space.new_folder()
+        self._watched: dict[str, Stamps] = {}  # by folder
 
     def find(self, recipe: str, digest_of: Callable[[str], str | None]) -> Build | None:
-        """The newest entry whose files are unchanged."""
-        for record in sorted((self.root / recipe).glob(f"*/{_RECORD}"), key=_written_at, reverse=True):
-            build = _read_intact(record)
-            if build and all(digest_of(name) == known for name, known in build.dependencies.items()):
-                return build
+        """The newest entry whose files are unchanged. One that is damaged is removed."""
+        for entry in _newest_first(self.root / recipe):
+            try:
+                build, files = _read(entry / _RECORD)
+                if all(digest_of(name) == known for name, known in build.dependencies.items()):
+                    return self._checked_out(entry, build, files)
+            except _DAMAGE:
+                self._discard(entry)
         return None
 
     @contextmanager
-    def staging(self) -> Iterator[Path]:
-        folder = Path(tempfile.mkdtemp(prefix="build-", dir=self.root))
+    def staging(self, in_place: bool = False) -> Iterator[Path]:
+        """A folder to build in, which stays if the build succeeds."""
+        folder = self._space.new_folder() if in_place else self._private_folder()
+        try:
+            yield folder
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+
+    def add(self, recipe: str, build: Build, supersede: bool = False) -> Build:
+        """Keeps a build for later runs, if there is room, and gives the one to use."""
+        folder = Path(build.folder)
+        # An entry that is superseded stays, since another run may be timing it.
+        entry = self.root / recipe / digest(build.key, build.dependencies, supersede and build.folder)
+        if build.details.stays_in_place:
+            with suppress(*_DAMAGE):  # An equal one keeps its path, by which its libraries are known.
+                equal = self._checked_out(entry, *_read(entry / _RECORD))
+                shutil.rmtree(folder, ignore_errors=True)
+                return equal
+        files = _digests(folder, (path for path in folder.rglob("*") if path.is_symlink() or path.is_file()))
+        if build.details.stays_in_place:
+            self._watched[build.folder] = _stamps(folder, files)
+        with suppress(OSError):  # The disk is full, or another worker was first with the same build.
+            _write(folder / _RECORD, build, files)
+            if build.details.stays_in_place:
+                self._discard(entry)
+                entry.parent.mkdir(parents=True, exist_ok=True)
+                entry.symlink_to(folder)
+            else:
+                with self._draft() as draft:
+                    shutil.copytree(folder, draft / "entry", symlinks=True)
+                    entry.parent.mkdir(exist_ok=True)
+                    (draft / "entry").rename(entry)
+            os.utime(entry)
+        self._space.count(folder)
+        return build
+
+    def changed_files(self, build: Build) -> list[str]:
+        """Those that have been deleted or written to, of a build that stays in the cache."""
+        known = self._watched.get(build.folder, {})
+        return [name for name, stamp in _stamps(Path(build.folder), known).items() if stamp != known[name]]
+
+    def find_tool(self, key: str) -> Path | None:
+        """A copy of a program of ours. Its name in the cache ends with the digest of its content."""
+        for path in self.root.glob(f"harness-{key}-*"):
+            with suppress(OSError):
+                copy = Path(shutil.copyfile(path, self._private_folder() / "harness"))
+                if path.name.endswith(digest_bytes(copy.read_bytes())):
+                    copy.chmod(0o700)
+                    os.utime(path)
+                    return copy
+            self._space.remove(path)
+        return None
+
+    def add_tool(self, key: str, program: Path) -> None:
+        with suppress(OSError), self._draft() as draft:
+            name = f"harness-{key}-{digest_bytes(program.read_bytes())}"
+            Path(shutil.copy(program, draft)).replace(self.root / name)
+        self._space.count(program)
+
+    def close(self) -> None:
+        if self.private.parent == self.root:
+            shutil.rmtree(self.private, ignore_errors=True)
+        self._space.close()
+
+    def _checked_out(self, entry: Path, build: Build, files: dict[str, str]) -> Build:
+        if not build.details.stays_in_place:
+            folder = shutil.copytree(entry, self._private_folder(), symlinks=True, dirs_exist_ok=True)
+        elif linked := self._space.linked_folder(entry):
+            self._space.hold(folder := linked)
+            self._watched.setdefault(str(folder), _stamps(folder, files))
+        else:
+            raise ValueError("it was built in another place")
+        found = replace(build, folder=str(folder))
+        if _digests(folder, (folder / name for name in files)) != files or self.changed_files(found):
+            raise ValueError("a file has changed")
+        os.utime(entry)
+        return found
+
+    def _discard(self, entry: Path) -> None:
+        if not self._space.remove(entry):
+            with suppress(OSError):
+                entry.unlink()  # Its folder goes when nobody holds it.
+
+    def _private_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(prefix="build-", dir=self.private))
+
+    @contextmanager
+    def _draft(self) -> Iterator[Path]:
+        folder = self._space.new_folder()
         try:
             yield folder
         finally:
-            if folder not in self._in_place:
-                shutil.rmtree(folder, ignore_errors=True)
-
-    def add(self, recipe: str, build: Build, supersede: bool = False) -> Build:
-        """Moves the build out of its staging folder, or links to one that may have its own path baked in."""
-        Path(build.folder, _RECORD).write_text(json.dumps(msgspec.to_builtins(build)))
-        # An entry that is superseded stays, since another run may be timing it.
-        entry = self.root / recipe / digest(build.key, build.dependencies, supersede and build.folder)
-        entry.parent.mkdir(exist_ok=True)
-        if os.path.lexists(entry) and not _read_intact(entry / _RECORD):
-            if entry.is_symlink():
-                entry.unlink(missing_ok=True)
-            shutil.rmtree(entry, ignore_errors=True)
-        try:
-            if build.details.stays_in_place:
-                entry.symlink_to(build.folder)
-                self._in_place.add(Path(build.folder))
-            else:
-                Path(build.folder).rename(entry)
-        except OSError:
-            if not entry.is_dir():  # Otherwise another worker was first with the same build.
-                raise
-        return _read(entry / _RECORD)
+            shutil.rmtree(folder, ignore_errors=True)
 
 
-def _written_at(record: Path) -> int:
-    try:
-        return record.stat().st_mtime_ns
-    except OSError:
+def _newest_first(recipe: Path) -> list[Path]:
+    def written_at(entry: Path) -> int:
+        with suppress(OSError):
+            return (entry / _RECORD).stat().st_mtime_ns
         return 0
 
+    with suppress(OSError):
+        return sorted(recipe.iterdir(), key=written_at, reverse=True)
+    return []
 
-def _read(record: Path) -> Build:
-    return msgspec.convert(json.loads(record.read_text()) | {"folder": str(record.parent)}, Build)
+
+def _digests(folder: Path, paths: Iterable[Path]) -> dict[str, str]:
+    def of(path: Path) -> str:
+        if path.is_symlink():
+            return str(path.readlink())
+        return digest_bytes(path.read_bytes()) + "x" * bool(path.stat().st_mode & stat.S_IXUSR)
+
+    return {str(path.relative_to(folder)): of(path) for path in paths}
 
 
-def _read_intact(record: Path) -> Build | None:
-    try:
-        build = _read(record)
-        return build if digest_bytes(build.image_path.read_bytes()) == build.image_digest else None
-    except (OSError, ValueError, TypeError):
-        return None
+def _stamps(folder: Path, names: Iterable[str]) -> Stamps:
+    stamps: Stamps = dict.fromkeys(names)
+    for name in stamps:
+        with suppress(OSError):
+            status = (folder / name).lstat()
+            stamps[name] = status.st_size, status.st_mtime_ns, status.st_mode
+    return stamps
+
+
+def _write(record: Path, build: Build, files: dict[str, str]) -> None:
+    content = json.dumps([msgspec.to_builtins(build), files])
+    record.write_text(json.dumps({"digest": digest(content), "content": content}))
+
+
+def _read(record: Path) -> tuple[Build, dict[str, str]]:
+    stored = json.loads(record.read_text())
+    if stored["digest"] != digest(stored["content"]):
+        raise ValueError("the record has changed")
+    build, files = json.loads(stored["content"])
+    return msgspec.convert(build, Build), files

@@ -33,16 +33,17 @@ class Harnesses:
     def _build(self, source: Path, toolchain: Toolchain, header: str, flags: Sequence[str]) -> Path:
         texts = [digest_bytes(path.read_bytes()) for path in (source, *sorted(source.parent.glob("*.h")))]
         system = os.confstr("CS_GNU_LIBC_VERSION")
-        program = self._builder.cache.root / f"harness-{digest(texts, header, flags, cpu_identity(), system)}"
-        if not program.exists():
-            with self._builder.cache.staging() as folder:
-                (folder / "signature.h").write_text(header)
-                compiler = _plain_compiler(toolchain)
-                toolchain.execute(
-                    [*compiler, "-O1", "-pipe", "-I.", *flags, str(source), "-o", "out", "-ldl"], folder
-                )
-                (folder / "out").replace(program)
-        return program
+        cache, key = self._builder.cache, digest(texts, header, flags, cpu_identity(), system)
+        if program := cache.find_tool(key):
+            return program
+        with cache.staging() as folder:
+            (folder / "signature.h").write_text(header)
+            compiler = _plain_compiler(toolchain)
+            toolchain.execute(
+                [*compiler, "-O1", "-pipe", "-I.", *flags, str(source), "-o", "harness", "-ldl"], folder
+            )
+        cache.add_tool(key, folder / "harness")
+        return folder / "harness"
 
 
 def _plain_compiler(toolchain: Toolchain) -> list[str]:

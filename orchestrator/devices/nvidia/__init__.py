@@ -24,6 +24,7 @@ class NvidiaPlatform(Platform):
         Package("CuPy", "cupy", "launches kernels", _INSTALL),
         Package("NVML", "pynvml", "reads clocks and energy", _INSTALL),
     )
+    checks_its_cache = True  # CuPy stores a hash with each kernel.
     session = "orchestrator.devices.nvidia.session:CudaSession"
 
     def discover(self, supervisor: "Supervisor") -> Discovery:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
-from orchestrator.errors import PointError, WrongOutputError
+from orchestrator.errors import INTERNAL_ERROR, PointError, WrongOutputError
 from orchestrator.kinds.program import ProgramVariant
 from orchestrator.kinds.program.outputs import compile_regex
 from orchestrator.kinds.program.printed import read_numbers, read_time, unexpected
@@ -16,7 +16,7 @@ from orchestrator.kinds.shared.runner import PlacedPoint, Round, Runner, SelfChe
 from orchestrator.kinds.shared.tools import WorkerTools
 from orchestrator.model.expressions import fill
 from orchestrator.processes.supervisor import Command, Finished
-from orchestrator.toolchains.programs.products import lay_out
+from orchestrator.toolchains.programs.products import MADE, lay_out
 
 _DEFAULT_TOLERANCE = 1e-6
 # Left to themselves, launchers bind ranks to the node's first cores, or spread them over a batch job's nodes.
@@ -140,10 +140,20 @@ class ProgramRunner(SelfCheckingRunner):
                 env = self._environment(folder)
                 argv[0] = self._located(argv[0], folder)
                 command = Command(argv, env, folder, self.place.cores, stdin.encode())
-                return supervisor.run(command, self.settings.timeout)
+                finished = supervisor.run(command, self.settings.timeout)
         except OSError as error:
             supervisor.raise_if_closed()
+            self._require_whole_build(has_failed=True)
             raise PointError("crashed", f"cannot run {argv[0]}: {error.strerror or error}") from None
+        self._require_whole_build(has_failed=finished.returncode != 0)
+        return finished
+
+    def _require_whole_build(self, has_failed: bool) -> None:
+        """Outside `MADE` lies the tree that it was built in, to which a program that works may write."""
+        for name in self.tools.builder.cache.changed_files(self.build):
+            if has_failed or Path(name).is_relative_to(MADE):
+                problem = f"{name} was changed or deleted in the build cache while it was in use"
+                raise PointError(INTERNAL_ERROR, f"{problem}. The same command builds and measures it again")
 
     def _located(self, program: str, folder: Path) -> str:
         """A program of the kernel's folder wins over a namesake on PATH, such as an installed copy."""

@@ -47,8 +47,9 @@ class WorkerTools:
 
     def environment(self, point: Point, place: Place, build: Build | None) -> dict[str, str]:
         """That of a child which runs this point."""
-        base, cache = self.build_environment(point, build), self.builder.cache.root
-        return platforms()[place.device.platform].environment(base, point, place, cache) | dict(point.env)
+        base, platform = self.build_environment(point, build), platforms()[place.device.platform]
+        cache = self.builder.cache.root if platform.checks_its_cache else self.builder.cache.private
+        return platform.environment(base, point, place, cache) | dict(point.env)
 
     def new_device_child(self, place: Place, env: Mapping[str, str]) -> Service:
         child = Service(self.supervisor, _DEVICE_CHILD, env, place.cores, (place.device,))

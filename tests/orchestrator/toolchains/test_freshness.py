@@ -127,7 +127,8 @@ def test_a_swept_fpic_is_not_cancelled_and_two_entries_are_not_one(project, buil
     assert "interposition" not in pic.command and pic.code_hash != plain.code_hash
     assert not plain.details.notes and "interposed" in pic.details.notes[0]
     assert repeated.code_hash == plain.code_hash and "by the harness too" in repeated.details.notes[0]
-    assert other.image_digest == plain.image_digest and other.code_hash != plain.code_hash
+    assert other.image_path.read_bytes() == plain.image_path.read_bytes()
+    assert other.code_hash != plain.code_hash
 
 
 @pytest.mark.parametrize(
