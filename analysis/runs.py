@@ -19,7 +19,7 @@ from orchestrator.store.runs import (
     read_run,
     run_order,
 )
-from orchestrator.store.schema import FORMAT_VERSION
+from orchestrator.store.schema import FORMAT_VERSION, composed_name
 
 T = TypeVar("T")
 StorePath = str | os.PathLike[str]
@@ -104,7 +104,7 @@ def readable_sweeps(store: StorePath) -> list[str]:
 
 def require_sweep(store: StorePath, sweep: str) -> str:
     names = sweep_names(store)
-    if sweep not in names:
+    if sweep not in names and (sweep := composed_name(sweep)) not in names:
         raise ConfigError(f"{locate(store).url} has no sweep '{sweep}'. {suggest(sweep, names)}")
     return sweep
 
@@ -136,6 +136,7 @@ def find_run(store: StorePath, sweep: str, owner: Owner = ANYONE) -> RunInfo:
     `sweep` is `name/run`, or a name: its newest finished run, else the live one, else the newest.
     """
     name, _, run_name = sweep.strip("/").partition("/")
+    name = name if name.isascii() else require_sweep(store, name)
     runs = runs_of(store, name, owner)
     run = named_run(locate(store), name, run_name) if run_name else current_run(runs)
     if run is None or not owner.owns(run):

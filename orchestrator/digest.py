@@ -15,8 +15,11 @@ def digest_bytes(content: bytes) -> str:
 
 def digest(*parts: Any) -> str:
     """Parts are JSON values or dataclasses or structs of them."""
-    return digest_bytes(json.dumps(parts, sort_keys=True, default=_fields).encode())
+    return digest_bytes(_ENCODER.encode(parts).encode())
 
 
 def _fields(record: Any) -> Any:
     return msgspec.structs.asdict(record) if isinstance(record, msgspec.Struct) else vars(record)
+
+
+_ENCODER = json.JSONEncoder(sort_keys=True, default=_fields)

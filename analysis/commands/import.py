@@ -6,25 +6,24 @@ from pathlib import Path
 import msgspec
 
 from analysis.commands.arguments import add_json_argument, add_store_argument
-from analysis.commands.common import tell
 from analysis.exchange.cells import SECONDS_PER
 from analysis.exchange.csv_import import CsvOptions, read_csv
 from analysis.exchange.google_benchmark import read_report
 from analysis.exchange.kernel_tuner import read_cache
-from analysis.exchange.records import Imported, extra_axes, store_records
-from analysis.output import print_json, say, tally
+from analysis.exchange.records import Imported
+from analysis.exchange.storing import store_records
+from analysis.exchange.upload import Upload, take_in
+from analysis.output import print_json, say, tally, warn
 from orchestrator.errors import ConfigError
 from orchestrator.statistics.formatting import counted
 from orchestrator.store.location import locate
-from orchestrator.store.schema import is_sweep_name
+from orchestrator.store.schema import composed_name, is_sweep_name
 from orchestrator.store.writer import RunWriter
-
-MAX_BYTES = 2**30
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_store_argument(parser)
-    parser.add_argument("sweep", metavar="SWEEP", help="the sweep that gets the new run")
+    parser.add_argument("sweep", metavar="SWEEP", type=composed_name, help="the sweep that gets the new run")
     parser.add_argument("file", metavar="FILE", type=Path)
     parser.add_argument("--tag", default="", help="the new run's tag")
     add_json_argument(parser)
@@ -48,16 +47,16 @@ def run(args: argparse.Namespace) -> int:
     if not is_sweep_name(args.sweep):
         raise ConfigError(f"'{args.sweep}' cannot name a sweep: use letters, digits, `_`, `-` and `.`")
     imported = _read(args)
-    writer = RunWriter(locate(args.store), args.sweep, extra_axes(imported.records), args.tag)
+    writer = RunWriter(locate(args.store), args.sweep, imported.extra_axes(), args.tag)
     writer.record.imported_from = args.file.name
-    store_records(writer, imported.records)
+    store_records(writer, imported)
     for note in imported.notes:
-        tell(args, note)
+        (warn if args.json else say)(note)
     name, counts = f"{args.sweep}/{writer.name}", writer.record.counts
     if args.json:
         print_json({"run": name, "counts": counts, "notes": imported.notes})
     else:
-        rows, points = counted(len(imported.records), "row"), counted(sum(counts.values()), "point")
+        rows, points = counted(len(imported), "row"), counted(sum(counts.values()), "point")
         say(f"Imported {rows} as {points} ({tally(counts)}): run {name}")
     return 0
 
@@ -72,28 +71,30 @@ def _renaming(text: str) -> tuple[str, str]:
 def _read(args: argparse.Namespace) -> Imported:
     path = args.file
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ConfigError(f"An import is at most {MAX_BYTES >> 30} GiB. Split the file.")
-        imported = _parsed(path.read_bytes().decode("utf-8-sig"), args)
+        with take_in(path) as upload:
+            imported = _parsed(upload, args)
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror or error}") from error
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
         raise ConfigError(f"{path} is not UTF-8 text. In a spreadsheet, save it as CSV UTF-8.") from error
+    except RecursionError:
+        raise ConfigError(f"{path}: its brackets are nested too deeply.") from None
     except KeyError as error:
         raise ConfigError(f"{path}: an entry lacks {error}") from error
     except (ConfigError, ValueError, msgspec.ValidationError) as error:
         raise ConfigError(f"{path}: {error}") from error
-    if not imported.records:
+    if not imported:
         raise ConfigError(f"{path} holds no measurements.")
     return imported
 
 
-def _parsed(text: str, args: argparse.Namespace) -> Imported:
+def _parsed(upload: Upload, args: argparse.Namespace) -> Imported:
     options = CsvOptions(dict(args.column) | dict.fromkeys(args.ignore, ""), args.unit, args.decimal)
-    if not text.lstrip().startswith("{") and args.file.suffix.lower() != ".json":
-        return read_csv(text, options)
+    if not upload.is_json:
+        return read_csv(upload, options)
     if options != CsvOptions():
         raise ConfigError("--column, --ignore, --unit and --decimal are for CSV, and this is JSON.")
+    text = upload.text.read()
     if '"tune_params_keys"' in text:
         return read_cache(text)
     if '"benchmarks"' in text:

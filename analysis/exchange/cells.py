@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 SECONDS_PER = {"s": "1", "ms": "1e-3", "us": "1e-6", "ns": "1e-9", "min": "60", "h": "3600"}
@@ -21,6 +21,9 @@ _UNIT_OF = {
     for plural in ("", "s")
 }
 _MISSING = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
+_KEPT_ZERO = "\x01"
+_SHAPE_OF = str.maketrans(f"0123456789{_KEPT_ZERO}", "11111111110")
+_LONGEST_NUMBER = 100
 
 # A formula, something that a spreadsheet would read as a number or a date, or spaces that it would lose.
 _NEEDS_GUARD = re.compile(r"^[=+\-@'\s.\d]|\s$")
@@ -50,11 +53,19 @@ def is_missing(cell: str) -> bool:
 
 
 def parse_number(cell: str, decimal: str) -> Decimal | None:
-    match = _NUMBERS[decimal].fullmatch(cell.strip().replace("−", "-"))
-    if match is None:
+    text = cell.strip().replace("−", "-")
+    if len(text) > _LONGEST_NUMBER or not (match := _NUMBERS[decimal].fullmatch(text)):
         return None
     sign, whole, fraction, exponent = match.groups(default="")
     return Decimal(f"{sign}0{''.join(filter(str.isdecimal, whole))}.{fraction}{exponent}")
+
+
+def shapes(cells: Sequence[str]) -> list[str]:
+    """The cells with 1 for each digit but a leading zero. All cells of one shape are read in the same way."""
+    text = "\0".join(["", *cells])
+    for before in "\0+-−":
+        text = text.replace(f"{before}0", before + _KEPT_ZERO)
+    return text.translate(_SHAPE_OF).split("\0")[1:]
 
 
 def possible_decimal_marks(cells: Iterable[str]) -> set[str]:

@@ -1,16 +1,23 @@
 """A spreadsheet's CSV as records."""
 
-import math
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
+from itertools import islice
+from operator import itemgetter
 from typing import Any
 
+import numpy as np
+
 from analysis.exchange import cells
+from analysis.exchange.coded import Coded, first_true, refined
 from analysis.exchange.csv_layout import Header, Layout, read_layout
-from analysis.exchange.csv_values import TIMES, cell_value, column_kind
-from analysis.exchange.records import Imported, Record
+from analysis.exchange.csv_values import TIMES, cell_values, column_kind
+from analysis.exchange.records import Imported
+from analysis.exchange.upload import Upload
 from orchestrator.errors import ConfigError, suggest
+from orchestrator.model.limits import shortened
 from orchestrator.store.schema import STATUSES, is_axis
 
 # A later sweep must never reuse an imported row as if it had measured it.
@@ -27,6 +34,7 @@ _REPEAT_COUNTERS = (
     "index",
     "id",
 )
+_LOOK_ALIKES_SHOWN = 20
 _REMARKS = ("note", "notes", "comment", "comments", "date", "timestamp")
 
 
@@ -37,33 +45,40 @@ class CsvOptions:
     decimal: str | None = None
 
 
-def read_csv(text: str, options: CsvOptions) -> Imported:
+def read_csv(upload: Upload, options: CsvOptions) -> Imported:
     renamed = {header.strip().casefold(): name for header, name in options.columns.items()}
-    layout = read_layout(text, renamed)
+    layout = read_layout(upload, renamed)
     names, notes = _column_names(layout, renamed)
-    decimal = options.decimal or _decimal_mark(layout)
-    rows: dict[int, dict[str, Any]] = {line: {} for line in layout.rows}
+    times = layout.columns[layout.headers.index(_time_header(layout))]
+    shapes = Coded(times.codes, cells.shapes(times.values)).merged().map(cells.split_unit)
+    has_own_units = any(unit for _, unit in shapes.values)
+    decimal = options.decimal or _decimal_mark(layout, times, shapes.map(itemgetter(0)))
+    columns = {}
     for position, name in names.items():
-        header = layout.headers[position]
-        column = {line: row[position] for line, row in layout.rows.items()}
-        kind = column_kind(name, list(column.values()), decimal)
-        unit = _unit(header, layout, options) if name in TIMES else ""
-        for line, cell in column.items():
-            try:
-                if (value := cell_value(cell, name, kind, decimal, unit)) is not None:
-                    rows[line][name] = value
-            except ValueError as error:
-                raise ConfigError(f"Line {line}: {header.text} is '{cell}', which {error}.") from error
-    if not (options.unit or _time_header(layout).unit or _has_units_in_cells(layout)):
+        unit = _unit(layout.headers[position], layout, options, has_own_units) if name in TIMES else ""
+        columns[name] = _values(layout, position, name, decimal, unit)
+    if not (options.unit or _time_header(layout).unit or has_own_units):
         notes.append("Times are taken as seconds; --unit says otherwise.")
-    records = [_record(line, values) for line, values in rows.items()]
-    return Imported(records, [*layout.notes, *notes, *_near_duplicates(records)])
+    columns |= _outcomes(columns, layout.lines)
+    return Imported(columns, [*layout.notes, *notes, *islice(_near_duplicates(columns), _LOOK_ALIKES_SHOWN)])
 
 
-def _near_duplicates(records: Sequence[Record]) -> Iterator[str]:
+def _values(layout: Layout, position: int, name: str, decimal: str, unit: str) -> Coded:
+    column = layout.columns[position]
+    values: list[Any] = []
+    try:
+        values += cell_values(column.values, name, column_kind(name, column.values, decimal), decimal, unit)
+    except ValueError as error:
+        cell, header = column.values[len(values)], layout.headers[position].text
+        line = layout.lines[int((column.codes == len(values)).argmax())]
+        raise ConfigError(f"Line {line}: {header} is '{shortened(cell)}', which {error}.") from error
+    return Coded(column.codes, values)
+
+
+def _near_duplicates(columns: Mapping[str, Coded]) -> Iterator[str]:
     for axis in ("kernel", "variant", "device", "toolchain", "target", "region"):
         spellings: dict[str, str] = {}
-        for text in dict.fromkeys(record.values.get(axis, "") for record in records):
+        for text in dict.fromkeys(columns[axis].values if axis in columns else ()):
             first = spellings.setdefault(unicodedata.normalize("NFKC", text).casefold().rstrip("."), text)
             if first != text:
                 yield f"'{first}' and '{text}' look alike, but are kept as two values of {axis}."
@@ -75,16 +90,18 @@ def _column_names(layout: Layout, renamed: Mapping[str, str]) -> tuple[dict[int,
     A column of no known name is a param if it tells rows apart; else it is left out.
     """
     names = {i: header.name for i, header in enumerate(layout.headers) if header.name not in ("", *_NOT_KEPT)}
-    axes = [position for position, name in names.items() if is_axis(name)]
+    axes = (layout.columns[position] for position, name in names.items() if is_axis(name))
+    points = reduce(_split, axes, np.zeros(len(layout.lines), np.int64))
     notes = []
     for position, header in enumerate(layout.headers):
         if header.name or header.param == "param_" or header.text.casefold() in renamed:
             continue
         is_candidate = header.text.casefold() not in (*_REPEAT_COUNTERS, *_REMARKS)
         is_size = header.text.casefold() == "n" and "size" not in names.values()
-        if is_size or (is_candidate and _distinct(layout, [*axes, position]) > _distinct(layout, axes)):
+        finer = _split(points, layout.columns[position]) if is_candidate else points
+        if is_size or finer.max(initial=0) > points.max(initial=0):
             names[position] = "size" if is_size else header.param
-            axes.append(position)
+            points = finer
             notes.append(f"Column '{header.text}' is the axis {names[position]}; --ignore leaves it out.")
         else:
             notes.append(
@@ -95,46 +112,32 @@ def _column_names(layout: Layout, renamed: Mapping[str, str]) -> tuple[dict[int,
     return names, notes
 
 
-def _distinct(layout: Layout, positions: Sequence[int]) -> int:
-    return len({tuple(row[position].strip() for position in positions) for row in layout.rows.values()})
+def _split(groups: np.ndarray, column: Coded) -> np.ndarray:
+    return refined(groups, column.map(str.strip).merged())
 
 
 def _time_header(layout: Layout) -> Header:
     return next(header for header in layout.headers if header.name == "time")
 
 
-def _time_cells(layout: Layout) -> list[tuple[str, str | None]]:
-    """The number and unit of each cell of the time column."""
-    position = layout.headers.index(_time_header(layout))
-    return [cells.split_unit(row[position]) for row in layout.rows.values()]
-
-
-def _has_units_in_cells(layout: Layout) -> bool:
-    return any(unit for _, unit in _time_cells(layout))
-
-
-def _decimal_mark(layout: Layout) -> str:
-    times = [number for number, _ in _time_cells(layout)]
-    marks = cells.possible_decimal_marks(times)
+def _decimal_mark(layout: Layout, times: Coded, shapes: Coded) -> str:
+    """`shapes` are those of the times, without their units."""
+    marks = cells.possible_decimal_marks(shapes.values)
     if len(marks) == 1:
         return marks.pop()
-    doubtful = [
-        (line, time)
-        for line, time in zip(layout.rows, times, strict=True)
-        if cells.parse_number(time, ".") != cells.parse_number(time, ",")
-    ]
+    doubtful = {s for s in shapes.values if cells.parse_number(s, ".") != cells.parse_number(s, ",")}
     if not marks:
         raise ConfigError("Some times have a decimal point and others a decimal comma. Make them alike.")
-    if not doubtful:
-        others = cells.possible_decimal_marks(cell for row in layout.rows.values() for cell in row)
-        return "," if others == {","} and layout.separator != "," else "."
-    if layout.separator == "," and not any("," in time for _, time in doubtful):
+    if (row := shapes.first_row(doubtful.__contains__)) is None:
+        every_shape = (shape for column in layout.columns for shape in set(cells.shapes(column.values)))
+        return "," if layout.separator != "," and cells.possible_decimal_marks(every_shape) == {","} else "."
+    if layout.separator == "," and not any("," in shape for shape in doubtful):
         return "."
-    line, time = doubtful[0]
+    line, time = layout.lines[row], cells.split_unit(times[row])[0]
     raise ConfigError(f"Line {line}: the time '{time}' is ambiguous. Give --decimal . or --decimal ,")
 
 
-def _unit(header: Header, layout: Layout, options: CsvOptions) -> str:
+def _unit(header: Header, layout: Layout, options: CsvOptions, has_own_units: bool) -> str:
     written = header.unit or _time_header(layout).unit
     unit = cells.time_unit(written)
     if unit and options.unit not in (None, unit):
@@ -143,15 +146,23 @@ def _unit(header: Header, layout: Layout, options: CsvOptions) -> str:
         raise ConfigError(
             f"The unit of '{header.text}' is unknown. Give --unit: {', '.join(cells.SECONDS_PER)}."
         )
-    return unit or options.unit or ("" if _has_units_in_cells(layout) else "s")
+    return unit or options.unit or ("" if has_own_units else "s")
 
 
-def _record(line: int, values: dict[str, Any]) -> Record:
-    status = values.get("status", "").casefold() or "ok"
-    if status not in STATUSES:
-        raise ConfigError(f"Line {line}: the status '{status}' is unknown. {suggest(status, STATUSES)}")
-    if status == "ok" and "time" not in values:
-        return Record({**values, "status": "skipped", "message": f"line {line} has no time"})
-    if status == "ok" and not 0 < values["time"] < math.inf:
-        raise ConfigError(f"Line {line}: the time must be above 0. Leave it empty if there is none.")
-    return Record({**values, "status": status})
+def _outcomes(columns: Mapping[str, Coded], lines: Sequence[int]) -> dict[str, Coded]:
+    """Each row's status and message. One without a time is skipped."""
+    blank = Coded.constant("", len(lines))
+    status = columns.get("status", blank).map(lambda word: word.casefold() or "ok")
+    if (row := status.first_row(lambda word: word not in STATUSES)) is not None:
+        word = shortened(status[row])
+        raise ConfigError(f"Line {lines[row]}: the status '{word}' is unknown. {suggest(word, STATUSES)}")
+    is_ok, times = status.map("ok".__eq__).array(bool), columns["time"].array(float)
+    if (row := first_true(is_ok & ((times <= 0) | np.isinf(times)))) is not None:
+        raise ConfigError(f"Line {lines[row]}: the time must be above 0. Leave it empty if there is none.")
+    untimed = np.flatnonzero(is_ok & np.isnan(times))
+    return {
+        "status": status.replaced(untimed, ["skipped"] * len(untimed)),
+        "message": columns.get("message", blank).replaced(
+            untimed, [f"line {lines[row]} has no time" for row in untimed]
+        ),
+    }

@@ -1,18 +1,31 @@
 """Finding the table in a spreadsheet's CSV: its separator, its header, and what each column is."""
 
 import csv
-import io
 import re
-from collections.abc import Iterator, Mapping
+from array import array
+from collections.abc import Iterator, Mapping, MutableSequence, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, takewhile
+from typing import IO
 
 from analysis.exchange.cells import time_unit
+from analysis.exchange.coded import Coded, Coder
+from analysis.exchange.records import MAX_COLUMNS, refuse_large_table
+from analysis.exchange.upload import MAX_LINE_BYTES, Upload
 from orchestrator.errors import ConfigError, suggest
 from orchestrator.store.schema import AXES, RESULTS, is_axis
 
+MAX_LINES = 2_100_000  # A row for each point of the largest sweep, and room for the rest.
+
+_Line = tuple[int, list[str]]
+
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 100
+_HEADER_LINES = 10_000
+_LONGEST_HEADER = 200
+_CELLS_AT_ONCE = 100_000
+_REMARKS_SHOWN = 20
 _TOTALS = ("total", "totals", "grand total", "average")
 _ALIASES = {
     **dict.fromkeys(("runtime", "run_time", "elapsed", "elapsed_time", "duration", "wall_time"), "time"),
@@ -39,43 +52,74 @@ class Header:
 class Layout:
     separator: str
     headers: list[Header]
-    rows: dict[int, list[str]]  # By line number, one cell for each header.
+    columns: list[Coded]  # The cells under each header.
+    lines: Sequence[int]  # Each row's line.
     notes: list[str]
 
 
-def read_layout(text: str, renamed: Mapping[str, str]) -> Layout:
-    """Finds the table in a CSV file's text. `renamed` gives the store's name for a header."""
-    start, separator, headers = _find_header(text, renamed)
+def read_layout(upload: Upload, renamed: Mapping[str, str]) -> Layout:
+    """Finds the table in a CSV file. `renamed` gives the store's name for a header."""
+    if upload.line_count > MAX_LINES or upload.has_overlong_line:
+        raise ConfigError(
+            f"A CSV file has at most {MAX_LINES:,} lines, each of at most {MAX_LINE_BYTES >> 20} MiB."
+        )
+    start, separator, headers = _find_header(upload.text, renamed)
+    refuse_large_table(upload.line_count, len(headers))
     headers = _without_rivals(headers, renamed)
-    rows: dict[int, list[str]] = {}
-    notes = []
-    lines = list(_lines(text, separator))
-    for line, cells in lines:
-        if line <= start or _is_header(cells, headers):
+    lines: array[int] = array("q")
+    remarks: list[str] = []
+    coders = [Coder() for _ in headers]
+    rows = _rows(_lines(upload.text, separator), start, headers, lines, remarks)
+    while block := list(chain.from_iterable(islice(rows, _CELLS_AT_ONCE // len(headers)))):
+        for position, coder in enumerate(coders):
+            coder.add(block[position :: len(headers)])
+    columns = [coders.pop(0).finish() for _ in headers]
+    notes = remarks[:_REMARKS_SHOWN]
+    if len(remarks) > _REMARKS_SHOWN:
+        notes.append(f"Nor are {len(remarks) - _REMARKS_SHOWN:,} more lines.")
+    if lines and _ends_in_total(columns[0], headers[0]):
+        notes.append(f"Line {lines.pop()} sums up the others, and is left out.")
+        columns = [column.without_last() for column in columns]
+    return Layout(separator, headers, columns, lines, notes)
+
+
+def _rows(
+    source: Iterator[_Line],
+    start: int,
+    headers: list[Header],
+    lines: MutableSequence[int],
+    remarks: list[str],
+) -> Iterator[list[str]]:
+    """The table's rows, with one cell for each header. It adds to `lines` and `remarks` as it goes."""
+    width = len(headers)
+    time = next(position for position, header in enumerate(headers) if header.name == "time")
+    other = next((position for position, h in enumerate(headers) if h.name not in ("", "time")), time - 1)
+    no_time = ("", headers[time].text)
+    for line, cells in source:
+        if line <= start:
             continue
-        if cells[0].startswith("#") or (len(headers) > 1 and _is_remark(cells)):
-            notes.append(f"Line {line} is not a row of the table: {' '.join(cells).strip()[:60]}")
-        elif (
-            cells[0].strip().casefold() in _TOTALS
-            and line == lines[-1][0]
-            and _is_new(cells[0], headers[0], rows)
-        ):
-            notes.append(f"Line {line} sums up the others, and is left out.")
-        elif any(cell.strip() for cell in cells[len(headers) :]):
-            raise ConfigError(
-                f"Line {line} has {len(cells)} cells, but the header on line {start} has {len(headers)}."
-            )
-        else:
-            rows[line] = (cells + [""] * len(headers))[: len(headers)]
-    return Layout(separator, headers, rows, notes)
+        is_plain = len(cells) == width and cells[time].strip() not in no_time and cells[other].strip()
+        if not is_plain or cells[0][:1] == "#":
+            if not "".join(cells).strip() or _is_header(cells, headers):
+                continue
+            if cells[0].startswith("#") or (width > 1 and _is_remark(cells)):
+                remarks.append(f"Line {line} is not a row of the table: {' '.join(cells).strip()[:60]}")
+                continue
+            if "".join(cells[width:]).strip():
+                raise ConfigError(
+                    f"Line {line} has {len(cells)} cells, but the header on line {start} has {width}."
+                )
+            cells = (cells + [""] * width)[:width]
+        lines.append(line)
+        yield cells
 
 
-def _find_header(text: str, renamed: Mapping[str, str]) -> tuple[int, str, list[Header]]:
+def _find_header(text: IO[str], renamed: Mapping[str, str]) -> tuple[int, str, list[Header]]:
     """The row and separator that give a time column and the most other known names."""
     rows = (
         (line, separator, [_header(cell, renamed) for cell in cells])
         for separator in _SEPARATORS
-        for line, cells in islice(_lines(text, separator), _TITLE_ROWS)
+        for line, cells in islice(_possible_headers(text, separator), _TITLE_ROWS)
     )
     candidates = [row for row in rows if any(header.name == "time" for header in row[2])]
     if not candidates:
@@ -83,10 +127,27 @@ def _find_header(text: str, renamed: Mapping[str, str]) -> tuple[int, str, list[
     return max(candidates, key=lambda row: (_known(row[2]), sum(bool(h.text) for h in row[2]), -row[0]))
 
 
-def _lines(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    return ((reader.line_num, cells) for cells in reader if any(cell.strip() for cell in cells))
+def _possible_headers(text: IO[str], separator: str) -> Iterator[_Line]:
+    with suppress(ConfigError):  # Under the wrong separator, a quote may never end.
+        for line, cells in takewhile(lambda found: found[0] <= _HEADER_LINES, _lines(text, separator)):
+            if any(cells[MAX_COLUMNS:]):
+                yield line, cells[: MAX_COLUMNS + 1]  # Enough to be refused, if it is the header.
+            elif "".join(cells).strip():
+                yield line, cells[:MAX_COLUMNS]
+
+
+def _lines(text: IO[str], separator: str) -> Iterator[_Line]:
+    csv.field_size_limit(max(MAX_LINE_BYTES, csv.field_size_limit()))
+    text.seek(0)
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
+    line = 0
+    try:
+        for cells in reader:
+            yield (line := reader.line_num), cells
+    except csv.Error:
+        raise ConfigError(
+            f"Line {line + 1} has a quote that does not end, or a cell of over 1 MiB."
+        ) from None
 
 
 def _known(headers: list[Header]) -> int:
@@ -103,12 +164,13 @@ def _is_remark(cells: list[str]) -> bool:
     return not first[0].isdigit() and not others
 
 
-def _is_new(cell: str, header: Header, rows: Mapping[int, list[str]]) -> bool:
-    """Whether this word for a total names nothing else.
+def _ends_in_total(column: Coded, header: Header) -> bool:
+    """Whether the last cell is a word for a total, and names nothing else.
 
     A region can be called `total`, and so can a kernel that has other rows.
     """
-    return header.name != "region" and all(row[0] != cell for row in rows.values())
+    is_new = column.codes[-1] not in column.codes[:-1]
+    return column[-1].strip().casefold() in _TOTALS and header.name != "region" and is_new
 
 
 def _snake(text: str) -> str:
@@ -116,7 +178,7 @@ def _snake(text: str) -> str:
 
 
 def _header(cell: str, renamed: Mapping[str, str]) -> Header:
-    text = cell.strip()
+    text = cell.strip()[:_LONGEST_HEADER]
     if prefixed := re.fullmatch(r"(param|env)_(\w+)", text, re.I):
         return Header(text, renamed.get(text.casefold(), f"{prefixed[1].lower()}_{prefixed[2]}"))
     bracketed = _BRACKETED.fullmatch(text)

@@ -66,7 +66,7 @@ def read_report(text: str) -> Imported:
         )
         if not known:
             notes.append(f"The library's version, '{version}', names no release, so the newest is assumed.")
-    return Imported(records, notes)
+    return Imported.of(records, notes)
 
 
 def _without_counters(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

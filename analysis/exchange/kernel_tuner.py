@@ -33,7 +33,8 @@ def read_cache(text: str) -> Imported:
     if len(extents) > 1 or not size:
         notes.append(f"The problem size {cache.problem_size} is stored as the size {size}.")
     shared = {"kernel": cache.kernel_name, "size": size, "device_name": cache.device_name}
-    return Imported([_record(entry, cache.tune_params_keys, shared) for entry in cache.cache.values()], notes)
+    records = [_record(entry, cache.tune_params_keys, shared) for entry in cache.cache.values()]
+    return Imported.of(records, notes)
 
 
 def _parsed(text: str) -> tuple[Any, list[str]]:

@@ -13,11 +13,15 @@ from typing import Any
 import simpleeval
 
 from orchestrator.errors import ConfigError, suggest
+from orchestrator.model.evaluator import Evaluator
+from orchestrator.model.limits import shortened
+
+MAX_LENGTH = 10_000
+MAX_DEPTH = 200
 
 _FUNCTIONS = {
     **{function.__name__: function for function in (math.ceil, math.floor, math.sqrt, math.isnan)},
     **{function.__name__: function for function in (math.log, math.log2, math.log10)},
-    "round": round,
     "min": min,
     "max": max,
     "abs": abs,
@@ -78,10 +82,7 @@ class Expression:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        try:
-            self.tree = ast.parse(text.strip(), mode="eval").body
-        except (SyntaxError, ValueError) as error:
-            raise ConfigError(f"'{text}' is not an expression: {error.args[0]}{_equals_hint(text)}") from None
+        self.tree = _parse(text)
         nodes = list(ast.walk(self.tree))
         if any(isinstance(node, ast.BitXor) for node in nodes):
             raise ConfigError(f"'{text}': write ** for a power, not ^")
@@ -101,13 +102,32 @@ class Expression:
         return self._results[typed]
 
     def _evaluate(self, names: dict[str, Any]) -> Any:
-        evaluator = simpleeval.EvalWithCompoundTypes(_OPERATORS, dict(_FUNCTIONS), names)
+        evaluator = Evaluator(_OPERATORS, _FUNCTIONS, names)
         try:
             return evaluator.eval(self.text, previously_parsed=self.tree)
         except (simpleeval.InvalidExpression, ArithmeticError, LookupError, TypeError, ValueError) as error:
             where = ", ".join(f"{name}={value!r}" for name, value in names.items())
             failure = ConfigError if isinstance(error, simpleeval.InvalidExpression) else UndefinedError
             raise failure(f"'{self.text}' fails{where and ' at '}{where}: {error}") from None
+
+
+def _parse(text: str) -> ast.expr:
+    quoted = f"'{shortened(text)}'"
+    if len(text) > MAX_LENGTH:
+        raise ConfigError(f"{quoted}: an expression is limited to {MAX_LENGTH:,} characters")
+    too_deep = ConfigError(f"{quoted}: the limit is {MAX_DEPTH} nested operations, such as terms of a sum")
+    try:
+        tree = ast.parse(text.strip(), mode="eval").body
+    except (SyntaxError, ValueError) as error:
+        raise ConfigError(f"{quoted} is not an expression: {error.args[0]}{_equals_hint(text)}") from None
+    except (RecursionError, MemoryError):  # The parser's own limits on depth.
+        raise too_deep from None
+    level: list[ast.AST] = [tree]
+    for _ in range(MAX_DEPTH + 1):
+        level = [child for node in level for child in ast.iter_child_nodes(node) if child._fields]
+        if not level:
+            return tree
+    raise too_deep
 
 
 def _equals_hint(text: str) -> str:

@@ -1,9 +1,11 @@
 """Points, and the batches in which they are measured."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import compress, repeat
 from operator import attrgetter
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from orchestrator.digest import digest, digest_bytes
 from orchestrator.model.rows import Axes
@@ -30,29 +32,10 @@ class Point(NamedTuple):
     env: tuple[tuple[str, str], ...] = ()  # sorted by name
     flags: str = ""
 
-    @classmethod
-    def from_coordinates(cls, values: Mapping[str, Any]) -> Self:
-        """The point that has these `coordinates`. Other names are ignored, and a whole number is an int."""
-
-        def named(prefix: str) -> list[tuple[str, Any]]:
-            own = (name for name in sorted(values) if name.startswith(prefix) and axis_text(values[name]))
-            return [(name.removeprefix(prefix), values[name]) for name in own]
-
-        params = tuple(
-            (n, int(v) if isinstance(v, float) and v.is_integer() else v) for n, v in named("param_")
-        )
-        fixed = {name: values[name] for name in cls._fields if name in values}
-        return cls(**fixed, params=params, env=tuple(named("env_")))
-
     @property
     def id(self) -> str:
         """The row's `point_id`. Stores hold it, so the same coordinates must give the same one for ever."""
-        if self.variant and self.device and self.toolchain:
-            return digest(self)
-        # Only an import lacks one of those, and released stores name its points by the axes that they have.
-        texts = {axis: axis_text(value) for axis, value in self.coordinates().items()}
-        order = dict.fromkeys([*Axes.__struct_fields__, *sorted(texts)])
-        return digest_bytes(repr([(axis, texts[axis]) for axis in order if texts.get(axis)]).encode())
+        return digest(self)
 
     def coordinates(self) -> dict[str, Scalar]:
         """By the names of the store's axes."""
@@ -65,6 +48,41 @@ class Point(NamedTuple):
         settings = [f"{n}={v}" for n, v in (("size", self.size), *counts, *self.params, *self.env)]
         words = [f"{self.kernel}/{self.variant}", self.device, self.toolchain, self.target, self.flags]
         return " ".join(filter(None, [*words, *settings]))
+
+
+def point_ids(axes: Mapping[str, Sequence[Any]]) -> list[str]:
+    """The `point_id` of many rows, from the column of each axis. None or "" stands for a missing value."""
+    # Only an import lacks a part of its family, and released stores name its point by the axes that it has.
+    is_whole = list(map(all, zip(axes["variant"], axes["device"], axes["toolchain"], strict=True)))
+    whole = map(digest, _points({axis: list(compress(column, is_whole)) for axis, column in axes.items()}))
+    order = [axis for axis in dict.fromkeys([*Axes.__struct_fields__, *sorted(axes)]) if axis != "region"]
+    items = (_each(partial(_listed_axis, axis), axes[axis]) for axis in order if axis in axes)
+    texts = map("".join, zip(*items, strict=True))
+    return [
+        next(whole) if has_family else digest_bytes(f"[{text[2:]}]".encode())
+        for has_family, text in zip(is_whole, texts, strict=True)
+    ]
+
+
+def _each(function: Callable[[Any], Any], column: Sequence[Any]) -> Iterator[Any]:
+    return map({value: function(value) for value in set(column)}.__getitem__, column)
+
+
+def _listed_axis(axis: str, value: Any) -> str:
+    return f", {(axis, text)!r}" if (text := axis_text(value)) else ""
+
+
+def _points(axes: Mapping[str, Sequence[Any]]) -> Iterator[Point]:
+    def setting(axis: str, value: Any) -> tuple[str, Any] | None:
+        written = int(value) if isinstance(value, float) and value.is_integer() else value
+        return (axis.partition("_")[2], written) if axis_text(value) else None
+
+    def settings(prefix: str) -> Iterable[tuple[Any, ...]]:
+        own = [_each(partial(setting, axis), axes[axis]) for axis in sorted(axes) if axis.startswith(prefix)]
+        return (tuple(filter(None, row)) for row in zip(*own, strict=True)) if own else repeat(())
+
+    fields = {**axes, "params": settings("param_"), "env": settings("env_")}
+    return map(Point._make, zip(*(fields[name] for name in Point._fields), strict=False))
 
 
 def apart_from(*names: str) -> Callable[[Point], Hashable]:

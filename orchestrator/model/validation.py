@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 import msgspec
 
 from orchestrator.errors import ConfigError, suggest
+from orchestrator.model.limits import shortened
 
 if TYPE_CHECKING:
     from pydantic_core import CoreSchema, ErrorDetails, SchemaValidator
@@ -25,6 +26,7 @@ T = TypeVar("T")
 Scalar = int | float | str
 Key = tuple[str, ...]
 
+_LONGEST_NUMBER = 300  # Longer ones fit no float, and stay text.
 _NUMBER = re.compile(r"[-+]?(0|[1-9]\d*|(?=\.\d))(\.\d*)?([eE][-+]?\d+)?")
 
 
@@ -61,7 +63,7 @@ def parse(wanted: type[T], data: Any, key: Key = ()) -> T:
 
 def scalar(value: Any) -> Scalar:
     """Text that spells a number is that number."""
-    if isinstance(value, str) and _NUMBER.fullmatch(value):
+    if isinstance(value, str) and len(value) <= _LONGEST_NUMBER and _NUMBER.fullmatch(value):
         return int(value) if value.lstrip("+-").isdigit() else float(value)
     if isinstance(value, bool) or value in ("true", "false"):
         return int(value in (True, "true"))
@@ -139,7 +141,7 @@ def _as_list(data: Any) -> Any:
 
 def _given(data: Any) -> dict[str, Any]:
     if not isinstance(data, Mapping):
-        raise BadValueError((), f"expected a mapping of names to values, got {data!r}")
+        raise BadValueError((), f"expected a mapping of names to values, got {shortened(repr(data))}")
     return {str(name): value for name, value in data.items() if value is not None}
 
 
@@ -151,7 +153,8 @@ def _leaf(wanted: Any, data: Any) -> Any:
     if data is None:
         raise BadValueError((), 'an entry is empty; write "" for empty text')
     if isinstance(data, Mapping | list | tuple):
-        raise BadValueError((), f"expected one value, got {data!r}; text with braces or ': ' needs quotes")
+        got = shortened(repr(data))
+        raise BadValueError((), f"expected one value, got {got}; text with braces or ': ' needs quotes")
     if wanted is str:
         return str(data).lower() if isinstance(data, bool) else str(data)
     if typing.get_origin(wanted) is Literal:
@@ -162,7 +165,7 @@ def _leaf(wanted: Any, data: Any) -> Any:
         value = scalar(data) if wanted == Scalar else msgspec.convert(data, wanted, strict=False)
     except msgspec.ValidationError:
         noun = {int: "a whole number", float: "a number", bool: "true or false"}[wanted]
-        raise BadValueError((), f"expected {noun}, got {data!r}") from None
+        raise BadValueError((), f"expected {noun}, got {shortened(repr(data))}") from None
     if isinstance(value, float) and not math.isfinite(value):
         raise BadValueError((), f"expected a finite number, got {data!r}")
     return value

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
 from hydra.core.override_parser.types import Override
 from hydra.core.utils import setup_globals
@@ -20,8 +19,10 @@ from orchestrator.errors import ConfigError, suggest
 from orchestrator.model.validation import BadValueError, parse
 from orchestrator.planning.config import Config
 from orchestrator.planning.environment import Interpolated
+from orchestrator.planning.includes import CheckingLoader
+from orchestrator.planning.interpolations import resolve
 from orchestrator.planning.overrides import apply_override, parse_overrides
-from orchestrator.planning.yaml_traps import refuse_ambiguous_values
+from orchestrator.store.schema import composed_name
 
 _GROUPS = ("sweep", "measure", "cluster", "submit", "search", "toolchain")
 
@@ -66,27 +67,30 @@ def config_folders(config_dirs: Sequence[str]) -> list[Path]:
 def compose(overrides: Sequence[str], config_dirs: Sequence[str] = ()) -> Composed:
     folders = config_folders(config_dirs)
     parsed = parse_overrides(list(overrides))
-    choices = {o.key_or_group: str(o.value()) for o in parsed if _chooses_a_file(o, folders)}
+    choices = {o.key_or_group: _as_saved(o, folders) for o in parsed if _chooses_a_file(o, folders)}
     settings = [o for o in parsed if not _chooses_a_file(o, folders)]
     files = {group: _find(group, name, folders) for group, name in choices.items()}
     try:
-        for path in files.values():
-            _check_file(path)
         values, sweep_file = _load(choices, files, folders)
         for override in settings:
             apply_override(values, override)
-        resolved: Any = OmegaConf.to_container(OmegaConf.create(values), resolve=True)
+        resolved = resolve(values)
     except OmegaConfBaseException as error:
         problem = str(error).splitlines()[0]
         raise ConfigError(f"{error.full_key}: {problem}. Write \\${{ for a plain ${{") from None
+    except RecursionError:
+        raise ConfigError(
+            f"{', '.join(map(str, files.values()))}: an interpolation is nested too deeply"
+        ) from None
     except (HydraException, yaml.YAMLError, ValueError) as error:
         raise ConfigError(f"{', '.join(map(str, files.values()))}: {error}") from None
     if not resolved.get("sweep"):
         raise ConfigError(
             f"Choose a sweep, as in +sweep=flags. Valid: {', '.join(options('sweep', folders))}"
         )
-    if isinstance(resolved["sweep"], dict):
-        resolved["sweep"].setdefault("name", Path(choices.get("experiment") or sweep_file or "sweep").name)
+    if isinstance(sweep := resolved["sweep"], dict):
+        name = sweep.get("name", Path(choices.get("experiment") or sweep_file or "sweep").name)
+        sweep["name"] = composed_name(name) if isinstance(name, str) else name
     typed_keys = tuple(override.key_or_group for override in settings)
     return Composed(resolved, files, typed_keys, Interpolated.between(values, resolved))
 
@@ -100,6 +104,14 @@ def _chooses_a_file(override: Override, folders: Sequence[Path]) -> bool:
     group = override.key_or_group
     is_group = group in (*_GROUPS, "experiment") or any((folder / group).is_dir() for folder in folders)
     return is_group and isinstance(override.value(), str | int | float) and not override.is_delete()
+
+
+def _as_saved(choice: Override, folders: Sequence[Path]) -> str:
+    """The chosen name as its file spells it: one from macOS may hold an accent apart from its letter."""
+    name = str(choice.value())
+    saved = [] if name.isascii() else options(choice.key_or_group, folders)
+    wanted = composed_name(name.removesuffix(".yaml"))
+    return name if name in saved else next((s for s in saved if composed_name(s) == wanted), name)
 
 
 def _find(group: str, name: str, folders: Sequence[Path]) -> Path:
@@ -117,12 +129,6 @@ def _find(group: str, name: str, folders: Sequence[Path]) -> Path:
     raise ConfigError(f"There is no {group} '{name}'. {suggest(name, options(group, folders))}")
 
 
-def _check_file(path: Path) -> None:
-    refuse_ambiguous_values(path)
-    if not isinstance(yaml.compose(path.read_bytes(), yaml.SafeLoader), yaml.MappingNode):
-        raise ConfigError(f"{path}: expected lines of the form `key: value`")
-
-
 def _load(
     choices: Mapping[str, str], files: Mapping[str, Path], folders: Sequence[Path]
 ) -> tuple[dict[str, Any], str]:
@@ -137,7 +143,7 @@ def _load(
         else f"{'' if group in _GROUPS else '+'}{group}='{name.removesuffix('.yaml')}'"
         for group, name in choices.items()
     ]
-    loader = ConfigLoaderImpl(search_path)
+    loader = CheckingLoader(search_path)
     composed = loader.load_configuration("orchestrator", selections, RunMode.RUN, from_shell=False)
     sweep_file = composed.hydra.runtime.choices.get("sweep")
     values: Any = OmegaConf.to_container(

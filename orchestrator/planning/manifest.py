@@ -14,6 +14,7 @@ from orchestrator.model.languages import language_of
 from orchestrator.model.manifest import Manifest
 from orchestrator.model.validation import BadValueError, Key, parse
 from orchestrator.model.variants import VariantSpec
+from orchestrator.planning.yaml_files import read_yaml
 
 __all__ = ["VariantSpec", "load_manifest"]
 
@@ -34,24 +35,25 @@ class _TextLoader(yaml.SafeLoader):
         return super().construct_scalar(node).replace("\N{NO-BREAK SPACE}", " ")
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        keys = [key.value for key, _ in node.value]
-        for index, (key, _) in enumerate(node.value):
-            if key.value in keys[:index]:
+        seen = set()
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
+            if key.value in seen:
                 raise yaml.MarkedYAMLError(None, None, f"'{key.value}' is given twice", key.start_mark)
+            seen.add(key.value)
         return super().construct_mapping(node, deep)
 
 
 def load_manifest(path: Path) -> Manifest:
+    content, _ = read_yaml(path)
     try:
-        with path.open("rb") as file:
-            given = yaml.load(file, _TextLoader) or {}
+        given = yaml.load(content, _TextLoader) or {}
         if isinstance(given, dict) and isinstance(variants := given.get("variants"), dict):
             given["variants"] = {
                 name: None if keys is None else _read_variant(keys, ("variants", str(name)))
                 for name, keys in variants.items()
             }
         return parse(Manifest, given)
-    except (BadValueError, yaml.YAMLError, OSError) as error:
+    except (ValueError, yaml.YAMLError) as error:
         raise ConfigError(f"{path}: {error}") from None
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from itertools import accumulate
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -10,21 +11,27 @@ from hydra.core.override_parser.types import Override
 from hydra.errors import HydraException
 
 from orchestrator.errors import ConfigError
+from orchestrator.model.limits import MAX_NESTING, MAX_TEXT, shortened
+
+MAX_KEY_LENGTH = 250
 
 # Hydra would make 12.10 into 12.1, and refuse most paths.
 _TEXT_KEYS = ("tag", "store", "build_cache", "build_cache_size", "sweep.name")
 _ITEM_COMMA = re.compile(r"(?<!-W[lap]),\s*(?=-)")
+_WORD = re.compile(r"""[^][{}(),'"\\]+""")
 
 
 def parse_overrides(texts: list[str]) -> list[Override]:
+    _refuse_excess(texts)
     parser = OverridesParser.create()
     overrides = []
     for text in texts:
         key, _, value = text.partition("=")
-        is_text = key.lstrip("+") in _TEXT_KEYS and not value.startswith(("'", '"'))
+        is_foreign_word = not value.isascii() and _WORD.fullmatch(value)  # Hydra's words are ASCII.
+        is_text = (key.lstrip("+") in _TEXT_KEYS or is_foreign_word) and not value.startswith(("'", '"'))
         try:
             override = parser.parse_override(f"{key}={_quoted(value)}" if is_text else text)
-        except HydraException:
+        except (HydraException, RecursionError):
             raise ConfigError(_quoting_help(text)) from None
         if override.is_sweep_override():
             raise ConfigError(_quoting_help(text))
@@ -46,6 +53,16 @@ def apply_override(config: dict[str, Any], override: Override) -> None:
     if isinstance(value, dict) and isinstance(config.get(name), dict):
         value = {**config[name], **value}
     config[name] = value
+
+
+def _refuse_excess(texts: list[str]) -> None:
+    if sum(map(len, texts)) > MAX_TEXT:
+        raise ConfigError(f"Settings are limited to {MAX_TEXT:,} characters in all. Put long lists in a file")
+    for text in texts:
+        if len(text.partition("=")[0]) > MAX_KEY_LENGTH:
+            raise ConfigError(f"{shortened(text)}: a key is limited to {MAX_KEY_LENGTH} characters")
+        if max(accumulate((c in "[{(") - (c in "]})") for c in text), default=0) > MAX_NESTING:
+            raise ConfigError(f"{shortened(text)}: brackets are limited to {MAX_NESTING} levels")
 
 
 def _quoted(value: str) -> str:

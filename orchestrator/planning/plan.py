@@ -22,7 +22,7 @@ from orchestrator.planning.problems import separating_axes
 from orchestrator.planning.rules import Rules
 from orchestrator.planning.slicing import Slicer
 from orchestrator.planning.space import Slice
-from orchestrator.planning.sweep import MAX_POINTS, Axes
+from orchestrator.planning.sweep import MAX_POINTS, Axes, refuse_long_ranges
 from orchestrator.store.schema import ColumnType
 from orchestrator.toolchains.base import toolchain_class
 
@@ -84,6 +84,7 @@ class Plan:
 
 def make_plan(config: Config) -> Plan:
     cases = case_axes(config.sweep)
+    refuse_long_ranges(cases)
     kernels = _load_kernels(cases)
     notes: list[str] = []
     slices = [

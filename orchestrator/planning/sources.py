@@ -12,7 +12,7 @@ from orchestrator.model.sources import SourceFile, Sources
 MAX_BYTES = 64 << 20
 MAX_FILES = 20_000
 
-_QUOTED_INCLUDE = re.compile(rb"""^[ \t]*#?[ \t]*include[ \t]*["']([^"'\r\n]+)["']""", re.M | re.I)
+_QUOTED_INCLUDE = re.compile(rb"""^[ \t]*+#?[ \t]*+include[ \t]*["']([^"'\r\n]+)["']""", re.M | re.I)
 _NOT_SOURCES = ("zarr.json", "pyvenv.cfg", "conda-meta", "CMakeCache.txt", "CACHEDIR.TAG")
 
 

@@ -1,7 +1,9 @@
 """A sweep file, validated."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from orchestrator.devices import platforms
@@ -12,6 +14,7 @@ from orchestrator.model.validation import Scalar, require
 from orchestrator.store.schema import is_sweep_name
 
 MAX_POINTS = 2_000_000
+MAX_RANGE_VALUES = 2 * MAX_POINTS
 
 
 @dataclass(frozen=True)
@@ -26,13 +29,20 @@ class Range:
     def __post_init__(self) -> None:
         require((self.step is None) != (self.factor is None), "", "give either step or factor")
         require(self.start <= self.stop, "stop", f"is below start, {self.start}")
+        require(max(self.stop, -self.start) < 2**64, "", "its ends are limited to 64 bits")
         if self.step is not None:
             require(self.step > 0, "step", "must be above 0")
-            count = (self.stop - self.start) // self.step + 1
-            require(count <= MAX_POINTS, "", f"{count:,} values; the limit is {MAX_POINTS:,}")
+            require(self.count <= MAX_POINTS, "", f"{self.count:,} values; the limit is {MAX_POINTS:,}")
         if self.factor is not None:
             require(self.factor >= 1.001, "factor", "must be at least 1.001")
             require(self.start > 0, "start", "must be above 0 to be multiplied")
+
+    @property
+    def count(self) -> int:
+        """At most so many values."""
+        if self.factor is None:
+            return (self.stop - self.start) // (self.step or 1) + 1
+        return math.ceil(math.log(self.stop / self.start, self.factor)) + 1
 
     def values(self) -> tuple[int, ...]:
         if self.factor is None:
@@ -45,7 +55,20 @@ class Range:
 
 def listed(values: tuple[Any, ...] | Range) -> tuple[Any, ...]:
     """In order, each value once."""
-    return tuple(dict.fromkeys(values.values() if isinstance(values, Range) else values))
+    return _range_values(values) if isinstance(values, Range) else tuple(dict.fromkeys(values))
+
+
+@cache
+def _range_values(values: Range) -> tuple[int, ...]:
+    """Listed once, however many cases and variants share it."""
+    return values.values() if values.step else tuple(dict.fromkeys(values.values()))
+
+
+def refuse_long_ranges(cases: Iterable["Axes"]) -> None:
+    given = (axis for case in cases for axis in (case.size, case.threads, case.ranks, *case.params.values()))
+    count = sum(axis.count for axis in {axis for axis in given if isinstance(axis, Range)})
+    too_many = f"its ranges hold {count:,} values; the limit is {MAX_RANGE_VALUES:,}"
+    require(count <= MAX_RANGE_VALUES, "sweep", too_many)
 
 
 @dataclass(frozen=True)
@@ -67,7 +90,10 @@ class Axes:
 
     def __post_init__(self) -> None:
         for axis, limit in (("size", 2**63 - 1), ("threads", 4096), ("ranks", 4096)):
-            for value in listed(getattr(self, axis)):
+            given = getattr(self, axis)
+            if isinstance(given, Range):
+                given = (given.start,) if given.stop <= limit else given.values()
+            for value in given:
                 if not 1 <= value <= limit:
                     require(False, axis, f"{value} is outside 1 to {limit:,}")
         for target in self.target:

@@ -10,12 +10,18 @@ from orchestrator.errors import ConfigError
 
 _BOOLEAN_WORD = re.compile(r"yes|no|on|off", re.IGNORECASE)
 _OCTAL_OR_CLOCK = re.compile(r"[-+]?(0[0-9_]+|[1-9][0-9_]*(:[0-5]?[0-9])+)")
-_REWRITTEN_NUMBER = re.compile(r"[-+]?(\d*\.\d+0|[\d.]+[eE][-+]?\d+|0x[\da-fA-F]+)")
+_REWRITTEN_NUMBER = re.compile(r"[-+]?(\d*\.\d+0|[\d.]++[eE][-+]?\d+|0x[\da-fA-F]+)")
 _KEYS_OF_TEXT = {"env", "name", "tag", "modules"}
 
 
-def refuse_ambiguous_values(path: Path) -> None:
-    for keys, node in _scalars(yaml.compose(path.read_bytes(), yaml.SafeLoader), ()):
+def refuse_misread_yaml(path: Path, content: str) -> None:
+    try:
+        root = yaml.compose(content, yaml.SafeLoader)
+    except yaml.YAMLError as error:
+        raise ConfigError(f"{path}: {error}") from None
+    if isinstance(root, yaml.ScalarNode | yaml.SequenceNode) and root.value:
+        raise ConfigError(f"{path}: expected lines of the form `key: value`")
+    for keys, node in _scalars(root, ()):
         text = node.value
         is_text = not _KEYS_OF_TEXT.isdisjoint(keys) or any(key.startswith("env_") for key in keys)
         is_label = is_text or not {"params", "cases", "baseline"}.isdisjoint(keys)

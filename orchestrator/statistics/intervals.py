@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from statistics import median
 
+_COUNTED_EXACTLY = 200
+
 
 @dataclass(frozen=True)
 class Interval:
@@ -25,10 +27,27 @@ class Interval:
 def _values_per_tail(count: int, confidence: float) -> int:
     """The rank, from either end, of the order statistics that bound the median; 0 if none do."""
     allowed = (1 - confidence) / 2
+    if count > _COUNTED_EXACTLY:
+        return _values_per_long_tail(count, allowed)
     outcomes, tail, rank = 1 << count, 1, 0
     while tail / outcomes <= allowed:
         rank += 1
         tail += math.comb(count, rank)
+    return rank
+
+
+def _values_per_long_tail(count: int, allowed: float) -> int:
+    """The same in floats, from the middle outwards: whole numbers would take hours for a million values."""
+
+    def chance(heads: int) -> float:
+        ways = math.lgamma(count + 1) - math.lgamma(heads + 1) - math.lgamma(count - heads + 1)
+        return math.exp(ways - count * math.log(2))
+
+    rank = (count + 1) // 2
+    tail = 0.5 if count % 2 else (1 - chance(rank)) / 2  # of fewer than `rank` heads
+    while tail > allowed:
+        rank -= 1
+        tail -= chance(rank)
     return rank
 
 

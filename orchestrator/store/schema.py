@@ -3,6 +3,7 @@
 import math
 import re
 import typing
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
@@ -19,6 +20,7 @@ Value = str | int | float
 MISSING: Mapping[ColumnType, Value] = {"text": "", "float": math.nan, "int": 0}
 FAILED = ("wrong", "build_failed", "crashed", "timeout", INTERNAL_ERROR)
 STATUSES = ("ok", "skipped", *FAILED)
+_LONGEST_FILE_NAME = 255
 _COLUMN_TYPES: Mapping[object, ColumnType] = {str: "text", float: "float", int: "int"}
 
 
@@ -62,7 +64,14 @@ UNITS: Mapping[str, str] = {
 
 def is_sweep_name(name: str) -> bool:
     """Whether it can name a folder of the store."""
-    return bool(re.fullmatch(r"\w[\w.+=,@ -]{0,99}", name)) and name != "zarr.json"
+    letters = "".join(c for c in name if not unicodedata.category(c).startswith("M"))  # without accents
+    is_plain = re.fullmatch(r"\w[\w.+=,@ -]{0,99}", letters) and name != "zarr.json"
+    return bool(is_plain) and len(name.encode()) <= _LONGEST_FILE_NAME
+
+
+def composed_name(name: str) -> str:
+    """The one spelling of a name whose accents can be typed with their letters or after them."""
+    return unicodedata.normalize("NFC", name)
 
 
 def is_axis(column: str) -> bool:

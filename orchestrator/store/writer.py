@@ -12,6 +12,7 @@ from types import MappingProxyType
 from typing import Any
 
 import msgspec
+import numpy as np
 from msgspec.structs import asdict
 
 import orchestrator
@@ -98,7 +99,7 @@ class RunWriter:
         if unknown := given - {column.name for column in self._columns()}:
             raise KeyError(f"this run has no column {', '.join(sorted(unknown))}")
         records = [self.secrets.out_of(row.columns()) for row in rows]
-        added = {c: [_stored(record.get(c.name), c.kind) for record in records] for c in self._point_columns}
+        added = {c: [storable(record.get(c.name), c.kind) for record in records] for c in self._point_columns}
         for table, columns in self._series.items():
             added[self._counts[table]] = [len(record.get(columns[0].name, ())) for record in records]
             added |= {c: [value for record in records for value in record.get(c.name, ())] for c in columns}
@@ -110,6 +111,17 @@ class RunWriter:
             counts[row.status] = counts.get(row.status, 0) + 1
             self._statuses.append(sys.intern(row.status))
 
+    def append_columns(self, given: Mapping[str, np.ndarray]) -> None:
+        """Appends many rows at once. A series lies flat, beside its `_count`. Other columns are missing."""
+        length = len(given["status"])
+        for column in (*self._point_columns, *self._counts.values()):
+            missing = column.converted([schema.MISSING[column.kind]])
+            column.extend(given.get(column.name, np.broadcast_to(missing, length)))
+        for column in (column for columns in self._series.values() for column in columns):
+            column.extend(given.get(column.name, ()))
+        self._statuses += given["status"].tolist()
+        self.record.counts = dict(Counter(self._statuses))
+
     def correct(self, changes: Mapping[int, Mapping[str, Any]]) -> None:
         """Changes rows, by their position and column. Readers see all of it with the next commit, or none."""
         if unknown := {name for values in changes.values() for name in values} - set(schema.CORRECTABLE):
@@ -118,7 +130,7 @@ class RunWriter:
         for column in self._point_columns:
             if column.name in schema.CORRECTABLE:
                 own = {
-                    i: _stored(v[column.name], column.kind) for i, v in changes.items() if column.name in v
+                    i: storable(v[column.name], column.kind) for i, v in changes.items() if column.name in v
                 }
                 column.correct(own, partial(read_back, self._location, self._folder))
         for position, values in changes.items():
@@ -131,7 +143,7 @@ class RunWriter:
         }
         self._build_ids.update(new)
         for column in self._build_columns:
-            column.extend([_stored(build[column.name], "text") for build in new.values()])
+            column.extend([storable(build[column.name], "text") for build in new.values()])
 
     def commit(self) -> None:
         """Raises DamagedRunError if files of the run have been lost that cannot be written again."""
@@ -206,7 +218,7 @@ def _table(kinds: Mapping[str, ColumnType], dimension: str) -> list[Column]:
     return [Column(name, kind, dimension, chunk) for name, kind in kinds.items()]
 
 
-def _stored(value: Any, kind: ColumnType) -> Any:
+def storable(value: Any, kind: ColumnType) -> Any:
     if value is None:
         return schema.MISSING[kind]
     # A path or argument that was not UTF-8 holds surrogates, which cannot be encoded.

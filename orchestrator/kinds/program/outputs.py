@@ -7,9 +7,12 @@ from typing import Any, Literal
 
 from orchestrator.errors import suggest
 from orchestrator.model.expressions import fill
+from orchestrator.model.limits import cpu_limit
 from orchestrator.model.validation import BadValueError, parse, require
 from orchestrator.model.work import Work
 
+MAX_REGEX_LENGTH = 2_000
+_SECONDS_ON_EMPTY_TEXT = 0.2
 SECONDS_IN = {"min": 60.0, "s": 1.0, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "ns": 1e-9}
 
 # Only a plain name is a placeholder in a regex, where braces have meanings of their own.
@@ -23,10 +26,11 @@ def compile_regex(text: str, names: Mapping[str, Any]) -> re.Pattern[str]:
 
 def _group_count(key: str, regex: str) -> int:
     require(regex, key, "is empty")
+    require(len(regex) <= MAX_REGEX_LENGTH, key, f"a regex is limited to {MAX_REGEX_LENGTH:,} characters")
     require("\b" not in regex, key, "write a regex in single quotes: in double ones, \\b is a backspace")
     try:
         return re.compile(_NAME_IN_REGEX.sub("0", regex)).groups
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise BadValueError((key,), f"'{regex}' is not a regular expression: {error}") from None
 
 
@@ -63,7 +67,10 @@ def placeholders_in(regex: str) -> list[str]:
 
 def check_expectation(regex: str) -> None:
     _group_count("expect", regex)
-    require(not compile_regex(_NAME_IN_REGEX.sub("0", regex), {}).search(""), "expect", "matches any output")
+    pattern = compile_regex(_NAME_IN_REGEX.sub("0", regex), {})
+    endless = BadValueError(("expect",), f"'{regex}' is too slow even on empty output. Simplify its repeats")
+    with cpu_limit(_SECONDS_ON_EMPTY_TEXT, endless):
+        require(not pattern.search(""), "expect", "matches any output")
 
 
 def read_outputs(given: Any) -> dict[str, OutputSpec]:

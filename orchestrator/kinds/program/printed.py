@@ -10,7 +10,11 @@ from typing import Any
 
 from orchestrator.errors import PointError
 from orchestrator.kinds.program.outputs import SECONDS_IN, TimeSpec, compile_regex
+from orchestrator.model.limits import shortened
+from orchestrator.processes.matching import Matcher
 from orchestrator.processes.output import last_lines
+
+MAX_NUMBERS = 1_000_000
 
 _TAKE: Mapping[str, Callable[[Sequence[float]], float]] = {
     "first": lambda values: values[0],
@@ -19,7 +23,7 @@ _TAKE: Mapping[str, Callable[[Sequence[float]], float]] = {
 }
 # Fortran writes 1.0D-03, and drops the letter when the exponent has three digits.
 _FORTRAN_EXPONENT = re.compile(r"(?<=[\d.])(?:[dDqQ](?=[-+]?\d)|(?=[-+]\d{3}$))")
-_GOES_ON_BEFORE = re.compile(r"(?:\d\.?|\d\.?[eEdD][-+]?|(?<![\w.])\.)$")
+_GOES_ON_BEFORE = re.compile(r"(?:\d\.?|\d\.?[eEdD][-+]?|(?<![\w.])\.)\Z")
 _GOES_ON_AFTER = re.compile(r"\.?\d|\.?[eEdD][-+]?\d")
 
 
@@ -29,8 +33,8 @@ class PrintedTime:
     step: float  # of its last digit, in seconds
 
 
-def read_time(spec: TimeSpec, names: Mapping[str, Any], output: str) -> PrintedTime:
-    numbers = read_numbers(spec.regex, names, output)
+def read_time(spec: TimeSpec, names: Mapping[str, Any], output: str, matcher: Matcher) -> PrintedTime:
+    numbers = read_numbers(spec.regex, names, output, matcher)
     if spec.take is None and len(set(numbers)) > 1:
         shown = ", ".join(map(str, numbers[:4]))
         remedy = f"Narrow it, or set `take` to one of {', '.join(_TAKE)}"
@@ -47,12 +51,18 @@ def read_time(spec: TimeSpec, names: Mapping[str, Any], output: str) -> PrintedT
     return PrintedTime(seconds, unit * 10.0 ** min(int(number.as_tuple().exponent) for number in numbers))
 
 
-def read_numbers(regex: str, names: Mapping[str, Any], output: str) -> list[Decimal]:
+def read_numbers(regex: str, names: Mapping[str, Any], output: str, matcher: Matcher) -> list[Decimal]:
     """Every group of every match."""
     pattern = compile_regex(regex, names)
-    groups = range(1, pattern.groups + 1)
+    most, width = MAX_NUMBERS // pattern.groups, 2 * (pattern.groups + 1)
+    spans = matcher.spans(pattern, output, most + 1)
+    if len(spans) > most * width:
+        raise unexpected(f"'{regex}' finds more than the limit of {MAX_NUMBERS:,} numbers", output)
     found = [
-        _number(regex, m, group) for m in pattern.finditer(output) for group in groups if m[group] is not None
+        _number(regex, output, spans[match : match + 2], *spans[group : group + 2])
+        for match in range(0, len(spans), width)
+        for group in range(match + 2, match + width, 2)
+        if spans[group] >= 0
     ]
     if not found:
         raise unexpected(f"'{regex}' matches nothing", output)
@@ -64,18 +74,19 @@ def unexpected(problem: str, output: str) -> PointError:
     return PointError("wrong", f"{problem}. {ending}")
 
 
-def _number(regex: str, match: re.Match[str], group: int) -> Decimal:
-    text, output = match[group], match.string
-    start, end = match.span(group)
+def _number(regex: str, output: str, match: Sequence[int], start: int, end: int) -> Decimal:
+    """The number in a group's span. `match` is the span of the whole match."""
+    text = output[start:end]
     before, after = output[max(0, start - 8) : start], output[end : end + 8]
     # A comma that the regex does not mention may be a decimal mark, or separate thousands.
     beside_a_comma = (
-        start == match.start() and re.search(r"\d,$", before) and re.match(r"\d+$|\d{3}\.", text)
-    ) or (end == match.end() and re.match(r",\d", after) and text.isdigit())
+        start == match[0] and re.search(r"\d,\Z", before) and re.match(r"\d+$|\d{3}\.", text)
+    ) or (end == match[1] and re.match(r",\d", after) and text.isdigit())
     is_cut = (_GOES_ON_BEFORE.search(before + " " * text[:1].isspace()) and text[:1] not in "+-") or (
         _GOES_ON_AFTER.match(after) and not text[-1:].isspace()
     )
     if is_cut or beside_a_comma:
+        text = shortened(text)
         whole = f"{before}{text}{after}".strip()
         raise unexpected(rf"'{regex}' takes '{text}' out of a longer number, in {whole!r}. Try (\S+)", output)
     try:

@@ -83,11 +83,14 @@ class ProgramRunner(SelfCheckingRunner):
             raise PointError("crashed", f"the program {finished.ending}")
         output = finished.output.replace("\r\n", "\n")
         for regex in self.variant.expect:
-            if not compile_regex(regex, self._names).search(output):
+            if not self.tools.matcher.spans(compile_regex(regex, self._names), output, 1):
                 raise unexpected(f"the expected '{regex}' is not in its output", output)
         self._compare_numbers(output)
         timings = self.variant.timings
-        printed = {region: read_time(spec, self._names, output) for region, spec in timings.items()}
+        printed = {
+            region: read_time(spec, self._names, output, self.tools.matcher)
+            for region, spec in timings.items()
+        }
         for time in printed.values():
             self.resolution = max(self.resolution, time.step / time.seconds)
             if time.seconds - time.step > finished.seconds * 1.05:
@@ -102,7 +105,8 @@ class ProgramRunner(SelfCheckingRunner):
         """With the baseline's or, for the baseline, with those of its first execution."""
         specs = self.variant.output
         found = {
-            name: list(map(float, read_numbers(s.regex, self._names, output))) for name, s in specs.items()
+            name: list(map(float, read_numbers(s.regex, self._names, output, self.tools.matcher)))
+            for name, s in specs.items()
         }
         self.numbers = self.numbers or found
         is_compared = self.checked_against == "baseline"

@@ -12,6 +12,7 @@ from orchestrator.model.builds import Build
 from orchestrator.model.nodes import Node
 from orchestrator.model.points import Point
 from orchestrator.model.workload import Workload
+from orchestrator.processes.matching import ChildMatcher
 from orchestrator.processes.service import Service
 from orchestrator.processes.supervisor import Supervisor
 from orchestrator.toolchains.builder import Builder
@@ -25,6 +26,7 @@ class WorkerTools:
     def __init__(self, workload: Workload, node: Node, supervisor: Supervisor) -> None:
         self.workload, self.node, self.supervisor = workload, node, supervisor
         self.builder = Builder(workload, supervisor)
+        self.matcher = ChildMatcher(supervisor)
         self._harnesses = Harnesses(self.builder)
         self._lock = threading.Lock()
         self._children: dict[object, dict[object, Service]] = {}  # by hardware, then by surroundings

@@ -1,10 +1,13 @@
 import json
+import os
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import analysis
+from orchestrator.digest import digest_bytes
+from orchestrator.model.points import Point
 
 DATA = Path(__file__).parents[1] / "data"
 
@@ -131,3 +134,41 @@ def test_google_benchmarks_threads_read_alike_from_every_release(imported, versi
     dataset = imported(f'{{"context": {context}, "benchmarks": [{{{fields}, {counters}}}]}}')
     assert (dataset.threads.item(), dataset.status.item()) == (4, "ok")
     assert (dataset.time.item(), dataset.item_rate.item()) == pytest.approx((25e-9, 4e7))
+
+
+def test_a_file_past_a_limit_is_refused(imported, analyse, tmp_path):
+    expected = {
+        "time\n" + "1\n" * 2_100_000: "at most 2,100,000 lines",
+        "time," * 500_000: "each of at most 1 MiB",
+        "time" + ",a" * 5000: "at most 1,000 columns",
+        "time" + ",a" * 999 + "\n1" * 200_000: "100,000,000 cells",
+        'size,time\n1,"1\n' + "2,2\n" * 300_000: "Line 2 has a quote that does not end",
+        '{"benchmarks": ' + "[" * 100_000: "nested too deeply",
+    }
+    for text, message in expected.items():
+        assert message in imported(text)
+    os.truncate(tmp_path / "input", 1 << 30)
+    assert "at most 256 MiB" in analyse("import", "demo", tmp_path / "input").err
+
+
+def test_a_long_file_keeps_each_row_with_its_point(imported):
+    rows = [f"{size},{size + 1}.5,{size % 7}" for size in range(40_000)]
+    repeats = [f"40000,{time},0" for time in range(1, 10_002)]
+    dataset = imported("\n".join(["size,time (ms),param_B", *repeats[::2], *rows, *repeats[1::2]]))
+    sizes = np.arange(40_000)
+    assert dataset["size"].values.tolist() == [40_000, *sizes]
+    np.testing.assert_array_equal(dataset["time"][1:], (sizes + 1.5) / 1000)
+    np.testing.assert_array_equal(dataset["param_B"][1:], sizes % 7)
+    assert [dataset[name].values[0] for name in ("rounds", "time_lo", "time", "time_hi")] == [
+        10_001,
+        4.902,
+        5.001,
+        5.1,
+    ]
+
+
+def test_an_imported_point_has_the_id_of_the_measured_one(imported):
+    dataset = imported("variant,device,toolchain,size,param_B,env_X,time\nv,cpu,gcc,8,16,on,1\nv,,,8,,,1")
+    measured = Point("demo", "v", "cpu", "gcc", 8, params=(("B", 16),), env=(("X", "on"),))
+    axes = [("kernel", "demo"), ("variant", "v"), ("size", "8"), ("threads", "1"), ("ranks", "1")]
+    assert dataset["point_id"].values.tolist() == [measured.id, digest_bytes(repr(axes).encode())]

@@ -3,6 +3,7 @@ import pytest
 from orchestrator.errors import PointError
 from orchestrator.kinds.program.outputs import TimeSpec
 from orchestrator.kinds.program.printed import read_time
+from orchestrator.processes.matching import Matcher
 
 WORD = r"t = *(\S+)"
 
@@ -14,6 +15,7 @@ WORD = r"t = *(\S+)"
         (WORD, "t =   .5", 0.5),
         (WORD, "t = 0.25-100", 0.25e-100),
         (WORD, "t = 2.", 2),
+        (r"^(\S+) s", "size 1024\n1.5 s", 1.5),
         (WORD, "t = 1.5, n = 3", 1.5),
         (WORD, "t = 2\nt = 2.0", 2),
         (r"(\d+\.\d+)s", "took.....12.5s.", 12.5),
@@ -24,7 +26,7 @@ WORD = r"t = *(\S+)"
     ],
 )
 def test_numbers_as_programs_print_them(regex, output, seconds):
-    assert read_time(TimeSpec(regex=regex), {"size": 8}, output).seconds == seconds
+    assert read_time(TimeSpec(regex=regex), {"size": 8}, output, Matcher()).seconds == seconds
 
 
 @pytest.mark.parametrize(
@@ -49,7 +51,7 @@ def test_numbers_as_programs_print_them(regex, output, seconds):
 )
 def test_what_could_be_misread_is_refused(regex, output, cause):
     with pytest.raises(PointError, match=cause):
-        read_time(TimeSpec(regex=regex), {}, output)
+        read_time(TimeSpec(regex=regex), {}, output, Matcher())
 
 
 @pytest.mark.parametrize(
@@ -57,4 +59,4 @@ def test_what_could_be_misread_is_refused(regex, output, cause):
 )
 def test_take_chooses_among_matches(take, ms):
     spec = TimeSpec(regex=WORD, unit="ms", take=take)
-    assert read_time(spec, {}, "t = 2\nt = 6\nt = 1\nt = 3").seconds == pytest.approx(ms / 1000)
+    assert read_time(spec, {}, "t = 2\nt = 6\nt = 1\nt = 3", Matcher()).seconds == pytest.approx(ms / 1000)

@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from scipy.stats import quantile_test
+from scipy.stats import binom, quantile_test
 
 from orchestrator.statistics.formatting import format_rate, format_ratio, format_seconds, format_time
 from orchestrator.statistics.intervals import median_interval
@@ -42,3 +42,11 @@ def test_numbers_as_they_are_printed():
     assert format_time(1e-3, 0.99e-3, 1.02e-3) == "1.00 ms ±2.0%"
     assert format_ratio(13.66, 13.6, 13.74) == "13.7× [13.6, 13.7]"
     assert format_rate(773e6, "pixel", 1, 1) == "773 Mpixel/s"
+
+
+@pytest.mark.parametrize("count", [200, 201, 1000, 100_001])
+@pytest.mark.parametrize("confidence", [0.95, 0.99])
+def test_many_values_are_bounded_by_the_binomial_quantile(count, confidence):
+    rank = binom.ppf((1 - confidence) / 2, count, 0.5)
+    interval = median_interval(range(1, count + 1), confidence)
+    assert (interval.lo, interval.hi) == (rank, count + 1 - rank)
