@@ -2,7 +2,8 @@
 
 python benchmarks/limits.py [refusals] [growth] [largest] [--only WORD]
 
-Each figure is of a whole command: the CPU time of it and its children, and the largest resident size of any.
+Each figure is of a whole command: the CPU time of it and of the children that it waits for, and the largest
+resident size of any.
 To compare with another checkout, put that on PYTHONPATH.
 """
 
@@ -97,6 +98,8 @@ def refusals() -> dict[str, Case]:
             tenfold("s: sweep\na0: x", "a{i}: '{items}'", "${{${{.s}}.a{i}}}")
         ),
         "interpolation: 5,000 deep": sweep("name: " + "${" * 5000 + "a" + "}" * 5000),
+        "interpolation: 32 deep": sweep("name: " + "${" * 32 + "a" + "}" * 32),
+        "setting: 32 brackets": sweep("", "sweep.size=" + "[" * 32 + "]" * 32),
         "setting: 5,000 brackets": sweep("", "sweep.size=" + "[" * 5000 + "]" * 5000),
         "setting: 5,000 dots": sweep("", "a." * 5000 + "a=1"),
         "setting: 60,000 values": sweep("", "sweep.size=[" + "1," * 60_000 + "1]"),
@@ -107,7 +110,7 @@ def refusals() -> dict[str, Case]:
         "manifest: 3,000 terms": manifest("flops: " + "+".join("1" * 3000)),
         "regex: slow on empty output": manifest("    expect: '(|){60}(?!)'"),
         "regex: backtracking": printing("a" * 80, r"^(?:\w+\s*)+= (\S+) s"),
-        "output: 100 MB": printing(repeat("1 " * 500, 100_000), r"(\d)"),
+        "output: endless": Case(RUN, {"k/kernel.yaml": "variants: {v: {run: ['yes']}}"}),
         "output: 8 million numbers": printing(repeat("1 " * 500, 8000), r"(\d)"),
         "import: 300 MB": importing(repeat("1" * 999 + "\n", 300_000)),
         "import: 100 million lines": importing(chain(["time\n"], repeat("1\n" * 1000, 100_000))),

@@ -163,6 +163,6 @@ def _outcomes(columns: Mapping[str, Coded], lines: Sequence[int]) -> dict[str, C
     return {
         "status": status.replaced(untimed, ["skipped"] * len(untimed)),
         "message": columns.get("message", blank).replaced(
-            untimed, [f"line {lines[row]} has no time" for row in untimed]
+            untimed, [f"line {lines[row]} has no time" for row in untimed.tolist()]
         ),
     }

@@ -52,6 +52,5 @@ class Imported:
 def refuse_large_table(rows: int, columns: int) -> None:
     if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         raise ConfigError(
-            f"It has {rows:,} rows of {columns:,} columns. An import has at most {MAX_COLUMNS:,} columns "
-            f"and {MAX_CELLS:,} cells. Split the file."
+            f"An import has at most {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. Split the file."
         )

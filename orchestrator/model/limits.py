@@ -4,6 +4,7 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import accumulate
 
 MAX_NESTING = 32
 MAX_TEXT = 100_000
@@ -13,6 +14,11 @@ _QUOTED_LENGTH = 200
 def shortened(text: str) -> str:
     """As much of a user's text as a message can quote."""
     return text if len(text) <= _QUOTED_LENGTH else f"{text[:_QUOTED_LENGTH]}..."
+
+
+def nests_too_deeply(text: str) -> bool:
+    """Whether it has more levels of brackets than Hydra's parsers can follow quickly."""
+    return any(depth > MAX_NESTING for depth in accumulate((c in "[{(") - (c in "]})") for c in text))
 
 
 @contextmanager

@@ -78,11 +78,7 @@ def compose(overrides: Sequence[str], config_dirs: Sequence[str] = ()) -> Compos
     except OmegaConfBaseException as error:
         problem = str(error).splitlines()[0]
         raise ConfigError(f"{error.full_key}: {problem}. Write \\${{ for a plain ${{") from None
-    except RecursionError:
-        raise ConfigError(
-            f"{', '.join(map(str, files.values()))}: an interpolation is nested too deeply"
-        ) from None
-    except (HydraException, yaml.YAMLError, ValueError) as error:
+    except (HydraException, yaml.YAMLError, ValueError, RecursionError) as error:
         raise ConfigError(f"{', '.join(map(str, files.values()))}: {error}") from None
     if not resolved.get("sweep"):
         raise ConfigError(

@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-from itertools import accumulate
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -11,7 +10,7 @@ from hydra.core.override_parser.types import Override
 from hydra.errors import HydraException
 
 from orchestrator.errors import ConfigError
-from orchestrator.model.limits import MAX_NESTING, MAX_TEXT, shortened
+from orchestrator.model.limits import MAX_NESTING, MAX_TEXT, nests_too_deeply, shortened
 
 MAX_KEY_LENGTH = 250
 
@@ -61,7 +60,7 @@ def _refuse_excess(texts: list[str]) -> None:
     for text in texts:
         if len(text.partition("=")[0]) > MAX_KEY_LENGTH:
             raise ConfigError(f"{shortened(text)}: a key is limited to {MAX_KEY_LENGTH} characters")
-        if max(accumulate((c in "[{(") - (c in "]})") for c in text), default=0) > MAX_NESTING:
+        if nests_too_deeply(text):
             raise ConfigError(f"{shortened(text)}: brackets are limited to {MAX_NESTING} levels")
 
 

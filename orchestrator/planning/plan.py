@@ -141,7 +141,8 @@ def _idle_axes(config: Config, slices: list[Slice]) -> Iterable[str]:
 
 def _expand(slices: list[Slice], rules: Rules) -> list[Point]:
     count = sum(part.point_count for part in slices)
-    too_many = f"{count:,} points before `where`; the limit is {MAX_POINTS:,}. Narrow it, or use search=tpe"
+    shown = f"{count:,}" if count < 10**30 else "over 1e30"
+    too_many = f"{shown} points before `where`; the limit is {MAX_POINTS:,}. Narrow it, or use search=tpe"
     require(count <= MAX_POINTS, "sweep", too_many)
     points = list(filter(rules.allow, dict.fromkeys(point for part in slices for point in part.points())))
     culprits = ", ".join(f"'{rule}' excludes {excluded}" for rule, excluded in rules.excluded.items())

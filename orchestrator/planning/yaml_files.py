@@ -9,7 +9,7 @@ import yaml
 from yaml.reader import ReaderError
 
 from orchestrator.errors import ConfigError
-from orchestrator.model.limits import MAX_NESTING, MAX_TEXT
+from orchestrator.model.limits import MAX_NESTING, MAX_TEXT, nests_too_deeply
 
 MAX_BYTES = 1 << 20
 MAX_VALUES = 50_000
@@ -83,6 +83,8 @@ def _measure(path: Path, content: bytes, loader: Any) -> Extent:
             siblings, total = siblings + own, total + own
             if own.characters > MAX_TEXT:
                 problem = f"a text is limited to {MAX_TEXT:,} characters"
+            elif "${" in event.value and nests_too_deeply(event.value):
+                problem = f"the brackets of an interpolation are limited to {MAX_NESTING} levels"
         elif isinstance(event, yaml.AliasEvent):
             if named := anchors.get(event.anchor, Extent(1)):
                 siblings += named
@@ -93,6 +95,7 @@ def _measure(path: Path, content: bytes, loader: Any) -> Extent:
             copies = " with its aliases written out" if isinstance(event, yaml.AliasEvent) else ""
             problem = f"the file{copies} has {excess}"
         if problem:
+            assert event.start_mark
             raise ConfigError(f"{path}, line {event.start_mark.line + 1}: {problem}")
     return total
 

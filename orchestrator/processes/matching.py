@@ -57,6 +57,7 @@ class ChildMatcher(Matcher):
                 "spans", pattern, text, most, timeout=seconds * _WALL_PER_CPU_SECOND
             )
         except PointError as error:
+            child.stop()  # It may hold much memory. The next call starts another.
             if error.status == "timeout" and not isinstance(error, _CostlyRegexError):
                 raise _too_costly(pattern, f"{seconds:.0f} s") from None
             raise

@@ -24,6 +24,7 @@ COSTLY_YAML = {
     "the limit of 4 MiB of text": f"a: &a {'x' * 90_000}\nb: [{'*a,' * 50}]",
     r"\*p stands inside the value that it names": "params: &p {A: *p}",
     "the limit of 32 levels": "flags: " + "[" * 5000 + "]" * 5000,
+    "interpolation are limited to 32 levels": "name: " + "${" * 5000 + "a" + "}" * 5000,
     "limited to 1 MiB": "\n" * 2_000_000,
     "limited to 100,000 characters": "name: " + "x" * 100_001,
     "line 2: the text is not UTF-8. Save the file as UTF-8": "a: 1\n# Größe\n".encode("latin-1"),
