@@ -44,8 +44,9 @@ def _quick_reader(shape: str, name: str, kind: str, decimal: str, unit: str) -> 
         return None
     if scale == "1" or (scale.startswith("1e") and not plain["exponent"]):
         end, exponent = len(number), scale[1:]
-        is_as_in_python = (number, exponent) == (shape, "") and plain["mark"] != ","
-        return float if is_as_in_python else lambda cell: float(cell[:end].replace(",", ".") + exponent)
+        if number != shape or plain["mark"] == ",":
+            return lambda cell: float(cell[:end].replace(",", ".") + exponent)
+        return (lambda cell: float(cell + exponent)) if exponent else float
     return None
 
 

@@ -46,11 +46,11 @@ def store_records(writer: RunWriter, imported: Imported) -> None:
     rows = {name: _array(column.take(first), kinds[name]) for name, column in columns.items()}
     rows |= _timings(rows, rounds, times)
     rows |= _samples(rounds, times, [imported.samples[i] for i in timed.tolist()] if imported.samples else [])
-    rows["measured_in"] = np.full(len(first), writer.name, object)
+    rows["measured_in"] = Coded.constant(writer.name, len(first)).array()
     ids = np.array(point_ids({axis: columns[axis].take(first).array().tolist() for axis in axes}), object)
     rows["point_id"] = np.where(rows["point_id"] == "", ids, rows["point_id"]) if "point_id" in rows else ids
     writer.record.planned = len(first)
-    writer.record.axis_values = {axis: list(dict.fromkeys(rows[axis])) for axis in _ORDERED_AXES}
+    writer.record.axis_values = {axis: list(dict.fromkeys(rows[axis].tolist())) for axis in _ORDERED_AXES}
     writer.append_columns(rows)
     writer.close()
 

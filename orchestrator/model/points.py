@@ -54,7 +54,7 @@ def point_ids(axes: Mapping[str, Sequence[Any]]) -> list[str]:
     """The `point_id` of many rows, from the column of each axis. None or "" stands for a missing value."""
     # Only an import lacks a part of its family, and released stores name its point by the axes that it has.
     is_whole = list(map(all, zip(axes["variant"], axes["device"], axes["toolchain"], strict=True)))
-    whole = map(digest, _points({axis: list(compress(column, is_whole)) for axis, column in axes.items()}))
+    whole = map(digest, compress(_points(axes), is_whole))
     order = [axis for axis in dict.fromkeys([*Axes.__struct_fields__, *sorted(axes)]) if axis != "region"]
     items = (_each(partial(_listed_axis, axis), axes[axis]) for axis in order if axis in axes)
     texts = map("".join, zip(*items, strict=True))
@@ -65,7 +65,8 @@ def point_ids(axes: Mapping[str, Sequence[Any]]) -> list[str]:
 
 
 def _each(function: Callable[[Any], Any], column: Sequence[Any]) -> Iterator[Any]:
-    return map({value: function(value) for value in set(column)}.__getitem__, column)
+    results = {value: function(value) for value in set(column)}
+    return map(results.__getitem__, column)
 
 
 def _listed_axis(axis: str, value: Any) -> str:

@@ -48,14 +48,21 @@ class Column:
         return np.asarray(values, _DTYPES[self.kind])
 
     def extend(self, values: Sequence[Any] | np.ndarray) -> None:
+        self._grow(len(values), lambda start, count: self._encoded(values[start : start + count]))
+
+    def skip(self, length: int) -> None:
+        """Appends missing values."""
+        self._grow(length, lambda start, count: self._missing * count)
+
+    def _grow(self, length: int, encoded_part: Callable[[int, int], bytes]) -> None:
         taken = 0
-        while taken < len(values):
-            part = values[taken : taken + self._chunk_length - self.length % self._chunk_length]
-            encoded = self._encoded(part)
+        while taken < length:
+            count = min(length - taken, self._chunk_length - self.length % self._chunk_length)
+            encoded = encoded_part(taken, count)
             self._tail += encoded
-            self._tail_is_unwritten |= encoded != self._missing * len(part)
-            taken += len(part)
-            self.length += len(part)
+            self._tail_is_unwritten |= encoded != self._missing * count
+            taken += count
+            self.length += count
             if self.length % self._chunk_length == 0:
                 self._full_chunks = self.unwritten_chunks()
                 self._tail, self._tail_is_unwritten = bytearray(), False

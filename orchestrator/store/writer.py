@@ -115,8 +115,10 @@ class RunWriter:
         """Appends many rows at once. A series lies flat, beside its `_count`. Other columns are missing."""
         length = len(given["status"])
         for column in (*self._point_columns, *self._counts.values()):
-            missing = column.converted([schema.MISSING[column.kind]])
-            column.extend(given.get(column.name, np.broadcast_to(missing, length)))
+            if column.name in given:
+                column.extend(given[column.name])
+            else:
+                column.skip(length)
         for column in (column for columns in self._series.values() for column in columns):
             column.extend(given.get(column.name, ()))
         self._statuses += given["status"].tolist()
