@@ -81,7 +81,7 @@ def _read(args: argparse.Namespace) -> Imported:
         raise ConfigError(f"{path}: its brackets are nested too deeply.") from None
     except KeyError as error:
         raise ConfigError(f"{path}: an entry lacks {error}") from error
-    except (ConfigError, ValueError, msgspec.ValidationError) as error:
+    except (ConfigError, ValueError, OverflowError, msgspec.ValidationError) as error:
         raise ConfigError(f"{path}: {error}") from error
     if not imported:
         raise ConfigError(f"{path} holds no measurements.")

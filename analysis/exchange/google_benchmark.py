@@ -1,6 +1,7 @@
 """Google Benchmark's JSON as records."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from typing import Any, Literal
@@ -103,7 +104,7 @@ def _coordinates(name: str) -> dict[str, Any]:
 def _result(entry: _Benchmark, release: tuple[int, ...]) -> dict[str, Any]:
     if entry.error_occurred:
         return {"status": "crashed", "message": entry.error_message}
-    if entry.skipped or not entry.real_time > 0:
+    if entry.skipped or not 0 < entry.real_time < math.inf:
         return {"status": "skipped", "message": entry.skip_message or "no time"}
     is_old = release < _TIME_PER_THREAD
     is_total = release >= _TOTAL_RATES or (is_old and _OWN_CLOCK.search(entry.run_name or entry.name))

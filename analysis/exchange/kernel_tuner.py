@@ -8,6 +8,7 @@ import msgspec
 
 from analysis.exchange.cells import to_seconds
 from analysis.exchange.records import Imported, Record
+from orchestrator.model.validation import scalar
 
 _STATUS_OF_ERROR = {
     "InvalidConfig": "skipped",
@@ -29,7 +30,8 @@ def read_cache(text: str) -> Imported:
     document, notes = _parsed(text)
     cache = msgspec.convert(document, _Cache)
     extents = cache.problem_size if isinstance(cache.problem_size, list) else [cache.problem_size]
-    size = math.prod(extents) if all(isinstance(extent, int) for extent in extents) else 0
+    numbers = [_number(extent) for extent in extents]
+    size = int(math.prod(n if not isinstance(n, str) and n % 1 == 0 else 0 for n in numbers))
     if len(extents) > 1 or not size:
         notes.append(f"The problem size {cache.problem_size} is stored as the size {size}.")
     shared = {"kernel": cache.kernel_name, "size": size, "device_name": cache.device_name}
@@ -50,14 +52,20 @@ def _record(entry: dict[str, Any], params: list[str], shared: dict[str, Any]) ->
     error = next(
         (value for value in entry.values() if isinstance(value, str) and value in _STATUS_OF_ERROR), None
     )
-    time = entry.get("time")
+    time = _number(entry.get("time"))
     # Early releases mark a failure with a huge time.
-    if error or not isinstance(time, int | float) or not 0 < time < 1e20:
+    if error or isinstance(time, str) or not 0 < time < 1e20:
         return Record(
             values | {"status": _STATUS_OF_ERROR.get(error or "", "crashed"), "message": error or "no time"}
         )
-    samples = [to_seconds(sample, "ms") for sample in msgspec.convert(entry.get("times", []), list[float])]
+    calls = msgspec.convert(entry.get("times", []), list[float], strict=False)
+    samples = [to_seconds(call, "ms") for call in calls]
     return Record(values | {"time": to_seconds(time, "ms")}, samples)
+
+
+def _number(value: Any) -> float | str:
+    """Also one that is written as text. Anything else stays text."""
+    return scalar(_setting(value))
 
 
 def _setting(value: Any) -> float | str:

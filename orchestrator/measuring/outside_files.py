@@ -77,7 +77,8 @@ class OutsideFiles:
     def _named_by_flags(self, kernel: str, words: tuple[str, ...]) -> str:
         """Such as `@flags.txt`, a profile, a linker script or a plug-in."""
         own = self._kernels[kernel].sources.files
-        words = tuple(with_flag_files(words, own))
+        with suppress(PointError):  # The build reports a file that is too long.
+            words = tuple(with_flag_files(words, own))
         names = {os.path.normpath(piece) for word in words for piece in re.split("[@=,]", word) if piece}
         folders = [
             os.path.normpath(word.partition("=")[2]) for word in words if word.startswith(_FOLDER_FLAGS)

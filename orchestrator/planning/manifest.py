@@ -14,7 +14,7 @@ from orchestrator.model.languages import language_of
 from orchestrator.model.manifest import Manifest
 from orchestrator.model.validation import BadValueError, Key, parse
 from orchestrator.model.variants import VariantSpec
-from orchestrator.planning.yaml_files import read_yaml
+from orchestrator.planning.yaml_files import malformed, read_yaml
 
 __all__ = ["VariantSpec", "load_manifest"]
 
@@ -53,7 +53,9 @@ def load_manifest(path: Path) -> Manifest:
                 for name, keys in variants.items()
             }
         return parse(Manifest, given)
-    except (ValueError, yaml.YAMLError) as error:
+    except yaml.MarkedYAMLError as error:
+        raise ConfigError(malformed(path, error)) from None
+    except ValueError as error:
         raise ConfigError(f"{path}: {error}") from None
 
 

@@ -15,6 +15,12 @@ MAX_BYTES = 1 << 20
 MAX_VALUES = 50_000
 MAX_CHARACTERS = 4 * MAX_BYTES
 
+_HINTS = {
+    "\t": "Replace the tabs with spaces.",
+    "\N{NO-BREAK SPACE}": "A line has a no-break space, as text from a web page does. Type a plain space.",
+    "```": "Delete the lines of backticks, which belong to Markdown.",
+}
+
 
 @dataclass(frozen=True)
 class Extent:
@@ -59,8 +65,8 @@ def read_yaml(path: Path) -> tuple[bytes, Extent]:
         return content, _measure(path, content, yaml.SafeLoader)
     except ReaderError as error:
         raise ConfigError(_unreadable(path, content, error)) from None
-    except yaml.YAMLError as error:
-        raise ConfigError(f"{path}: {error}") from None
+    except yaml.MarkedYAMLError as error:
+        raise ConfigError(malformed(path, error)) from None
 
 
 def _measure(path: Path, content: bytes, loader: Any) -> Extent:
@@ -98,6 +104,18 @@ def _measure(path: Path, content: bytes, loader: Any) -> Extent:
             assert event.start_mark
             raise ConfigError(f"{path}, line {event.start_mark.line + 1}: {problem}")
     return total
+
+
+def malformed(path: Path, error: yaml.MarkedYAMLError) -> str:
+    """The parser's complaint, and what to do if the lines there were pasted or typed with tabs."""
+    marks = list(filter(None, (error.problem_mark, error.context_mark)))
+    quoted = ""
+    for mark in marks:
+        mark.name = path.name
+        # A mistake often shows only on the line after it.
+        quoted += "".join((mark.buffer or "").split("\n")[max(mark.line - 1, 0) : mark.line + 1])
+    hint = next((f"\n{hint}" for text, hint in _HINTS.items() if text in quoted), "")
+    return f"{path}: {error}{hint}"
 
 
 def _unreadable(path: Path, content: bytes, error: ReaderError) -> str:

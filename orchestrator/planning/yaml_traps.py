@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 
 from orchestrator.errors import ConfigError
+from orchestrator.planning.yaml_files import malformed
 
 _BOOLEAN_WORD = re.compile(r"yes|no|on|off", re.IGNORECASE)
 _OCTAL_OR_CLOCK = re.compile(r"[-+]?(0[0-9_]+|[1-9][0-9_]*(:[0-5]?[0-9])+)")
@@ -17,8 +18,8 @@ _KEYS_OF_TEXT = {"env", "name", "tag", "modules"}
 def refuse_misread_yaml(path: Path, content: str) -> None:
     try:
         root = yaml.compose(content, yaml.SafeLoader)
-    except yaml.YAMLError as error:
-        raise ConfigError(f"{path}: {error}") from None
+    except yaml.MarkedYAMLError as error:
+        raise ConfigError(malformed(path, error)) from None
     if isinstance(root, yaml.ScalarNode | yaml.SequenceNode) and root.value:
         raise ConfigError(f"{path}: expected lines of the form `key: value`")
     for keys, node in _scalars(root, ()):

@@ -7,7 +7,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from orchestrator.errors import PointError
 from orchestrator.model.sources import SourceFile
+
+MAX_FLAGS_BYTES = 256 << 10
 
 # In a flag, a variable or a compiler's report: alone, after a short option, or in a list.
 _ABSOLUTE = re.compile(r"(?:^ ?|^-\w+|[=:,])(/[^=:,\n]*)", re.MULTILINE)
@@ -52,6 +55,14 @@ def watched_folders(searched: Collection[str], read: Iterable[str]) -> set[str]:
 
 def _flags_in_file(name: str, own: Mapping[str, SourceFile]) -> list[str]:
     with suppress(OSError, KeyError, ValueError):
-        content = Path(name).read_bytes() if name.startswith("/") else own[os.path.normpath(name)].content
+        if name.startswith("/"):
+            with Path(name).open("rb") as file:
+                content = file.read(MAX_FLAGS_BYTES + 1)
+        else:
+            content = own[os.path.normpath(name)].content
+        if len(content) > MAX_FLAGS_BYTES:
+            raise PointError(
+                "build_failed", f"@{name}: a file of flags is limited to {MAX_FLAGS_BYTES >> 10} KiB"
+            )
         return shlex.split(os.fsdecode(content))
     return []

@@ -172,3 +172,15 @@ def test_an_imported_point_has_the_id_of_the_measured_one(imported):
     measured = Point("demo", "v", "cpu", "gcc", 8, params=(("B", 16),), env=(("X", "on"),))
     axes = [("kernel", "demo"), ("variant", "v"), ("size", "8"), ("threads", "1"), ("ranks", "1")]
     assert dataset["point_id"].values.tolist() == [measured.id, digest_bytes(repr(axes).encode())]
+
+
+def test_json_numbers_as_other_tools_write_them_again(imported):
+    entry = {"B": 1, "time": "1.5", "times": ["1.5"]}
+    cache = {"kernel_name": "k", "tune_params_keys": ["B"], "problem_size": [8.0, "4"], "cache": {"1": entry}}
+    dataset = imported(json.dumps(cache))
+    assert (dataset["size"].item(), dataset["time"].item(), dataset["sample_time"].item()) == (
+        32,
+        0.0015,
+        0.0015,
+    )
+    assert imported('{"benchmarks": [{"name": "b", "real_time": Infinity}]}')["status"].item() == "skipped"

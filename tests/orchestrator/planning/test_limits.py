@@ -137,3 +137,15 @@ def test_a_name_is_the_same_however_its_accents_are_encoded(project, saved, type
     assert project.plan(f"+sweep={unicodedata.normalize(typed, name)}").config.sweep.name == name
     RunWriter(locate(project.store), name).close()
     assert find_run(project.store, unicodedata.normalize(typed, name)).sweep == name
+
+
+def test_a_long_file_of_flags_fails_only_the_builds_that_name_it(project):
+    kernel = project.triad(files={"short.txt": "-O2", "long.txt": "-O2 " * 70_000})
+    outcome = project.sweep(kernel=kernel, size=8, flags=["@short.txt", "@long.txt", "@/dev/zero"]).run()
+    rows = outcome.by("flags")
+    assert rows.status.to_dict() == {
+        "@short.txt": "ok",
+        "@long.txt": "build_failed",
+        "@/dev/zero": "build_failed",
+    }
+    assert "@long.txt: a file of flags is limited to 256 KiB" in rows.message["@long.txt"]

@@ -41,6 +41,10 @@ GOOD = "kernel: ./k\nsize: 8\n"
         (f"{GOOD}env: {{OMP_NUM_THREADS: [1, 2]}}", ["use `threads`"]),
         (f"{GOOD}params: {{n: 1}}\nflags: [-Dn=2, -O2]", ["'-Dn=2' sets n", "sweep.params.n"]),
         (f"{GOOD}name: ../up", ["cannot name a folder"]),
+        (f"{GOOD}flags:\n\t- -O2", ["mine.yaml", "line 4", "Replace the tabs"]),
+        (f"{GOOD}flags:\xa0-O2\nthreads: 1", ["mine.yaml", "line 3", "no-break space"]),
+        (f"```yaml\n{GOOD}```", ["mine.yaml", "line 1", "backticks"]),
+        ("# nothing yet", ["mine.yaml", "key: value"]),
         ("- a list", ["mine.yaml", "key: value"]),
     ],
 )
