@@ -58,15 +58,17 @@ class DeviceMemory(ABC):
     def checksum(self) -> int:
         return zlib.crc32(self.download().data)
 
-    def error_against(self, layout: Argument, expected: "DeviceMemory", expected_layout: Argument) -> float:
-        """The relative L2 error, where the device can find it. NaN leaves the judgement to the host."""
-        return math.nan
+    def distance_from(
+        self, layout: Argument, expected: "DeviceMemory", expected_layout: Argument
+    ) -> tuple[float, float]:
+        """The relative L2 error and the largest gap. NaN leaves the judgement to the host."""
+        return math.nan, math.nan
 
 
 class DeviceSession(ABC):
     """The device's memory, clock and sensors."""
 
-    can_judge = False  # whether its memory has an `error_against`
+    can_judge = False  # whether its memory has a `distance_from`
 
     def __init__(self, device: Device) -> None:
         self.device = device

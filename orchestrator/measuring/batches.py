@@ -133,12 +133,16 @@ def _measure(
             if settings.max_rounds > 1 and not measurement.failure:
                 foreseen += max(settings.budget, settings.min_rounds * measurement.runner.round_cost)
             measurement.spent = 0.0
+        if verifier.whole_work.settle(m.runner for m in measured.values() if not m.failure):
+            for measurement in measured.values():
+                measurement.forget_rounds()
         spare = None if batch.is_trial else context.spare_time  # A trial is there for its verdict.
         run_rounds(list(measured.values()), paired_with, settings, spare=spare)
         for measurement in measured.values():
             measurement.runner.place = claim.as_it_was(measurement.runner.place)
         for measurement in (measured[p.point] for p in waiting if p.point in measured):
-            if not measurement.failure:
+            # An observer's calls are repeated ones.
+            if not (measurement.failure or verifier.whole_work.gains(measurement.runner)):
                 with measurement.attempt():
                     found = (observer.observe(measurement.runner) for observer in context.observers)
                     measurement.observations += (each for each in found if each is not None)

@@ -9,7 +9,7 @@ from orchestrator.measuring.preparing import PreparedPoint
 from orchestrator.model.points import Point
 
 # Raise this when a change to measuring makes stored times incomparable with new ones.
-_METHOD_VERSION = 1
+_METHOD_VERSION = 2
 
 
 def point_keys(

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 from orchestrator.devices.node import inherited_environment
 from orchestrator.errors import PointError
 from orchestrator.kinds.shared.arrays import ArraySet
+from orchestrator.measuring.answers import Answer
 from orchestrator.model.arguments import DTYPES, Argument
 from orchestrator.model.calls import Call
 from orchestrator.model.settings import MeasureSettings
@@ -25,10 +27,14 @@ _QUIET_THREADS = {"OPENBLAS_THREAD_TIMEOUT": "4", "OMP_WAIT_POLICY": "passive"}
 
 
 class ProblemArrays:
+    """Code warms up on `other_inputs`, so that it meets the main ones unprepared."""
+
     def __init__(self, call: Call) -> None:
         self._outputs = call.outputs
         self.inputs = ArraySet(argument for argument in call.arguments if argument.has_contents)
-        self.expected = ArraySet(map(_widened, self._outputs)) if call.reference else None
+        self.other_inputs = ArraySet((a for a in call.arguments if a.is_random), rest=self.inputs)
+        self.has_other_inputs = any(argument.is_random for argument in call.arguments)
+        self.answer = Answer(self.inputs, ArraySet(map(_widened, self._outputs))) if call.reference else None
 
     @cached_property
     def outputs(self) -> ArraySet:
@@ -72,19 +78,22 @@ class ProblemCache:
         _require_memory(call)
         problem = ProblemArrays(call)
         folder = str(self._folder_of(kernel))
-        self._ask("making the inputs", "fill_inputs", folder, dict(problem.inputs), self._settings.seed)
-        if problem.expected is not None:
+        others = {name: array for name, array in problem.other_inputs.items() if array.layout.is_random}
+        self._ask(
+            "making the inputs", "fill_inputs", folder, self._settings.seed, dict(problem.inputs), others
+        )
+        if problem.answer:
             inputs = {
                 name: array for name, array in problem.inputs.items() if array.layout.intent != "scratch"
             }
             scalars = {argument.name: argument.value for argument in call.arguments if not argument.shape}
-            request = (call.reference, inputs, scalars, dict(problem.expected))
-            self._ask(f"the reference {call.reference}", "fill_expected", *request)
+            request = (call.reference, inputs, scalars, dict(problem.answer.outputs))
+            problem.answer.returned = self._ask(f"the reference {call.reference}", "fill_expected", *request)
         return problem
 
-    def _ask(self, step: str, method: str, *arguments: object) -> None:
+    def _ask(self, step: str, method: str, *arguments: object) -> Any:
         try:
-            self._reference.call(
+            return self._reference.call(
                 method, *arguments, timeout=max(self._settings.timeout, _LEAST_REFERENCE_SECONDS)
             )
         except PointError as error:
@@ -102,15 +111,19 @@ def _widened(output: Argument) -> Argument:
     return replace(output, dtype=dtype, pitch=output.shape[-1 if output.order == "C" else 0])
 
 
+def _peak_bytes(call: Call) -> int:
+    """What stays while the problem does, and the most that one child takes besides."""
+    arrays = [argument for argument in call.arguments if argument.shape]
+    expected = sum(_widened(a).nbytes for a in call.outputs)
+    kept = sum(a.nbytes * (a.has_contents + a.is_random + a.is_output) for a in arrays) + expected
+    made_by_init = max((_widened(a).nbytes for a in arrays if a.init), default=0)
+    return kept + max(made_by_init, expected, sum(a.nbytes for a in arrays if a.intent != "in"))
+
+
 def _require_memory(call: Call) -> None:
     from distributed.system import MEMORY_LIMIT  # It knows a batch job's cgroup.
 
-    arrays = [argument for argument in call.arguments if argument.shape]
-    checking = sum(a.nbytes + _widened(a).nbytes for a in arrays if a.is_output)
-    needed, free = (
-        sum(a.nbytes for a in arrays) + checking,
-        min(psutil.virtual_memory().available, MEMORY_LIMIT),
-    )
+    needed, free = _peak_bytes(call), min(psutil.virtual_memory().available, MEMORY_LIMIT)
     if needed > free:
         amounts = f"{math.ceil(needed / 2**30):,} GiB and {free / 2**30:.1f} GiB is free"
         raise PointError("crashed", f"out of memory: its arrays and their check need {amounts}")

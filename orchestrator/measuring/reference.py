@@ -12,25 +12,27 @@ from numpy.random import Generator, default_rng
 
 from orchestrator.errors import PointError
 from orchestrator.kinds.shared.arrays import StoredArray, as_array
+from orchestrator.kinds.shared.returned import numeric_parts
 from orchestrator.kinds.shared.user_code import load_function
 from orchestrator.model.arguments import Argument
 from orchestrator.processes.faults import users_code
 
 _RANDOM_INTEGERS = 100
+_CHUNK = 1 << 18
+_DEVIATIONS = 3  # from the mean to either end of the range
 
 
 class ReferenceProcess:
-    def fill_inputs(self, folder: str, inputs: Mapping[str, StoredArray], seed: int) -> None:
+    def fill_inputs(self, folder: str, seed: int, *sets: Mapping[str, StoredArray]) -> None:
         os.chdir(folder)
-        for name, stored in inputs.items():
-            raw = stored.bytes(writable=True)
-            # Reading the padding, or past the end, then spoils the output.
-            is_padded = stored.layout.allocated_shape != stored.layout.shape
-            raw[0 if is_padded else stored.layout.nbytes :] = stored.layout.poison
-            rng = default_rng([seed, zlib.crc32(name.encode())])
-            array, contents = as_array(stored.layout, raw), _contents(stored.layout, rng)
-            with users_code():
-                array[...] = contents
+        for number, inputs in enumerate(sets):
+            for name, stored in inputs.items():
+                raw = stored.bytes(writable=True)
+                # Reading the padding, or past the end, then spoils the output.
+                is_padded = stored.layout.allocated_shape != stored.layout.shape
+                raw[0 if is_padded else stored.layout.nbytes :] = stored.layout.poison
+                rng = default_rng([seed, zlib.crc32(name.encode()), *[number] * bool(number)])
+                _fill(as_array(stored.layout, raw), stored.layout, rng)
 
     def fill_expected(
         self,
@@ -38,9 +40,14 @@ class ReferenceProcess:
         inputs: Mapping[str, StoredArray],
         scalars: Mapping[str, Any],
         expected: Mapping[str, StoredArray],
-    ) -> None:
-        arrays = {name: np.array(stored.array()) for name, stored in inputs.items()}
+    ) -> dict[str, np.ndarray]:
+        """Returns the answer itself, if the kernel has no output arrays."""
+        arrays = {name: stored.private_array() for name, stored in inputs.items()}
         results = _call(_function(reference), {**arrays, **scalars})
+        if not expected:
+            if returned := numeric_parts(results):
+                return returned
+            raise PointError("crashed", "it returned no numbers")
         if not isinstance(results, Mapping):
             raise PointError(
                 "crashed", f"it must return a dict of {list(expected)}, not {type(results).__name__}"
@@ -49,6 +56,7 @@ class ReferenceProcess:
             if name not in results:
                 raise PointError("crashed", f"it returned {list(results)} but not the output '{name}'")
             _store_exactly(_shaped(results[name], stored.layout), stored)
+        return {}
 
 
 @users_code()
@@ -83,16 +91,45 @@ def _shaped(values: Any, layout: Argument) -> np.ndarray:
     return array.reshape(layout.shape)
 
 
-def _contents(layout: Argument, rng: Generator) -> Any:
-    dtype = np.dtype(layout.dtype)
+def _fill(array: np.ndarray, layout: Argument, rng: Generator) -> None:
     if layout.init:
-        offered = {**dict(layout.init_names), "shape": layout.shape, "dtype": dtype, "rng": rng}
-        return _shaped(_call(_function(layout.init), offered), layout)
-    if layout.value is not None:
-        return layout.value
+        offered = {**dict(layout.init_names), "shape": layout.shape, "dtype": array.dtype, "rng": rng}
+        contents = _shaped(_call(_function(layout.init), offered), layout)
+        with users_code():
+            array[...] = contents
+    elif layout.value is not None:
+        array[...] = layout.value
+    else:
+        _fill_randomly(array, layout, rng)
+
+
+def _fill_randomly(array: np.ndarray, layout: Argument, rng: Generator) -> None:
+    """A part at a time, so that no second copy is ever made."""
+    if array.size <= _CHUNK:
+        array[...] = _drawn(array.shape, layout, rng)
+        if array.dtype.kind == "c":
+            array.imag = _drawn(array.shape, layout, rng)
+    elif len(array) == 1:
+        _fill_randomly(array[0], layout, rng)
+    else:
+        for part in np.array_split(array, min(len(array), -(-array.size // _CHUNK))):
+            _fill_randomly(part, layout, rng)
+
+
+def _drawn(shape: tuple[int, ...], layout: Argument, rng: Generator) -> Any:
+    dtype = np.dtype(layout.dtype)
     if dtype.kind in "iub":
-        return rng.integers(0, 2 if dtype.kind == "b" else _RANDOM_INTEGERS, layout.shape)
-    if dtype.kind == "c":
-        return rng.random(layout.shape) + 1j * rng.random(layout.shape)
-    values = rng.random(layout.shape, np.float64 if dtype.itemsize == 8 else np.float32)
-    return values if dtype.itemsize > 2 else np.minimum(values, 1 - 2**-11)  # float16 would round up to 1
+        least, limit = map(int, layout.range or (0, 2 if dtype.kind == "b" else _RANDOM_INTEGERS))
+        if not layout.is_normal:
+            return rng.integers(least, limit, shape, np.uint64 if limit > 2**63 else np.int64)
+        return np.clip(np.floor(_normal(shape, (least, limit), rng)), least, limit - 1)
+    if layout.is_normal:
+        return _normal(shape, layout.range or (-_DEVIATIONS, _DEVIATIONS), rng)
+    values = rng.random(shape, np.float32 if dtype.kind == "f" and dtype.itemsize < 8 else np.float64)
+    values = values if dtype.itemsize > 2 else np.minimum(values, 1 - 2**-11)  # float16 would round up to 1
+    return layout.range[0] + (layout.range[1] - layout.range[0]) * values if layout.range else values
+
+
+def _normal(shape: tuple[int, ...], bounds: tuple[float, ...], rng: Generator) -> Any:
+    least, limit = bounds
+    return rng.normal((least + limit) / 2, (limit - least) / (2 * _DEVIATIONS), shape)

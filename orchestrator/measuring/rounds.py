@@ -37,6 +37,9 @@ class Measurement:
         for region, times in taken.times.items():
             self.medians.setdefault(region, []).append(median(times))
 
+    def forget_rounds(self) -> None:
+        self.rounds, self.medians = [], {}
+
     def pairs(self, baseline: "Measurement | None", region: str) -> tuple[list[float], list[float]] | None:
         """Its times and the baseline's in the rounds that they shared."""
         if baseline is None or baseline is self or baseline.failure:

@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 
 from orchestrator.errors import PointError, WrongOutputError
 from orchestrator.kinds.shared.runner import Round
+from orchestrator.measuring.ceilings import beyond_the_device
 from orchestrator.measuring.rounds import Measurement
 from orchestrator.model.points import Point
 from orchestrator.model.rows import Row
@@ -97,9 +98,12 @@ def _timed(row: Row, measurement: Measurement) -> Row:
     def rate(amount: float | None, unit: float) -> float:
         return math.nan if amount is None else amount / unit / own.estimate
 
+    implausible = beyond_the_device(measurement.runner, row.region, own.estimate)
     return replace(
-        row,
+        _noted(row, implausible),
         status="ok",
+        implausible=int(bool(implausible)),
+        timed_as=measurement.runner.timed_as,
         error=measurement.runner.error,
         code_key=measurement.code_key,
         time=own.estimate,

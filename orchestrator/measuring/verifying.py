@@ -2,21 +2,27 @@
 
 from dataclasses import replace
 
-from orchestrator.errors import WrongOutputError
-from orchestrator.kinds.shared.array_runner import ArrayRunner, CheckRequest
+from orchestrator.errors import PointError, WrongOutputError
+from orchestrator.kinds.shared.array_runner import ArrayRunner, CheckedCall, CheckRequest
 from orchestrator.kinds.shared.arrays import ArraySet
 from orchestrator.kinds.shared.runner import Round, Runner, SelfCheckingRunner
+from orchestrator.measuring.answers import Answer, Check
 from orchestrator.measuring.checking import check_outputs
 from orchestrator.measuring.problems import ProblemCache
+from orchestrator.measuring.whole_work import WholeWork
 from orchestrator.model.arguments import Argument
+
+_GROSS_ERROR = 0.01  # A race with a smaller one could pass a second check by luck.
+_KEEPS = "it is right only for the inputs of its first call, so it keeps what it made of them"
 
 
 class Verifier:
     """Serves one batch, whose baseline comes first."""
 
     def __init__(self, problems: ProblemCache) -> None:
+        self.whole_work = WholeWork()
         self._problems = problems
-        self._kept: dict[Runner, ArraySet] = {}  # the outputs of a point that has no reference
+        self._answers: dict[Runner, Answer] = {}  # of a point that has no reference
 
     def verify(self, runner: Runner, baseline: Runner | None, samples: int) -> Round:
         """Raises PointError unless its output is right. It takes `samples` samples on the way."""
@@ -24,37 +30,71 @@ class Verifier:
             return runner.check(baseline, samples)
         assert isinstance(runner, ArrayRunner)
         problem = self._problems.get(runner.point.kernel, runner.call)
-        runner.inputs, runner.checked_against = problem.inputs, "reference"
-        expected, outputs = problem.expected, problem.outputs
-        if (
-            expected is None
-            and baseline in self._kept
-            and runner.call.outputs
-            and _solve_same(runner, baseline)
-        ):
-            expected, runner.checked_against = self._kept[baseline], "baseline"
-        if expected is None:
+        runner.inputs, runner.other_inputs = problem.inputs, problem.other_inputs
+        answer, runner.checked_against = problem.answer, "reference"
+        if answer is None and baseline in self._answers and _solve_same(runner, baseline):
+            answer, runner.checked_against = self._answers[baseline], "baseline"
+        request, check = CheckRequest(problem.outputs, self._problems.tokens(), samples), None
+        if answer:
+            check = answer.check_for(runner.call)
+            margins = {name: expectation.margin for name, expectation in check.expectations.items()}
+            request = replace(request, expected=answer.outputs, margins=margins)
+        else:
             runner.checked_against = "unchecked"
-            if baseline is None:
-                outputs = self._kept[runner] = ArraySet(runner.call.outputs)
-        request = CheckRequest(outputs, expected, self._problems.tokens(), samples)
+            request = request if baseline else replace(request, outputs=ArraySet(runner.call.outputs))
         try:
-            return _checked(runner, request)
-        except WrongOutputError:
-            if not runner.distrust_arrays():
-                raise
-        return _checked(runner, request)
+            checked = _checked_again_if_in_doubt(runner, request, check)
+        except WrongOutputError as failure:
+            if (
+                failure.error > _GROSS_ERROR
+                and problem.has_other_inputs
+                and _passes_alone(runner, request, check)
+            ):
+                raise WrongOutputError(f"{_KEEPS}: {failure.message}", failure.error) from None
+            raise
+        if check and check.weakness:
+            runner.note(check.weakness)
+        if not (answer or baseline) and (runner.call.outputs or checked.returned):
+            self._answers[runner] = Answer(problem.inputs, request.outputs, checked.returned)
+        runner.set_pace(checked)
+        self.whole_work.examine(runner, checked.probe, problem.has_other_inputs)
+        return checked.first
 
 
-def _checked(runner: ArrayRunner, request: CheckRequest) -> Round:
+def _checked_again_if_in_doubt(
+    runner: ArrayRunner, request: CheckRequest, check: Check | None
+) -> CheckedCall:
+    try:
+        return _checked(runner, request, check)
+    except WrongOutputError:
+        if not runner.distrust_arrays():
+            raise
+    return _checked(runner, request, check)
+
+
+def _passes_alone(runner: ArrayRunner, request: CheckRequest, check: Check | None) -> bool:
+    """Whether it is right if it has never seen other inputs."""
+    runner.other_inputs = runner.inputs
+    runner.distrust_arrays()
+    try:
+        _checked(runner, request, check)
+    except PointError:
+        return False
+    finally:
+        runner.distrust_arrays()
+    return True
+
+
+def _checked(runner: ArrayRunner, request: CheckRequest, check: Check | None) -> CheckedCall:
     checked = runner.run_checked(request)
-    if checked.error is None:
-        wanted = None if request.expected is None else request.expected.arrays
-        runner.error = check_outputs(request.outputs.arrays, wanted, runner.call.tolerance)
-    else:
+    if checked.error is not None:
         runner.error = checked.error
-    runner.set_pace(checked)
-    return checked.first
+    elif check:
+        outputs = request.outputs.arrays if runner.call.outputs else check.of_returned(checked.returned)
+        runner.error = check_outputs(outputs, check.expectations)
+    else:
+        check_outputs({**request.outputs.arrays, **checked.returned}, None)
+    return checked
 
 
 def _solve_same(one: Runner, other: Runner) -> bool:

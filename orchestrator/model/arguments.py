@@ -3,7 +3,7 @@
 import math
 import struct
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from orchestrator.errors import ConfigError, suggest
@@ -49,12 +49,22 @@ class ArgSpec:
     init: str | None = None
     pitch: str | None = None
     order: Order | None = None
+    range: tuple[str, ...] = ()
+    distribution: Literal["uniform", "normal"] | None = None
 
     def __post_init__(self) -> None:
         require(bool(self.shape) != (self.value is not None), "", "give shape (an array) or value (a scalar)")
         require(self.shape or self.intent == "in", "intent", "a scalar is passed by value; use shape: [1]")
         require(self.fill is None or self.init is None, "", "give fill or init, not both")
         has_contents = self.fill is not None or self.init is not None
+        for key in ("range", "distribution"):
+            is_random = self.shape and self.intent in ("in", "inout") and not has_contents
+            require(
+                is_random or not getattr(self, key),
+                key,
+                "is for an `in` or `inout` array with no fill or init",
+            )
+        require(len(self.range) in (0, 2), "range", "give the least value and the limit, as in [-1, 1]")
         require(not has_contents or self.shape, "", "fill and init are for arrays")
         require(not has_contents or self.intent != "out", "intent", "`out` arrays are poisoned; use inout")
 
@@ -70,6 +80,9 @@ class Argument:
     value: Any = None  # a scalar's, or an array's fill
     init: str | None = None
     init_names: tuple[tuple[str, Any], ...] = ()
+    is_random: bool = False  # whether another seed gives it other contents
+    range: tuple[float, ...] = ()
+    is_normal: bool = False
 
     @property
     def is_output(self) -> bool:
@@ -94,9 +107,6 @@ class Argument:
     @property
     def nbytes(self) -> int:
         return math.prod(self.allocated_shape) * DTYPES[self.dtype].itemsize
-
-    def allowed_error(self, tolerance: float | None) -> float:
-        return DTYPES[self.dtype].tolerance if tolerance is None else tolerance
 
     def packed_value(self) -> bytes:
         parts = (self.value, 0) if self.dtype.startswith("complex") else (self.value,)
@@ -125,7 +135,21 @@ def resolve_argument(name: str, spec: ArgSpec, names: Mapping[str, Any], default
     order = (spec.order or default_order) if len(shape) > 1 else "C"
     fastest = shape[-1 if order == "C" else 0]
     pitch = whole_number(spec.pitch, names, fastest) if spec.pitch else fastest
-    return Argument(name, dtype, spec.intent, shape, pitch, order, value, spec.init)
+    argument = Argument(name, dtype, spec.intent, shape, pitch, order, value, spec.init)
+    is_random = argument.has_contents and value is None and not spec.init
+    bounds = _bounds(spec.range, names, dtype)
+    return replace(argument, is_random=is_random, range=bounds, is_normal=spec.distribution == "normal")
+
+
+def _bounds(texts: tuple[str, ...], names: Mapping[str, Any], dtype: str) -> tuple[float, ...]:
+    if not texts:
+        return ()
+    least, limit = (evaluate(text, names) for text in texts)
+    if not (isinstance(least, int | float) and isinstance(limit, int | float) and least < limit):
+        raise ConfigError(f"range: [{least!r}, {limit!r}] at size {names['size']} holds no values")
+    _cast(texts[0], names, dtype)
+    _cast(texts[1] if DTYPES[dtype].tolerance else f"({texts[1]}) - 1", names, dtype)
+    return least, limit
 
 
 def _cast(text: str, names: Mapping[str, Any], dtype: str) -> Any:

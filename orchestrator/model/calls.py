@@ -26,6 +26,7 @@ class Call:
     entry: str = ""
     launches: tuple[Launch, ...] = ()
     reference: str | None = None
+    element_tolerance: float | None = None
 
     @property
     def outputs(self) -> list[Argument]:

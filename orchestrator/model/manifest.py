@@ -34,13 +34,15 @@ class Manifest(Work):
     params: Mapping[str, ParamSpec | Scalar] = field(default_factory=dict)
     reference: str | None = None
     tolerance: float | None = None
+    element_tolerance: float | None = None
     description: str = ""
     root: str | None = None
     reads: tuple[str, ...] = ()  # files, folders, patterns and $VARIABLES on which its results depend
 
     def __post_init__(self) -> None:
-        require((self.tolerance or 0) >= 0, "tolerance", "cannot be negative")
         require(all(map(str.strip, self.reads)), "reads", "an entry is empty")
+        for key in ("tolerance", "element_tolerance"):
+            require((getattr(self, key) or 0) >= 0, key, "cannot be negative")
         require(self.variants, "variants", "this key is required")
         for name in self.params:
             is_free = IDENTIFIER.fullmatch(name) and name not in RESERVED_NAMES

@@ -58,6 +58,7 @@ class Row(Axes, frozen=True, kw_only=True):
     measured_in: str = ""
     measured_at: float = nan
     ran_on: str = ""
+    timed_as: str = ""
     occupancy: float = nan
     occupancy_limit: str = ""
     entry: str = ""

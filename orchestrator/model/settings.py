@@ -21,6 +21,7 @@ class MeasureSettings:
     budget: float = 0.6
     threshold: float = DEFAULT_THRESHOLD
     cache: Literal["warm", "cold"] = "warm"
+    timing: Literal["auto", "fresh"] = "auto"
     seed: int = 0
     same_code: bool = True
     share_node: bool = False

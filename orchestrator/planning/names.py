@@ -11,7 +11,7 @@ def names_used(kernel: Kernel, variant_name: str) -> set[str]:
     manifest = kernel.manifest
     variant = manifest.variants[variant_name]
     args = variant.arg_specs(manifest).values()
-    expressions = [text for arg in args for text in (*arg.shape, arg.value, arg.fill, arg.pitch)]
+    expressions = [text for arg in args for text in (*arg.shape, arg.value, arg.fill, arg.pitch, *arg.range)]
     expressions += [*manifest.amounts(), *variant.expressions()]
     texts = [*(arg.dtype for arg in args), *variant.templates()]
     try:
@@ -32,7 +32,11 @@ def problem_axes(kernels: Iterable[Kernel], *, scalars: bool = True) -> set[str]
     names: set[str] = set()
     for kernel in kernels:
         manifest, args = kernel.manifest, kernel.manifest.args.values()
-        texts = [text for arg in args for text in (*arg.shape, arg.fill, arg.value if scalars else None)]
+        texts = [
+            text
+            for arg in args
+            for text in (*arg.shape, *arg.range, arg.fill, arg.value if scalars else None)
+        ]
         texts += [manifest.flops, manifest.items.count if manifest.items else None]
         names.update(name for text in filter(None, texts) for name in expression(text).names)
         names.update(name for arg in args for name in placeholder_names(arg.dtype))

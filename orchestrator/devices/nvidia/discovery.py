@@ -9,6 +9,7 @@ from orchestrator.model.nodes import Device
 
 _DRIVER = "libcuda.so.1"
 _COMPUTE_MODE, _L2_SIZE, _MAJOR, _MINOR = 20, 38, 75, 76  # CUdevice_attribute
+_KILOHERTZ, _MULTIPROCESSORS, _MEMORY_KILOHERTZ, _BUS_BITS = 13, 16, 36, 37
 _EXCLUSIVE_PROCESS = 3  # CUcomputemode
 
 
@@ -61,4 +62,6 @@ def _describe(driver: ctypes.CDLL, index: int) -> Device:
         driver_version(),
         target=f"sm_{attribute(_MAJOR)}{attribute(_MINOR)}",
         exclusive=attribute(_COMPUTE_MODE) == _EXCLUSIVE_PROCESS,
+        cycles_per_second=1e3 * attribute(_KILOHERTZ) * attribute(_MULTIPROCESSORS),
+        bandwidth=1e3 * attribute(_MEMORY_KILOHERTZ) * attribute(_BUS_BITS) / 4,  # Two transfers a cycle.
     )

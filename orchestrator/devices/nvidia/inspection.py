@@ -32,22 +32,27 @@ extern "C" __global__ void count_unlike(u64 *total, const unsigned char *bytes, 
     add_to(total, part);
 }
 
-extern "C" __global__ void checksum(u64 *total, const u64 *words, u64 count) {
+extern "C" __global__ void checksum(u64 *total, const u64 *words, u64 bytes) {
     u64 part = 0;
-    EACH(i, count) part += words[i] * (2 * i + 1);
+    EACH(i, bytes / 8) part += words[i] * (2 * i + 1);
+    EACH(i, bytes % 8) part += (u64)((const unsigned char *)words)[bytes - 1 - i] << 8 * i;
     add_to(total, part);
 }
 
 extern "C" __global__ void squares(double *totals, u64 count, u64 width, const void *actual, u64 actual_pitch,
                                    u64 actual_itemsize, const void *expected, u64 pitch, u64 itemsize) {
-    double distance = 0, size = 0;
+    double distance = 0, size = 0, largest = 0;
     EACH(i, count) {
         double wanted = load(expected, i / width * pitch + i % width, itemsize);
         double gap = load(actual, i / width * actual_pitch + i % width, actual_itemsize) - wanted;
-        distance += gap * gap, size += wanted * wanted;
+        distance += gap * gap, size += wanted * wanted, largest = fmax(largest, fabs(gap));
     }
     add_to(totals, distance);
     add_to(totals + 1, size);
+    for (int offset = 16; offset; offset /= 2)
+        largest = fmax(largest, __shfl_down_sync(~0u, largest, offset));
+    // Positive doubles are ordered as their bits are.
+    if (threadIdx.x % 32 == 0) atomicMax((u64 *)totals + 2, (u64)__double_as_longlong(largest));
 }
 """
 _GRID, _BLOCK = (1024,), (256,)
@@ -61,7 +66,7 @@ def module() -> Any:
 
 
 def _totals(kernel: str, dtype: type, *arguments: Any) -> list[Any]:
-    totals = cupy.zeros(2, dtype)
+    totals = cupy.zeros(3, dtype)
     values = (np.uint64(value) if isinstance(value, int) else value for value in arguments)
     module().get_function(kernel)(_GRID, _BLOCK, (totals, *values))
     return list(totals.get().tolist())
@@ -72,15 +77,15 @@ def is_filled_with(raw: Any, byte: int) -> bool:
 
 
 def checksum(raw: Any) -> int:
-    return int(_totals("checksum", np.uint64, raw, raw.size // 8)[0])
+    return int(_totals("checksum", np.uint64, raw, raw.size)[0])
 
 
-def quick_error(layout: Argument, actual: Any, expected_layout: Argument, expected: Any) -> float:
-    """The relative L2 error of ordinary float arrays. NaN for any others, which the host must judge."""
+def distance(layout: Argument, actual: Any, expected_layout: Argument, expected: Any) -> tuple[float, float]:
+    """The relative L2 error and largest gap of plain float arrays. NaN for others: the host judges those."""
     if layout.dtype not in ("float32", "float64") or layout.order != expected_layout.order:
-        return math.nan
+        return math.nan, math.nan
     width = layout.shape[-1 if layout.order == "C" else 0]
     sides = ((actual, layout), (expected, expected_layout))
     arrays = [value for raw, of in sides for value in (raw, of.pitch, np.dtype(of.dtype).itemsize)]
-    distance, size = _totals("squares", np.float64, math.prod(layout.shape), width, *arrays)
-    return math.sqrt(distance / size) if 1e-280 < size < 1e280 else math.nan
+    squares, size, gap = _totals("squares", np.float64, math.prod(layout.shape), width, *arrays)
+    return math.sqrt(squares / size) if 1e-280 < size < 1e280 else math.nan, gap

@@ -41,8 +41,10 @@ class CudaMemory(DeviceMemory):
     def checksum(self) -> int:
         return inspection.checksum(self.handle)
 
-    def error_against(self, layout: Argument, expected: DeviceMemory, expected_layout: Argument) -> float:
-        return inspection.quick_error(layout, self.handle, expected_layout, expected.handle)
+    def distance_from(
+        self, layout: Argument, expected: DeviceMemory, expected_layout: Argument
+    ) -> tuple[float, float]:
+        return inspection.distance(layout, self.handle, expected_layout, expected.handle)
 
 
 class CudaSession(DeviceSession):

@@ -50,6 +50,7 @@ def _by_description() -> dict[Device, Any]:
             driver=driver,
             platform="opencl",
             kind="cpu" if is_cpu else "gpu",
+            cycles_per_second=1e6 * handle.max_clock_frequency * handle.max_compute_units,
         )
         found.setdefault(device.uuid, (device, handle))
     return dict(found.values())

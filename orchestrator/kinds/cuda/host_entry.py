@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -18,10 +19,16 @@ class HostEntry(DeviceCode):
 
     has_own_clock = True
 
+    @staticmethod
+    def load(point: DevicePoint, session: DeviceSession) -> Any:
+        """Each runner has a child of its own, and starts another to lose the library's state."""
+        with users_code():
+            return ctypes.CDLL(str(point.image))[point.call.entry]
+
     def __init__(
-        self, point: DevicePoint, session: DeviceSession, arrays: Mapping[str, DeviceMemory]
+        self, point: DevicePoint, session: DeviceSession, arrays: Mapping[str, DeviceMemory], loaded: Any
     ) -> None:
-        super().__init__(point, session, arrays)
+        super().__init__(point, session, arrays, loaded)
         arguments = point.call.arguments
         self._scalars = {a.name: np.array(as_scalar(a)) for a in arguments if not a.shape}
         addresses = [
@@ -31,8 +38,7 @@ class HostEntry(DeviceCode):
         self._values = (ctypes.c_void_p * len(addresses))(*addresses)
         self._loop = ctypes.CDLL(str(point.harness)).timed_calls
         self._loop.restype = ctypes.c_double
-        with users_code():
-            self._entry = ctypes.CDLL(str(point.image))[point.call.entry]
+        self._entry = loaded
         if runtime := offload_runtime(point.image):
             runtime.hold([(memory.handle.data.ptr, memory.size) for memory in arrays.values()])
             self.ran_on = "device"

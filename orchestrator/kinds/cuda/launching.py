@@ -1,8 +1,7 @@
 """CUDA kernels, in the child that owns the GPU. CuPy loads and launches them."""
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache, partial
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import cupy
@@ -27,33 +26,32 @@ _CANNOT_LOAD = (
 
 
 class CudaKernels(DeviceCode):
+    @staticmethod
+    def load(point: DevicePoint, session: DeviceSession) -> dict[str, Any]:
+        """Its kernels by entry, in a module of their own."""
+        module = cupy.cuda.function.Module()
+        try:
+            module.load(point.image.read_bytes() + b"\0")
+            return {entry: module.get_function(symbol) for entry, symbol in point.details.symbols.items()}
+        except cupy.cuda.driver.CUDADriverError as error:
+            if any(code in str(error) for code in _CANNOT_LOAD):
+                why = why_not_loaded(str(error), point.image.read_bytes(), point.details.target, point.device)
+                raise PointError("skipped", why) from None
+            raise
+
     def __init__(
-        self, point: DevicePoint, session: DeviceSession, arrays: Mapping[str, DeviceMemory]
+        self, point: DevicePoint, session: DeviceSession, arrays: Mapping[str, DeviceMemory], loaded: Any
     ) -> None:
-        super().__init__(point, session, arrays)
+        super().__init__(point, session, arrays, loaded)
         values = {a.name: arrays[a.name].handle if a.shape else as_scalar(a) for a in point.call.arguments}
-        self._launches = [_bound_launch(point, launch, values) for launch in point.call.launches]
+        self._launches = [_bound_launch(loaded[each.entry], each, values) for each in point.call.launches]
 
     def launch(self) -> None:
         for launch in self._launches:
             launch()
 
 
-@lru_cache(maxsize=128)
-def _module(image: Path) -> Any:
-    module = cupy.cuda.function.Module()
-    module.load(image.read_bytes() + b"\0")
-    return module
-
-
-def _bound_launch(point: DevicePoint, launch: Launch, values: Mapping[str, Any]) -> Callable[[], None]:
-    try:
-        function = _module(point.image).get_function(point.details.symbols[launch.entry])
-    except cupy.cuda.driver.CUDADriverError as error:
-        if any(code in str(error) for code in _CANNOT_LOAD):
-            why = why_not_loaded(str(error), point.image.read_bytes(), point.details.target, point.device)
-            raise PointError("skipped", why) from None
-        raise
+def _bound_launch(function: Any, launch: Launch, values: Mapping[str, Any]) -> Callable[[], None]:
     arguments = tuple(values[name] for name in launch.args)
     _require_signature(function, launch, arguments)
     if launch.shared_bytes:

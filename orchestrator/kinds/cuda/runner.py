@@ -10,6 +10,8 @@ from msgspec.structs import replace
 
 from orchestrator.evidence.occupancy import occupancy
 from orchestrator.kinds.shared.device_runner import DeviceRunner
+from orchestrator.kinds.shared.fresh_calls import Probe
+from orchestrator.kinds.shared.runner import Round
 from orchestrator.kinds.shared.signature import signature_header
 from orchestrator.kinds.shared.tools import WorkerTools
 from orchestrator.model.builds import Build
@@ -39,10 +41,19 @@ class DeviceEntryRunner(DeviceRunner):
     """Host code can change the whole process, so it shares its child with nothing."""
 
     code = "orchestrator.kinds.cuda.host_entry:HostEntry"
+    clock_slack = 3e-6
 
     @classmethod
     def start_tools(cls, tools: WorkerTools, point: Point, call: Call, device: Device) -> list[Future[Any]]:
         return [tools.compile(_HARNESS, point, signature_header(call), ["-shared", "-fPIC"])]
+
+    def run_probe(self) -> Probe:
+        self.close()
+        return super().run_probe()
+
+    def run_fresh(self) -> Round:
+        self.close()
+        return super().run_fresh()
 
     def close(self) -> None:
         if "_child" in vars(self):

@@ -2,7 +2,15 @@
  *
  *   round RESULT LIBRARY ENTRY SAMPLES CALLS SAMPLE_SECONDS OPTIONS CORES ARGUMENT...
  *
- * CALLS of 0 means "find out". It writes `name value` lines to RESULT, and `done` last. */
+ * CALLS of 0 means "find out". The options are `warm` or `cold`, and any of these:
+ *
+ *   fresh    first time a fresh call; with CALLS of 1 and no SAMPLES, nothing else
+ *   control  time a repeated call after the samples
+ *   check    end with a call on poisoned outputs, and save them
+ *   heads    fail if timed calls leave the start of the outputs alone
+ *   count, probe, offload: passes of their own, below
+ *
+ * It writes `name value` lines to RESULT, and `done` last. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -36,7 +44,7 @@ static __attribute__((noreturn, format(printf, 2, 3))) void fail(const char *sta
 
 #define FIXED_WORDS 9
 #define WARM_UP_SAMPLES 5
-#define SLOW_CALL_NS 10000000
+#define SLOW_CALL_SECONDS 0.01
 #define UNMISTAKABLY_SLOW_SECONDS 0.1
 #define MAX_CALLS (1L << 24)
 #define MAX_SINGLE_CALLS 1000
@@ -55,29 +63,40 @@ static void *load_library(const char *path) {
     return library;
 }
 
+/* Whole femtoseconds: the kernel may have changed the locale's decimal mark. */
+static void report_time(const char *name, double seconds) { dprintf(result_file, "%s %.0f\n", name, seconds * 1e15); }
+
+/* Seconds, from the nanoseconds of a single call. */
+static double without_clock_cost(double taken) {
+    int64_t cost = INT64_MAX;
+    for (int attempt = 0; attempt < 4; attempt++) {
+        int64_t empty = 0;
+        for (int i = 0; i < 16; i++) empty += time_calls(entry, values, 0, NULL);
+        if (empty < cost) cost = empty;
+    }
+    taken -= cost / 16.0;
+    return (taken > 1 ? taken : 1) * 1e-9;
+}
+
+#include "fresh.h"
+
 /* Seconds per call. An array that a call changes is restored before the next, outside the time, so that
- * values cannot drift. The clock is then read around each call, and the cost of reading it is taken off. */
+ * values cannot drift. The clock is then read around each call. */
 static double take_sample(long calls) {
     if (!one_by_one) return time_calls(entry, values, calls, NULL) * 1e-9 / calls;
-    int64_t total = 0, overhead = INT64_MAX;
+    int64_t total = 0;
     for (long done = 0; done < calls; done++) {
         restore_arrays();
         if (cold) evict_arrays();
         total += time_calls(entry, values, 1, NULL);
     }
-    for (int attempt = 0; attempt < 4; attempt++) {
-        int64_t empty = 0;
-        for (int i = 0; i < 16; i++) empty += time_calls(entry, values, 0, NULL);
-        if (empty < overhead) overhead = empty;
-    }
-    double per_call = (double)total / calls - overhead / 16.0;
-    return (per_call > 1 ? per_call : 1) * 1e-9;
+    return without_clock_cost((double)total / calls);
 }
 
 /* Returns the calls per sample. The fastest call sets them, so that an interruption cannot shorten samples. */
 static long warm_up(long calls, double sample_seconds) {
     /* The first call can be slow only because it is the first. */
-    if (take_sample(1) * 1e9 > SLOW_CALL_NS && calls == 1) return calls;
+    if (take_sample(1) > SLOW_CALL_SECONDS && calls == 1) return calls;
     long limit = cold ? 1 : one_by_one ? MAX_SINGLE_CALLS : MAX_CALLS, together = 1;
     double fastest = 1e9;
     int attempts = 0;
@@ -99,21 +118,17 @@ static long involuntary_switches(void) {
     return usage.ru_nivcsw;
 }
 
-static void time_samples(int samples, long calls) {
+static void time_samples(int samples, long calls, int watches_heads) {
     double *times = malloc((samples + 1) * sizeof *times);
     long switches = involuntary_switches();
-    for (int i = 0; i < samples; i++) times[i] = take_sample(calls);
+    for (int i = 0; i < samples; i++) {
+        if (watches_heads) spoil_heads();
+        uint64_t before = heads();
+        times[i] = take_sample(calls);
+        idle_calls += watches_heads && heads() == before;
+    }
     dprintf(result_file, "calls %ld\nswitches %ld\n", calls, involuntary_switches() - switches);
-    /* Whole femtoseconds: the kernel may have changed the locale's decimal mark. */
-    for (int i = 0; i < samples; i++) dprintf(result_file, "time %.0f\n", times[i] * 1e15);
-}
-
-/* The checked call comes last, so that it is like the timed ones: not the kernel's first. */
-static void make_checked_call(void) {
-    poison_arrays();
-    restore_arrays();
-    dprintf(result_file, "checked_ns %ld\n", (long)time_calls(entry, values, 1, NULL));
-    dump_outputs();
+    for (int i = 0; i < samples; i++) report_time("time", times[i]);
 }
 
 static void count_events(long calls) {
@@ -167,6 +182,7 @@ int main(int word_count, char **words) {
     const char *options = words[7];
     int samples = atoi(words[4]);
     double sample_seconds = atof(words[6]);
+    has_many_cores = strchr(words[8], ',') != NULL;
     move_to_cores(words[8]);
     become_expendable();
     argument_count = (word_count - FIXED_WORDS) / WORDS_PER_ARGUMENT;
@@ -183,11 +199,18 @@ int main(int word_count, char **words) {
     void *library = load_library(words[2]);
     entry = dlsym(library, words[3]);
 
-    long calls = warm_up(atol(words[5]), sample_seconds);
+    long calls = atol(words[5]);
+    int watches_heads = strstr(options, "heads") != NULL;
+    double fresh = strstr(options, "fresh") ? time_fresh_call() : 0;
+    if (fresh) report_time("fresh", fresh);
+    if (fresh > UNMISTAKABLY_SLOW_SECONDS) calls = 1;
+    else if (!fresh || samples || !calls) calls = warm_up(calls, sample_seconds);
     if (strstr(options, "probe")) probe_calls(samples);
-    else time_samples(samples, calls);
+    else time_samples(samples, calls, watches_heads);
+    if (watches_heads) require_no_idle_call();
     if (strstr(options, "count")) count_events(calls);
-    if (strstr(options, "check")) make_checked_call();
+    if (strstr(options, "control")) report_time("repeated", time_repeated_call());
+    if (strstr(options, "check")) make_checked_call(fresh);
     if (strstr(options, "offload")) report_offload(library);
     check_for_overruns();
     dprintf(result_file, "done\n");

@@ -11,6 +11,7 @@ from orchestrator.errors import PointError
 from orchestrator.evidence.offload import lacks_device_code
 from orchestrator.kinds.shared.array_runner import ArrayRunner, CheckedCall, CheckRequest
 from orchestrator.kinds.shared.arrays import StoredArray
+from orchestrator.kinds.shared.fresh_calls import Probe
 from orchestrator.kinds.shared.runner import Round
 from orchestrator.kinds.shared.signature import signature_header
 from orchestrator.kinds.shared.tools import WorkerTools
@@ -32,21 +33,29 @@ _OFFLOAD_MODELS = {
 
 
 class NativeRunner(ArrayRunner):
+    clock_slack = 2e-7
+
     @classmethod
     def start_tools(cls, tools: WorkerTools, point: Point, call: Call, device: Device) -> list[Future[Any]]:
         return [tools.compile(_HARNESS, point, signature_header(call))]
 
     def run_checked(self, request: CheckRequest) -> CheckedCall:
         offload = _offload_model(self.build.image_path)
-        report = self.execute(
-            request.samples, f"check {'offload' if offload else ''}", outputs=request.outputs
-        )
+        options = f"fresh control check {'offload' if offload else ''}"
+        report = self.execute(request.samples, options, outputs=request.outputs)
         if offload:
             self._record_offload(any(report[offload]))
-        return CheckedCall(_as_round(report), report["checked_ns"][0] * 1e-9)
+        self.writes_heads = bool(report["writes_heads"])
+        return CheckedCall(_as_round(report), _seconds(report, "checked")[0], _as_probe(report))
+
+    def run_probe(self) -> Probe:
+        return _as_probe(self.execute(0, "fresh control", calls=0))
+
+    def run_fresh(self) -> Round:
+        return Round({"": _seconds(self.execute(0, f"fresh {'heads' * self.writes_heads}"), "fresh")})
 
     def run_samples(self, samples: int) -> Round:
-        return _as_round(self.execute(samples))
+        return _as_round(self.execute(samples, "heads" * self.writes_heads))
 
     def execute(
         self,
@@ -54,13 +63,22 @@ class NativeRunner(ArrayRunner):
         options: str = "",
         env: Mapping[str, str] | None = None,
         outputs: Mapping[str, StoredArray] | None = None,
+        calls: int | None = None,
     ) -> Report:
         """One process of the harness; round.c explains the options."""
         settings, result, outputs = self.settings, MemoryFile(), outputs or {}
-        argv = [self._harness, result.path, self.build.image_path, self.call.entry, samples, self.calls]
+        argv = [
+            self._harness,
+            result.path,
+            self.build.image_path,
+            self.call.entry,
+            samples,
+            self.calls if calls is None else calls,
+        ]
         argv += [settings.sample_time, f"{options} {settings.cache}", ",".join(map(str, self.place.cores))]
         for argument in self.call.arguments:
-            argv += [*self._words(argument), outputs[argument.name].path if argument.name in outputs else ""]
+            saved_in = outputs[argument.name].path if argument.name in outputs else "-" * argument.is_output
+            argv += [*self._words(argument), saved_in]
         # The harness pins itself. On a shared node it must not even start on another's core.
         spawn_on = self.place.cores if settings.share_node else ()
         command = Command(
@@ -87,10 +105,13 @@ class NativeRunner(ArrayRunner):
     def _words(self, argument: Argument) -> list[object]:
         if not argument.shape:
             packed = argument.packed_value()
-            return [argument.name, "s", len(packed), packed.hex()]
+            return [argument.name, "s", len(packed), packed.hex(), ""]
         role = "r" if argument.intent == "in" else "w" if argument.has_contents else "p"
-        source = self.inputs[argument.name].path if argument.has_contents else ""
-        return [argument.name, f"{role}{argument.poison}", argument.nbytes, source]
+        sources = (
+            each[argument.name].path if argument.has_contents else ""
+            for each in (self.inputs, self.other_inputs)
+        )
+        return [argument.name, f"{role}{argument.poison}", argument.nbytes, *sources]
 
     def _record_offload(self, on_device: bool) -> None:
         self.ran_on = "device" if on_device else "host"
@@ -115,6 +136,14 @@ def _kept_on_host(library: Path) -> Mapping[str, str]:
     return host_only if lacks_device_code(library.read_bytes()) else {}
 
 
+def _seconds(report: Report, name: str) -> list[float]:
+    return [femtoseconds * 1e-15 for femtoseconds in report[name]]
+
+
+def _as_probe(report: Report) -> Probe:
+    return Probe(*(_seconds(report, name)[0] for name in Probe._fields))
+
+
 def _as_round(report: Report) -> Round:
-    calls, times = report["calls"][0], [femtoseconds * 1e-15 for femtoseconds in report["time"]]
+    calls, times = report["calls"][0], _seconds(report, "time")
     return Round({"": times}, calls, context_switches=report["switches"][0] / max(1, calls * len(times)))

@@ -1,9 +1,8 @@
 """OpenCL kernels, in the child that owns the device."""
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache, partial
+from functools import partial
 from itertools import zip_longest
-from pathlib import Path
 from typing import Any
 
 import pyopencl as cl
@@ -20,22 +19,22 @@ from orchestrator.model.calls import Launch
 class OpenclKernels(DeviceCode):
     max_queued = 64
 
-    def __init__(
-        self, point: DevicePoint, session: DeviceSession, arrays: Mapping[str, DeviceMemory]
-    ) -> None:
-        super().__init__(point, session, arrays)
+    @staticmethod
+    def load(point: DevicePoint, session: DeviceSession) -> Any:
         assert isinstance(session, OpenclSession)
-        program = _program(session, point.image, point.details.options)
+        program = cl.Program(session.context, session.context.devices, [point.image.read_bytes()])
+        return program.build(list(point.details.options))
+
+    def __init__(
+        self, point: DevicePoint, session: DeviceSession, arrays: Mapping[str, DeviceMemory], loaded: Any
+    ) -> None:
+        super().__init__(point, session, arrays, loaded)
+        assert isinstance(session, OpenclSession)
         values = {a.name: arrays[a.name].handle if a.shape else as_scalar(a) for a in point.call.arguments}
-        self._launches = [_bound_launch(session, program, launch, values) for launch in point.call.launches]
+        self._launches = [_bound_launch(session, loaded, launch, values) for launch in point.call.launches]
 
     def launch(self) -> list[Any]:
         return [launch() for launch in self._launches]
-
-
-@lru_cache(maxsize=128)
-def _program(session: OpenclSession, image: Path, options: tuple[str, ...]) -> Any:
-    return cl.Program(session.context, session.context.devices, [image.read_bytes()]).build(list(options))
 
 
 def _bound_launch(

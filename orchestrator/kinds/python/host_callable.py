@@ -1,81 +1,172 @@
-"""One round of a Python callable on NumPy arrays. It runs in a child that lasts for that round."""
+"""One round of a Python function on NumPy arrays. It runs in a child that lasts for that round."""
 
 import gc
 import os
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from time import perf_counter  # Bound now: the user's code could replace the module's.
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from orchestrator.kinds.python.eager import EagerCall, require_no_straggler
 from orchestrator.kinds.shared.arrays import StoredArray, as_array, as_scalar
+from orchestrator.kinds.shared.fresh_calls import HEAD_BYTES, Caller, Inputs, Probe
+from orchestrator.kinds.shared.returned import matched, named_parts, numeric_parts, shaped_like
 from orchestrator.kinds.shared.user_code import load_function
 from orchestrator.model.arguments import Argument
 from orchestrator.model.calls import Call
 from orchestrator.processes.faults import users_code
+
+_CACHE_LINE = 64
+_FINGERPRINT_BYTES = 1024
 
 
 @dataclass(frozen=True)
 class HostPoint:
     source: Path
     call: Call
-    inputs: Mapping[str, StoredArray]
+    inputs: tuple[Mapping[str, StoredArray], ...]  # by `Inputs`; a steady round needs only the main ones
     sample_time: float
     eviction_bytes: int  # 0 for warm caches
 
 
-class HostCallable:
-    def load(self, point: HostPoint) -> None:
-        self._point = point
+class HostCheck(NamedTuple):
+    calls: int
+    times: list[float]
+    probe: Probe
+    writes_heads: bool
+    returned: dict[str, np.ndarray]
+
+
+class HostCallable(Caller):
+    def __init__(self, point: HostPoint) -> None:
+        self._point, self._arrays = point, [a for a in point.call.arguments if a.shape]
         os.chdir(point.source.parent)
-        self._originals = {name: stored.bytes() for name, stored in point.inputs.items()}
-        writable = [argument for argument in point.call.arguments if argument.intent != "in"]
-        self._writable = {a: np.full(a.nbytes, a.poison, np.uint8) for a in writable}
-        self._restored = [argument for argument in writable if argument.has_contents]
+        self._sources = [{name: stored.bytes() for name, stored in each.items()} for each in point.inputs]
+        self._chosen = self._sources[Inputs.MAIN]
+        # Inputs that never change are read where they lie.
+        self._own = {
+            a: np.full(a.nbytes, a.poison, np.uint8)
+            for a in self._arrays
+            if a.intent != "in" or len(point.inputs) > 1
+        }
+        self._restored = [a for a in self._arrays if a.intent != "in" and a.has_contents]
         self._eviction = np.zeros(point.eviction_bytes, np.uint8)
-        values = {a.name: self._value(a) for a in point.call.arguments if a.name in point.call.passed}
+
+    def check(self, samples: int, outputs: Mapping[str, StoredArray]) -> HostCheck:
+        self._load()
+        first, fresh = self.fresh_call()
+        calls = self._calibrate(fresh)
+        times = [self._sample(calls) for _ in range(samples)]
+        probe = Probe(first, fresh, self.repeated_call())
+        poisoned = self.stage_checked_call(fresh)
         with users_code():
-            self._call = partial(load_function(point.source, point.call.entry), **values)
-        self._sample(1)
+            value = self._eager.call()
+        require_no_straggler(partial(self._fingerprint, value))
+        if writes_heads := self.heads() != poisoned:
+            self.require_no_idle_call()
+        with users_code():
+            returned = numeric_parts(value)
+        self._keep(outputs, returned)
+        return HostCheck(calls, times, probe, writes_heads, {} if outputs else returned)
 
-    def calibrate(self) -> int:
-        calls = 1
-        while not self._eviction.size and self._sample(calls) * calls < self._point.sample_time:
-            calls *= 2
-        return calls
+    def probe(self) -> Probe:
+        self._load()
+        first, fresh = self.fresh_call()
+        self._sample(self._calibrate(fresh))
+        return Probe(first, fresh, self.repeated_call())
 
-    def take_samples(self, samples: int, calls: int) -> list[float]:
-        return [self._sample(calls) for _ in range(samples)]
-
-    def make_checked_call(self, outputs: Mapping[str, StoredArray]) -> float:
-        for argument, raw in self._writable.items():
-            raw[:] = argument.poison
-        seconds = self._sample(1)
-        for argument, raw in self._writable.items():
-            if argument.name in outputs:
-                outputs[argument.name].bytes(writable=True)[: raw.size] = raw
+    def take_fresh(self, writes_heads: bool) -> float:
+        self._load()
+        seconds = self.fresh_call()[1]
+        if writes_heads:
+            self.require_no_idle_call()
         return seconds
+
+    def take_samples(self, samples: int, calls: int, writes_heads: bool) -> list[float]:
+        self._load()
+        # The interpreter needs a few calls to specialise a short function.
+        for warming in (1, calls, calls) if calls > 1 else (1,):
+            self._sample(warming)
+        times = [self._sample(calls) for _ in range(samples - 1)]
+        with self.requiring_writes(writes_heads):
+            return [*times, self._sample(calls)]
+
+    def stage(self, inputs: Inputs, keep_outputs: bool) -> None:
+        self._chosen = self._sources[inputs]
+        for argument, raw in self._own.items():
+            if argument.has_contents:
+                raw[:] = self._chosen[argument.name][: raw.size]
+            elif not keep_outputs:
+                raw[:] = argument.poison
+            raw[::_CACHE_LINE] += 0  # Leaves it in the caches, whether or not it was written.
+
+    def time_call(self) -> float:
+        return self._sample(1)
+
+    def heads(self) -> bytes:
+        return b"".join(bytes(head) for head in self._heads())
+
+    def spoil_heads(self) -> None:
+        for head in self._heads():
+            head ^= 0xFF
+
+    def _heads(self) -> list[np.ndarray]:
+        return [raw[:HEAD_BYTES] for argument, raw in self._own.items() if argument.intent == "out"]
+
+    def _load(self) -> None:
+        call = self._point.call
+        values = {a.name: self._value(a) for a in call.arguments if a.name in call.passed}
+        self._eager = EagerCall(
+            partial(load_function(self._point.source, call.entry), **values), np.ndarray, np.asarray
+        )
 
     def _value(self, argument: Argument) -> object:
         if not argument.shape:
             return as_scalar(argument)
-        raw = self._writable[argument] if argument in self._writable else self._originals[argument.name]
-        return as_array(argument, raw)
+        raw = self._own[argument] if argument in self._own else self._chosen[argument.name]
+        return as_array(argument, np.asarray(raw.data.toreadonly()) if argument.intent == "in" else raw)
+
+    def _calibrate(self, seconds: float) -> int:
+        calls = 1
+        while seconds < self._point.sample_time and not self._eviction.size:
+            if self._sample(calls) * calls >= self._point.sample_time:
+                break
+            calls *= 2
+        return calls
+
+    def _fingerprint(self, value: Any) -> list[bytes]:
+        arrays = [raw for argument, raw in self._own.items() if argument.is_output]
+        arrays += [part for part in named_parts(value).values() if isinstance(part, np.ndarray)]
+        return [np.asarray(a).flat[:: -max(1, a.size // _FINGERPRINT_BYTES) | 1].tobytes() for a in arrays]
+
+    def _keep(self, outputs: Mapping[str, StoredArray], returned: Mapping[str, np.ndarray]) -> None:
+        """An output that the function has left alone is taken from what it returned."""
+        offered = matched(returned, list(outputs))
+        for argument in self._point.call.outputs:
+            raw, kept = self._own[argument], outputs[argument.name].bytes(writable=True)
+            kept[: raw.size] = raw
+            before = self._chosen[argument.name][: raw.size] if argument.has_contents else argument.poison
+            if argument.name in offered and (raw == before).all():
+                array = shaped_like(offered[argument.name], argument.name, argument.shape)
+                with users_code():
+                    np.copyto(as_array(argument, kept), array, "same_kind")
 
     @users_code()
     def _sample(self, calls: int) -> float:
-        call, total = self._call, 0.0
+        call, total = self._eager.call, 0.0
         groups, together = (calls, 1) if self._restored else (1, calls)
         gc.disable()
         for _ in range(groups):
             for argument in self._restored:
-                self._writable[argument][:] = self._originals[argument.name][: argument.nbytes]
+                self._own[argument][:] = self._chosen[argument.name][: argument.nbytes]
             self._eviction += 1
-            start = time.perf_counter()
+            start = perf_counter()
             for _ in range(together):
                 call()
-            total += time.perf_counter() - start
+            total += perf_counter() - start
         gc.enable()
         return total / calls

@@ -1,13 +1,12 @@
 """The runners of Python functions."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
-from orchestrator.kinds.python.host_callable import HostPoint
+from orchestrator.kinds.python.host_callable import HostCheck, HostPoint
 from orchestrator.kinds.shared.array_runner import ArrayRunner, CheckedCall, CheckRequest
+from orchestrator.kinds.shared.arrays import ArraySet
 from orchestrator.kinds.shared.device_runner import DeviceRunner
+from orchestrator.kinds.shared.fresh_calls import Probe
 from orchestrator.kinds.shared.runner import Round
 from orchestrator.processes.service import Service
 
@@ -22,31 +21,38 @@ class CupyRunner(DeviceRunner):
 class NumpyRunner(ArrayRunner):
     """Each round is a fresh interpreter."""
 
+    clock_slack = 3e-6
+
     def run_checked(self, request: CheckRequest) -> CheckedCall:
-        with self._loaded() as ask:
-            calls = ask("calibrate")
-            times = ask("take_samples", request.samples, calls)
-            return CheckedCall(Round({"": times}, calls), ask("make_checked_call", dict(request.outputs)))
+        found: HostCheck = self._ask(self._both, "check", request.samples, dict(request.outputs))
+        self.writes_heads = found.writes_heads
+        first = Round({"": found.times}, found.calls)
+        return CheckedCall(first, found.probe.repeated, found.probe, returned=found.returned)
+
+    def run_probe(self) -> Probe:
+        probe: Probe = self._ask(self._both, "probe")
+        return probe
+
+    def run_fresh(self) -> Round:
+        return Round({"": [self._ask(self._both, "take_fresh", self.writes_heads)]})
 
     def run_samples(self, samples: int) -> Round:
-        with self._loaded() as ask:
-            # The interpreter needs a few calls to specialise a short function.
-            warm_up = 2 if self.calls > 1 else 0
-            return Round({"": ask("take_samples", warm_up + samples, self.calls)[warm_up:]}, self.calls)
+        times = self._ask([self.inputs], "take_samples", samples, self.calls, self.writes_heads)
+        return Round({"": times}, self.calls)
 
-    @contextmanager
-    def _loaded(self) -> Iterator[Any]:
+    @property
+    def _both(self) -> list[ArraySet]:
+        return [self.inputs, self.other_inputs]
+
+    def _ask(self, inputs: list[ArraySet], method: str, *arguments: Any) -> Any:
         last_level = max(self.tools.node.caches.values(), default=_ASSUMED_CACHE_BYTES)
         eviction_bytes = 2 * last_level if self.settings.cache == "cold" else 0
-        point = HostPoint(
-            self.build.image_path, self.call, dict(self.inputs), self.settings.sample_time, eviction_bytes
-        )
+        sets = tuple(map(dict, inputs))
+        point = HostPoint(self.build.image_path, self.call, sets, self.settings.sample_time, eviction_bytes)
         # OpenMP, once loaded, would bind the main thread, and other thread pools would inherit its one core.
         env = self.environment | {"OMP_PROC_BIND": "false", **dict(self.point.env)}
-        child = Service(self.tools.supervisor, _CHILD, env, self.place.cores)
-        ask = partial(child.call, timeout=self.settings.timeout)
+        child = Service(self.tools.supervisor, _CHILD, env, self.place.cores, (point,))
         try:
-            ask("load", point)
-            yield ask
+            return child.call(method, *arguments, timeout=self.settings.timeout)
         finally:
             child.stop()

@@ -2,46 +2,68 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
 
-from orchestrator.kinds.shared.arrays import ArraySet
+from orchestrator.kinds.shared.arrays import ArraySet, Margin
+from orchestrator.kinds.shared.fresh_calls import Probe
 from orchestrator.kinds.shared.runner import PlacedPoint, Round, Runner
 from orchestrator.kinds.shared.tools import WorkerTools
 
 # Intervals come from the spread between rounds, so slow kernels spend their time on rounds, not samples.
 _SAMPLING_SECONDS_PER_ROUND = 0.005
+_CALLS_PER_FRESH_SAMPLE = 4
 
 
 @dataclass(frozen=True)
 class CheckRequest:
     outputs: ArraySet  # where to leave them
-    expected: ArraySet | None  # for a device that can compare them where they lie
     live: Collection[str]  # the tokens of the inputs that are still worth keeping on a device
     samples: int  # to take on the way
+    # For a device that can compare the outputs where they lie:
+    expected: ArraySet | None = None
+    margins: Mapping[str, Margin] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class CheckedCall:
     first: Round
     seconds: float  # of one call
+    probe: Probe
     error: float | None = None  # if the device found the outputs right, and so did not send them
+    returned: Mapping[str, Any] = field(default_factory=dict)  # by a function that has no output arrays
 
 
 class ArrayRunner(Runner):
-    inputs: ArraySet  # Measuring sets them before the first call.
+    # Two single calls that differ by less than this many seconds cannot be told apart.
+    clock_slack: ClassVar[float]
+    # Measuring sets these before the first call.
+    inputs: ArraySet
+    other_inputs: ArraySet
 
     def __init__(self, tools: WorkerTools, placed: PlacedPoint) -> None:
         super().__init__(tools, placed)
+        self.timed_as = "steady"
         self.calls = 0  # in one sample
+        self.writes_heads = False  # whether a call is known to write the start of an `out` array
         self._samples = self.settings.samples
 
     @abstractmethod
     def run_checked(self, request: CheckRequest) -> CheckedCall:
-        """Warms up, finds the calls per sample, and makes a call on poisoned outputs."""
+        """Probes, finds the calls per sample, and ends with a call on poisoned outputs."""
 
     @abstractmethod
-    def run_samples(self, samples: int) -> Round: ...
+    def run_probe(self) -> Probe:
+        """Loads the code anew, and times a fresh and a repeated call."""
+
+    @abstractmethod
+    def run_fresh(self) -> Round:
+        """Loads the code anew, and times a fresh call."""
+
+    @abstractmethod
+    def run_samples(self, samples: int) -> Round:
+        """Times the steady loop."""
 
     def distrust_arrays(self) -> bool:
         """After a wrong result: true if an earlier point may have spoilt its arrays, now made anew."""
@@ -53,5 +75,14 @@ class ArrayRunner(Runner):
         self._samples = min(self._samples, fitting)
         self.round_cost = checked.seconds * self.calls * (self._samples + 1)
 
+    def time_fresh_calls(self, seconds: float) -> None:
+        """From now on, a sample is one fresh call, which takes about this long."""
+        self.timed_as, self.calls = "fresh", 1
+        self._samples = self.settings.samples if self.settings.max_rounds == 1 else 1
+        self.round_cost = seconds * _CALLS_PER_FRESH_SAMPLE * self._samples
+
     def run_round(self) -> Round:
-        return self.run_samples(self._samples)
+        if self.timed_as == "steady":
+            return self.run_samples(self._samples)
+        taken = [self.run_fresh() for _ in range(self._samples)]
+        return replace(taken[-1], times={"": [seconds for each in taken for seconds in each.times[""]]})

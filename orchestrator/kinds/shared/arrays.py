@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,13 @@ class StoredArray:
             pages = mmap.mmap(file.fileno(), 0, mmap.MAP_SHARED | mmap.MAP_POPULATE, access)
         return np.frombuffer(pages, np.uint8)
 
+    def private_array(self) -> Any:
+        """One that can be written. Only the pages that are then take memory of their own."""
+        with Path(self.path).open("rb") as file:
+            return as_array(
+                self.layout, np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY), np.uint8)
+            )
+
     def array(self) -> Any:
         return as_array(self.layout, self.bytes())
 
@@ -38,14 +45,24 @@ class StoredArrays:
     by_name: Mapping[str, StoredArray]
 
 
+class Margin(NamedTuple):
+    """An output within both of these is right for certain."""
+
+    error: float  # relative, in the L2 norm
+    gap: float  # of any one element
+
+
 class ArraySet(dict[str, StoredArray]):
     """Arrays by name. It keeps their files alive."""
 
-    def __init__(self, layouts: Iterable[Argument]) -> None:
+    def __init__(self, layouts: Iterable[Argument], rest: "ArraySet | None" = None) -> None:
+        """It shares the other arrays of `rest`."""
+        self._rest = rest
         self._files = {layout: MemoryFile(whole_pages(layout)) for layout in layouts}
         super().__init__(
             {layout.name: StoredArray(layout, file.path) for layout, file in self._files.items()}
         )
+        self.update({name: array for name, array in (rest or {}).items() if name not in self})
         self.token = uuid.uuid4().hex
 
     @cached_property

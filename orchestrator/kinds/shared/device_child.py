@@ -2,21 +2,26 @@
 
 import pkgutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from orchestrator.devices import platforms
 from orchestrator.devices.session import DeviceMemory, DeviceSession, DeviceState
 from orchestrator.errors import PointError
-from orchestrator.kinds.shared.device_arrays import DeviceArray, DeviceProblem
+from orchestrator.kinds.shared.device_arrays import DeviceProblem
+from orchestrator.kinds.shared.device_caller import DeviceCaller, StalledError
 from orchestrator.kinds.shared.device_code import DeviceCode
 from orchestrator.kinds.shared.device_requests import DeviceCheck, DevicePoint, DeviceResult
+from orchestrator.kinds.shared.fresh_calls import Probe
 from orchestrator.model.nodes import Device
 from orchestrator.processes.faults import failure_of, users_code
 
+T = TypeVar("T")
+
 _LEAST_BUSY_SHARE = 0.9
-_LARGE_CACHE = 256 << 20  # for a device that does not tell the size of its own
+_LARGE_CACHE = 128 << 20  # for a device that does not tell the size of its own
+_MOST_LOADED = 64
 _WAITS = "it waits for the GPU, so its time includes the host's share"
 
 
@@ -24,126 +29,118 @@ class DeviceChild:
     def __init__(self, device: Device) -> None:
         self._session: DeviceSession = pkgutil.resolve_name(platforms()[device.platform].session)(device)
         self._problems: dict[str, DeviceProblem] = {}  # by the token of their inputs
+        self._loaded: dict[tuple[str, object], Any] = {}  # by the points' identities, oldest first
         self._waiting: set[object] = set()  # points whose calls cannot all be queued first
         self._eviction: DeviceMemory | None = None
         self._was_shared = False  # whether other points had used the arrays of the latest check
 
     def check(self, point: DevicePoint, check: DeviceCheck) -> DeviceResult:
-        with self._contained():
-            if self._problems.keys() - check.live:
-                self._problems = {token: p for token, p in self._problems.items() if token in check.live}
-                self._session.release_unused()
-            self._was_shared = point.inputs.token in self._problems
-            code, arrays = self._code(point), self._arrays(point)
-            for _ in range(2):  # The checked call is like the timed ones: not the first.
-                for array in arrays:
-                    array.reset()
-                with users_code():
-                    code.launch()
-                self._session.synchronize()
-            for array in arrays:
+        if self._problems.keys() - check.live:
+            self._problems = {token: p for token, p in self._problems.items() if token in check.live}
+            self._loaded = {key: code for key, code in self._loaded.items() if key[0] in check.live}
+            self._session.release_unused()
+        self._was_shared = point.inputs.token in self._problems
+
+        def checked(caller: DeviceCaller) -> DeviceResult:
+            probe = caller.probe()
+            with users_code():
+                notes = caller.code.adapt(caller.waits) + [_WAITS] * caller.waits
+            calls, seconds = caller.calibrate()
+            poisoned = caller.stage_checked_call(probe.fresh)
+            with users_code():
+                returned, writes_heads = caller.launch_checked(poisoned)
+            for array in caller.arrays:
                 array.verify()
+            if writes_heads:
+                caller.require_no_idle_call()
             error = self._problems[point.inputs.token].judge(point.call.outputs, check)
-            calls, seconds = self._calibrate(code)
-        notes = (_WAITS,) if _identity(point) in self._waiting else ()
-        return DeviceResult(error, calls, seconds, code.ran_on, notes)
+            return DeviceResult(
+                error, calls, seconds, probe, writes_heads, returned, caller.code.ran_on, notes
+            )
+
+        return self._with_caller(point, checked, anew=True)
 
     def discard_arrays(self, point: DevicePoint) -> bool:
         """True if a stray write by an earlier point may have been in them."""
         self._problems.clear()
         return self._was_shared
 
-    def take_samples(self, point: DevicePoint, samples: int, calls: int) -> tuple[list[float], DeviceState]:
-        with self._contained():
-            sample = self._sampler(self._code(point))
-            if samples:
-                sample(1)  # Brings its arrays back into the cache after another point's turn.
-            return [sample(calls) for _ in range(samples)], self._session.sensors.state()
+    def probe(self, point: DevicePoint) -> Probe:
+        return self._with_caller(point, DeviceCaller.probe, anew=True)
+
+    def take_fresh(self, point: DevicePoint, writes_heads: bool) -> tuple[list[float], DeviceState]:
+        def fresh(caller: DeviceCaller) -> list[float]:
+            seconds = caller.fresh_call()[1]
+            if writes_heads:
+                caller.require_no_idle_call()
+            return [seconds]
+
+        return self._with_caller(point, fresh, anew=True), self._session.sensors.state()
+
+    def take_samples(
+        self, point: DevicePoint, writes_heads: bool, samples: int, calls: int
+    ) -> tuple[list[float], DeviceState]:
+        def steady(caller: DeviceCaller) -> list[float]:
+            caller.sample(1)  # Brings its arrays back into the cache after another point's turn.
+            with caller.requiring_writes(writes_heads):
+                return [caller.sample(calls) for _ in range(samples)]
+
+        return self._with_caller(point, steady), self._session.sensors.state()
 
     def energy_per_call(self, point: DevicePoint) -> float | None:
         """None for a call so short that the host cannot keep the device busy with it."""
-        with self._contained(), ThreadPoolExecutor(1) as meter:
-            code = self._code(point)
-            if point.cold or self._restored(point) or code.has_own_clock:
-                return None
-            seconds = self._calibrate(code)[1]
-            together = max(1, int(0.02 / seconds))
+        return self._with_caller(point, self._energy)
+
+    def _energy(self, caller: DeviceCaller) -> float | None:
+        if caller.is_one_by_one or caller.code.has_own_clock:
+            return None
+        seconds = caller.calibrate()[1]
+        together = max(1, int(0.02 / seconds))
+        with ThreadPoolExecutor(1) as meter:
             watts, calls, start = meter.submit(self._session.sensors.watts), 0, time.perf_counter()
             while not watts.done():
-                self._session.time_live(code.launch, together)
+                self._session.time_live(caller.code.launch, together)
                 calls += together
                 if seconds * calls < 0.5 * _LEAST_BUSY_SHARE * (time.perf_counter() - start):
                     return None
             elapsed, power = time.perf_counter() - start, watts.result()
         return power * elapsed / calls if power and seconds * calls > _LEAST_BUSY_SHARE * elapsed else None
 
-    def _calibrate(self, code: DeviceCode) -> tuple[int, float]:
-        """The calls per sample, and the seconds of one."""
-        point, sample = code.point, self._sampler(code)
-        seconds = sample(1)
-        if point.cold or self._restored(point) or seconds >= point.sample_time:
-            return 1, seconds
-        limit = max(1, code.max_queued // max(1, len(point.call.launches)))
-        # A single short call reads mostly as the events' own time.
-        seconds = sample(min(limit, 4))
-        return min(limit, int(point.sample_time / seconds) + 1), seconds
-
-    def _sampler(self, code: DeviceCode) -> Callable[[int], float]:
-        point, restored = code.point, self._restored(code.point)
-
-        def sample(calls: int) -> float:
-            failures = 0
-            while True:
-                for array in restored:
-                    array.reset()
-                if point.cold:
-                    self._evict(point.device)
-                if (seconds := self._time(code, calls)) is not None:
-                    return max(seconds, 1e-9) / calls
-                if (failures := failures + 1) == 2:  # Once can be a stalled host.
-                    self._waiting.add(_identity(point))
-
-        return sample
-
-    def _time(self, code: DeviceCode, calls: int) -> float | None:
-        if code.has_own_clock:
-            return code.time_on_host(calls)
-        if _identity(code.point) in self._waiting:
-            return self._session.time_live(code.launch, calls)
-        return self._session.time_queued(code.launch, calls)
-
-    def _evict(self, device: Device) -> None:
-        self._eviction = self._eviction or self._session.allocate(2 * (device.l2_bytes or _LARGE_CACHE))
-        self._eviction.fill(0)
-
-    def _code(self, point: DevicePoint) -> DeviceCode:
-        arrays = {array.argument.name: array.memory for array in self._arrays(point)}
-        code: DeviceCode = pkgutil.resolve_name(point.code)(point, self._session, arrays)
-        return code
-
-    def _arrays(self, point: DevicePoint) -> list[DeviceArray]:
-        if point.inputs.token not in self._problems:
-            self._problems[point.inputs.token] = DeviceProblem(self._session, point.inputs)
-        return self._problems[point.inputs.token].arrays(point.call.arguments)
-
-    def _restored(self, point: DevicePoint) -> list[DeviceArray]:
-        return [array for array in self._arrays(point) if array.original is not None]
-
-    @contextmanager
-    def _contained(self) -> Iterator[None]:
+    def _with_caller(self, point: DevicePoint, work: Callable[[DeviceCaller], T], anew: bool = False) -> T:
         """After a failure no array is trusted. Only a sticky error ends the child."""
-        try:
-            yield
-        except Exception as error:
-            self._session.synchronize()
-            if isinstance(error, PointError):
-                if error.status == "wrong":
+        stalls = 0
+        while True:
+            try:
+                return work(self._caller(point, anew))
+            except StalledError:
+                if (stalls := stalls + 1) == 2:  # Once can be a stalled host.
+                    self._waiting.add(point.identity)
+            except Exception as error:
+                self._session.synchronize()
+                if not isinstance(error, PointError) or error.status == "wrong":
                     self._problems.clear()
-                raise
-            self._problems.clear()
-            hint = ". Check grid, block and shared_bytes" if "INVALID_VALUE" in str(error) else ""
-            raise failure_of(error, hint) from None
+                if isinstance(error, PointError):
+                    raise
+                hint = ". Check grid, block and shared_bytes" if "INVALID_VALUE" in str(error) else ""
+                raise failure_of(error, hint) from None
 
+    def _caller(self, point: DevicePoint, anew: bool) -> DeviceCaller:
+        if point.inputs.token not in self._problems:
+            self._problems[point.inputs.token] = DeviceProblem(
+                self._session, point.inputs, point.other_inputs
+            )
+        arrays = self._problems[point.inputs.token].arrays(point.call.arguments)
+        code_class: type[DeviceCode] = pkgutil.resolve_name(point.code)
+        is_new = anew or point.identity not in self._loaded
+        if is_new:
+            self._loaded.pop(point.identity, None)
+            self._loaded = dict(list(self._loaded.items())[-_MOST_LOADED:])
+            self._loaded[point.identity] = code_class.load(point, self._session)
+        memory = {array.argument.name: array.memory for array in arrays}
+        code = code_class(point, self._session, memory, self._loaded[point.identity])
+        return DeviceCaller(code, arrays, self._evict, point.identity in self._waiting, is_warm=not is_new)
 
-def _identity(point: DevicePoint) -> object:
-    return point.image, point.call.entry, point.inputs.token
+    def _evict(self) -> None:
+        size = 2 * (self._session.device.l2_bytes or _LARGE_CACHE)
+        self._eviction = self._eviction or self._session.allocate(size)
+        self._eviction.fill(0)

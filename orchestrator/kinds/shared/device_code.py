@@ -9,15 +9,20 @@ from orchestrator.kinds.shared.device_requests import DevicePoint
 
 
 class DeviceCode(ABC):
-    """It is made anew for each request, so a subclass caches whatever is slow to load."""
+    """Loaded code, bound to its arrays for one request."""
 
     # A full launch queue would make the host wait for the blocked device.
     max_queued: ClassVar[int] = 256
     # True for code that times itself, in `time_on_host`, because it may use any stream or wait.
     has_own_clock: ClassVar[bool] = False
 
+    @staticmethod
+    @abstractmethod
+    def load(point: DevicePoint, session: DeviceSession) -> Any:
+        """The code with none of the state of its earlier calls. The child keeps it for the constructor."""
+
     def __init__(
-        self, point: DevicePoint, session: DeviceSession, arrays: Mapping[str, DeviceMemory]
+        self, point: DevicePoint, session: DeviceSession, arrays: Mapping[str, DeviceMemory], loaded: Any
     ) -> None:
         self.point, self.session, self.arrays = point, session, arrays
         self.ran_on = ""
@@ -25,6 +30,22 @@ class DeviceCode(ABC):
     @abstractmethod
     def launch(self) -> Any:
         """Queues one call. The session's clock gets what it returns."""
+
+    def launch_alone(self) -> Any:
+        """Queues a call that is timed by itself."""
+        return self.launch()
+
+    def adapt(self, waits: bool) -> list[str]:
+        """Finds out how its calls must be timed, once they are warm. Returns caveats."""
+        return []
+
+    def launch_checked(self) -> dict[str, Any]:
+        """Queues the call whose outputs are judged. Returns its results, if they are not in its arrays."""
+        self.launch()
+        return {}
+
+    def take_returned(self, returned: Mapping[str, Any]) -> None:  # noqa: B027
+        """Puts those results in the output arrays."""
 
     def time_on_host(self, calls: int) -> float:
         raise NotImplementedError

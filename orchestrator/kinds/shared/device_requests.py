@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from orchestrator.kinds.shared.arrays import StoredArrays
+from orchestrator.kinds.shared.arrays import Margin, StoredArrays
+from orchestrator.kinds.shared.fresh_calls import Probe
 from orchestrator.model.builds import BuildDetails
 from orchestrator.model.calls import Call
 from orchestrator.model.nodes import Device
@@ -18,16 +20,21 @@ class DevicePoint:
     harness: Path | None
     call: Call
     inputs: StoredArrays
+    other_inputs: StoredArrays
     device: Device
     sample_time: float
     cold: bool
+
+    @property
+    def identity(self) -> tuple[str, object]:
+        return self.inputs.token, (self.image, self.call.entry, self.call.launches, self.call.arguments)
 
 
 @dataclass(frozen=True)
 class DeviceCheck:
     outputs: StoredArrays
     expected: StoredArrays | None
-    tolerances: Mapping[str, float]  # by output
+    margins: Mapping[str, Margin]  # by output
     live: frozenset[str]
 
 
@@ -36,5 +43,8 @@ class DeviceResult:
     error: float | None  # None if the outputs were sent for the host to judge
     calls: int  # in one sample
     seconds: float  # of one call
+    probe: Probe
+    writes_heads: bool
+    returned: Mapping[str, Any]
     ran_on: str
-    notes: tuple[str, ...]
+    notes: list[str]

@@ -11,6 +11,7 @@ from orchestrator.devices.base import Place
 from orchestrator.errors import PointError
 from orchestrator.kinds.shared.array_runner import ArrayRunner, CheckedCall, CheckRequest
 from orchestrator.kinds.shared.device_requests import DeviceCheck, DevicePoint, DeviceResult
+from orchestrator.kinds.shared.fresh_calls import Probe
 from orchestrator.kinds.shared.runner import Round
 from orchestrator.kinds.shared.tools import WorkerTools
 from orchestrator.model.calls import Call
@@ -24,6 +25,7 @@ _LEAST_SAMPLE_SECONDS = 5e-4
 
 class DeviceRunner(ArrayRunner):
     code: ClassVar[str]  # `module:Class` of the kind's DeviceCode
+    clock_slack = 1e-6
 
     @classmethod
     def start_tools(cls, tools: WorkerTools, point: Point, call: Call, device: Device) -> list[Future[Any]]:
@@ -34,18 +36,29 @@ class DeviceRunner(ArrayRunner):
         package = platforms()[self.place.device.platform].packages[0]
         if not importlib.util.find_spec(package.module):
             raise PointError("skipped", f"{package.name} is missing: {package.remedy}")
-        tolerances = {output.name: output.allowed_error(self.call.tolerance) for output in self.call.outputs}
         expected = None if request.expected is None else request.expected.stored
-        check = DeviceCheck(request.outputs.stored, expected, tolerances, frozenset(request.live))
+        check = DeviceCheck(request.outputs.stored, expected, request.margins, frozenset(request.live))
         result: DeviceResult = self._ask("check", check)
-        self.calls, self.ran_on = result.calls, result.ran_on
+        self.calls, self.ran_on, self.writes_heads = result.calls, result.ran_on, result.writes_heads
         for note in result.notes:
             self.note(note)
-        return CheckedCall(self.run_samples(request.samples), result.seconds, result.error)
+        # Whether its calls may leave the outputs alone is not settled yet.
+        first = (
+            self._round("take_samples", False, request.samples, self.calls)
+            if request.samples
+            else Round({"": ()}, self.calls)
+        )
+        return CheckedCall(first, result.seconds, result.probe, result.error, result.returned)
+
+    def run_probe(self) -> Probe:
+        probe: Probe = self._ask("probe")
+        return probe
+
+    def run_fresh(self) -> Round:
+        return self._round("take_fresh", self.writes_heads)
 
     def run_samples(self, samples: int) -> Round:
-        times, state = self._ask("take_samples", samples, self.calls)
-        return Round({"": times}, self.calls, state.throttled, state.clock_mhz)
+        return self._round("take_samples", self.writes_heads, samples, self.calls)
 
     def take_device(self) -> None:
         self.tools.vacate(self.place, self._child)
@@ -61,6 +74,10 @@ class DeviceRunner(ArrayRunner):
         """A library of ours that the kind's code needs in the child."""
         return None
 
+    def _round(self, method: str, *arguments: Any) -> Round:
+        times, state = self._ask(method, *arguments)
+        return Round({"": times}, self.calls, state.throttled, state.clock_mhz)
+
     def _ask(self, method: str, *arguments: Any) -> Any:
         self.take_device()  # A check can call the baseline between two calls of its own.
         return self._child.call(method, self._request, *arguments, timeout=self.settings.timeout)
@@ -69,7 +86,7 @@ class DeviceRunner(ArrayRunner):
     def _child(self) -> Service:
         return self.tools.device_child(self.place, self.environment)
 
-    @cached_property
+    @property
     def _request(self) -> DevicePoint:
         return DevicePoint(
             code=self.code,
@@ -78,6 +95,7 @@ class DeviceRunner(ArrayRunner):
             harness=self._harness(),
             call=self.call,
             inputs=self.inputs.stored,
+            other_inputs=self.other_inputs.stored,
             device=self.place.device,
             sample_time=max(self.settings.sample_time, _LEAST_SAMPLE_SECONDS),
             cold=self.settings.cache == "cold",

@@ -26,11 +26,13 @@ class EntryVariant(VariantSpec):
     args: tuple[str, ...] = ()
     scratch: Mapping[str, ArgSpec] = field(default_factory=dict)
     reference: str | None = None
+    element_tolerance: float | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require(self.source, "source", "this key is required (or `run`, for an existing program)")
         require(self.entries, "entry", "this key is required")
+        require((self.element_tolerance or 0) >= 0, "element_tolerance", "cannot be negative")
         *others, last = LANGUAGE_NAMES.values()
         for source in self.source:
             require(language_of(source), "source", f"'{source}' is not {', '.join(others)} or {last}")
@@ -60,7 +62,7 @@ class EntryVariant(VariantSpec):
         require(len(known) == len(set(known)), f"{key}.scratch", "a name here is also in args")
         for name in self._named_args():
             require(name in known, f"{key}.args", f"there is no arg '{name}'. {suggest(name, known)}")
-        if self.reference or manifest.reference:
+        if (self.reference or manifest.reference) and self.is_compiled:  # A script can return its result.
             has_output = any(arg.intent in ("out", "inout") for arg in manifest.args.values())
             require(has_output, "args", "a reference needs an arg with intent out or inout")
 
@@ -68,6 +70,7 @@ class EntryVariant(VariantSpec):
         manifest = kernel.manifest
         specs, passed = self.arg_specs(manifest), self.passed_args(manifest)
         arguments = tuple(self._argument(kernel, name, spec, names) for name, spec in specs.items())
+        own = self.element_tolerance
         with kernel.blaming(key):
             return Call(
                 entry=fill(self.entry or "", names),
@@ -78,6 +81,7 @@ class EntryVariant(VariantSpec):
                 own_argument_count=len(manifest.args),
                 passed=passed,
                 reference=self.reference or manifest.reference,
+                element_tolerance=manifest.element_tolerance if own is None else own,
             )
 
     def _argument(self, kernel: Kernel, name: str, spec: ArgSpec, names: Mapping[str, Any]) -> Argument:
@@ -86,7 +90,8 @@ class EntryVariant(VariantSpec):
         if spec.init is None:
             return argument
         taken = kernel.function_parameters[spec.init]
-        return replace(argument, init_names=tuple(i for i in names.items() if taken is None or i[0] in taken))
+        init_names = tuple(item for item in names.items() if taken is None or item[0] in taken)
+        return replace(argument, init_names=init_names, is_random=taken is None or "rng" in taken)
 
     def _named_args(self) -> Iterable[str]:
         return self.args

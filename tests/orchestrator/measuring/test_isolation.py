@@ -30,12 +30,12 @@ PYTHON = """
 import os
 def good(a, b, c, n): a[:] = b + 3 * c
 def raises(a, b, c, n): raise ValueError("no luck")
-def returns(a, b, c, n): return b + 3 * c
+def idles(a, b, c, n): b + 3 * c
 def dies(a, b, c, n): os.abort()
 """
 PYTHON_FAULTS = {
     "raises": ("", "crashed", "ValueError: no luck (k.py, line 4)"),
-    "returns": ("", "wrong", "never written"),
+    "idles": ("", "wrong", "never written"),
     "dies": ("", "crashed", "SIGABRT"),
 }
 

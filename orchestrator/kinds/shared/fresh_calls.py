@@ -1,0 +1,98 @@
+"""Calls that cannot gain from earlier ones, and their control. native/fresh.h does the same in C.
+
+A fresh call is the first that loaded code makes on the main inputs, with poisoned outputs and scratch. The
+code has warmed up on other inputs, so a plan or a thread pool is ready, but no result is. A repeated call
+is staged in the same way, so that the caches are alike, but finds all as the call before left it.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from typing import NamedTuple
+
+from orchestrator.errors import PointError
+
+HEAD_BYTES = 8
+_SLOW_CALL_SECONDS = 0.01
+_REPEATS = 3
+
+
+class Inputs(IntEnum):
+    MAIN = 0  # those of the reference, and of the steady loop
+    OTHER = 1
+
+
+class Probe(NamedTuple):
+    """The seconds of three single calls."""
+
+    first: float  # after loading
+    fresh: float
+    repeated: float
+
+
+class Caller(ABC):
+    """Makes single calls of code that has just been loaded."""
+
+    idle_calls = 0  # those that left their poisoned outputs as they were
+
+    @abstractmethod
+    def stage(self, inputs: Inputs, keep_outputs: bool) -> None:
+        """Puts these inputs in place and, unless they are kept, poisons the outputs and scratch."""
+
+    @abstractmethod
+    def time_call(self) -> float: ...
+
+    @abstractmethod
+    def heads(self) -> bytes:
+        """The first bytes of every `out` array."""
+
+    @abstractmethod
+    def spoil_heads(self) -> None:
+        """Gives those bytes other values."""
+
+    def fresh_call(self) -> tuple[float, float]:
+        """The seconds of the very first call, and of the fresh one."""
+        first = self._staged_call(Inputs.OTHER)
+        for _ in range(_REPEATS):  # The first may have been slow only because it compiled.
+            if self._staged_call(Inputs.OTHER) > _SLOW_CALL_SECONDS:
+                break
+        return first, self._staged_call(Inputs.MAIN)
+
+    def repeated_call(self) -> float:
+        times = [self._staged_call(Inputs.MAIN, keep_outputs=True)]
+        while len(times) < _REPEATS and min(times) < _SLOW_CALL_SECONDS:
+            times.append(self._staged_call(Inputs.MAIN, keep_outputs=True))
+        return min(times)
+
+    def stage_checked_call(self, seconds: float) -> bytes:
+        """After a call on the other inputs, whose result must not linger. Returns the poisoned heads."""
+        if seconds < _SLOW_CALL_SECONDS:
+            self._staged_call(Inputs.OTHER)
+        self.stage(Inputs.MAIN, keep_outputs=False)
+        return self.heads()
+
+    def require_no_idle_call(self) -> None:
+        if self.idle_calls:
+            raise PointError(
+                "wrong", "some of its calls left the outputs as they were, and so skipped their work"
+            )
+
+    @contextmanager
+    def requiring_writes(self, is_required: bool) -> Iterator[None]:
+        """Fails if the calls inside leave the start of the outputs alone."""
+        if not is_required:
+            yield
+            return
+        self.spoil_heads()
+        before = self.heads()
+        yield
+        self.idle_calls += self.heads() == before
+        self.require_no_idle_call()
+
+    def _staged_call(self, inputs: Inputs, keep_outputs: bool = False) -> float:
+        self.stage(inputs, keep_outputs)
+        before = self.heads()
+        seconds = self.time_call()
+        self.idle_calls += not keep_outputs and self.heads() == before
+        return seconds

@@ -1,0 +1,43 @@
+"""What a Python function returns, as arrays by name."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from orchestrator.errors import PointError
+
+
+def named_parts(value: Any) -> dict[str, Any]:
+    """A mapping's or a tuple's items, or the one value. None is nothing."""
+    if isinstance(value, Mapping):
+        parts = {str(name): part for name, part in value.items()}
+    elif isinstance(value, tuple):
+        parts = {f"result {number}": part for number, part in enumerate(value, 1)}
+    else:
+        parts = {"result": value}
+    return {name: part for name, part in parts.items() if part is not None}
+
+
+def numeric_parts(value: Any, to_host: Callable[[Any], Any] = np.array) -> dict[str, np.ndarray]:
+    """Those parts that are numbers, as copies with at least one axis."""
+    arrays = {}
+    for name, part in named_parts(value).items():
+        try:
+            arrays[name] = np.atleast_1d(to_host(part))
+        except (TypeError, ValueError):  # Such as rows of unequal lengths.
+            continue
+    return {name: array for name, array in arrays.items() if array.dtype.kind in "fciub"}
+
+
+def matched(parts: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    """The parts under these names: by name if any has one of them, else in order if they are as many."""
+    if not parts.keys().isdisjoint(names):
+        return {name: parts[name] for name in names if name in parts}
+    return dict(zip(names, parts.values(), strict=True)) if len(parts) == len(names) else {}
+
+
+def shaped_like(array: Any, name: str, shape: tuple[int, ...]) -> Any:
+    if array.squeeze().shape != tuple(length for length in shape if length != 1):
+        raise PointError("wrong", f"it returned the shape {array.shape} for '{name}', not {shape}")
+    return array.reshape(shape)

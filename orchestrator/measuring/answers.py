@@ -1,0 +1,94 @@
+"""The right answer to a problem, from its reference or its baseline, and how much passing it shows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from orchestrator.errors import WrongOutputError
+from orchestrator.kinds.shared.arrays import ArraySet
+from orchestrator.kinds.shared.returned import matched, shaped_like
+from orchestrator.measuring.checking import Expectation
+from orchestrator.model.arguments import DTYPES
+from orchestrator.model.calls import Call
+
+_ASK = "Give the inputs a `range` or `distribution` under which it would not"
+
+
+@dataclass(frozen=True)
+class Check:
+    """An answer under one point's tolerances."""
+
+    expectations: Mapping[str, Expectation]
+    weakness: str  # a caveat, if a kernel that does no work would pass
+
+    def of_returned(self, returned: Mapping[str, Any]) -> dict[str, Any]:
+        """A function's results under the answer's names."""
+        parts = matched(returned, list(self.expectations))
+        if parts.keys() != self.expectations.keys():
+            given = ", ".join(returned) or "no numbers"
+            raise WrongOutputError(f"it returned {given}, not {', '.join(self.expectations)}", np.nan)
+        return {
+            name: shaped_like(part, name, self.expectations[name].values.shape)
+            for name, part in parts.items()
+        }
+
+
+@dataclass
+class Answer:
+    inputs: ArraySet
+    outputs: ArraySet
+    returned: Mapping[str, np.ndarray] = field(default_factory=dict)  # for a kernel with no output arrays
+    _checks: dict[object, Check] = field(default_factory=dict)
+
+    def check_for(self, call: Call) -> Check:
+        if (key := (call.tolerance, call.element_tolerance)) not in self._checks:
+            expectations = self._expectations(call)
+            self._checks[key] = Check(expectations, self._weakness(call, expectations))
+        return self._checks[key]
+
+    def _expectations(self, call: Call) -> dict[str, Expectation]:
+        tolerances = call.tolerance, call.element_tolerance
+        found = {
+            name: Expectation(name, v, _dtype_of(v, call), *tolerances) for name, v in self.returned.items()
+        }
+        for output in call.outputs:
+            before = self.inputs.arrays[output.name] if output.intent == "inout" else None
+            values = self.outputs.arrays[output.name]
+            found[output.name] = Expectation(output.name, values, output.dtype, *tolerances, before)
+        return found
+
+    def _weakness(self, call: Call, expectations: Mapping[str, Expectation]) -> str:
+        """It takes a short cut for every output to make a check weak."""
+        short_cuts = [self._short_cut(call, expectation) for expectation in expectations.values()]
+        if not (short_cuts and all(short_cuts)):
+            return ""
+        return f"weak check: {' and '.join(dict.fromkeys(short_cuts))} would pass. {_ASK}"
+
+    def _short_cut(self, call: Call, expectation: Expectation) -> str:
+        name, right = expectation.name, expectation.values
+        inputs = sorted(
+            (a for a in call.arguments if a.shape == right.shape and a.has_contents),
+            key=lambda a: a.name != name,
+        )
+        for source in inputs:
+            if source.name in self.inputs and expectation.passes(self.inputs.arrays[source.name]):
+                return "doing nothing" if source.name == name else f"copying '{source.name}' to '{name}'"
+        has_random_input = any(argument.is_random for argument in call.arguments)
+        if (
+            right.size > 1
+            and has_random_input
+            and expectation.passes(np.broadcast_to(right.flat[0], right.shape))
+        ):
+            return f"filling '{name}' with one value"
+        return ""
+
+
+def _dtype_of(values: np.ndarray, call: Call) -> str:
+    """That whose tolerance suits a returned value, which is no more exact than the arrays behind it."""
+    if values.dtype.kind not in "fc":
+        return "int64"
+    dtypes = [values.dtype.name if values.dtype.name in DTYPES else "float64"]
+    dtypes += [argument.dtype for argument in call.arguments if argument.shape]
+    return max(dtypes, key=lambda dtype: DTYPES[dtype].tolerance)

@@ -1,0 +1,64 @@
+"""Finds the points whose repeated calls gain from earlier ones, and has their batch time fresh calls."""
+
+from collections.abc import Iterable
+from statistics import median
+
+from orchestrator.kinds.shared.array_runner import ArrayRunner
+from orchestrator.kinds.shared.fresh_calls import Probe
+from orchestrator.kinds.shared.runner import Runner
+from orchestrator.statistics.formatting import three_digits
+
+_LEAST_GAIN = 1.25
+# Noise slows single calls, so a gain has to show in every one of several probes. A large one needs fewer.
+_PROBES, _PROBES_OF_A_LARGE_GAIN, _LARGE_GAIN = 6, 3, 4.0
+# Loading and starting threads explain a first call that is slow by less than these.
+_FIRST_CALL_FACTOR, _FIRST_CALL_SECONDS = 10, 0.002
+
+
+class WholeWork:
+    """Serves one batch."""
+
+    def __init__(self) -> None:
+        self._fresh_seconds: dict[ArrayRunner, float] = {}
+        self._gains: dict[Runner, float] = {}
+
+    def examine(self, runner: ArrayRunner, probe: Probe, has_other_inputs: bool) -> None:
+        self._fresh_seconds[runner] = probe.fresh
+        gains = [_gain(runner, probe)]
+        while min(gains) > _LEAST_GAIN:
+            if len(gains) == (_PROBES_OF_A_LARGE_GAIN if min(gains) > _LARGE_GAIN else _PROBES):
+                self._gains[runner] = median(gains)
+                break
+            gains.append(_gain(runner, runner.run_probe()))
+        if not has_other_inputs and probe.first > _FIRST_CALL_FACTOR * probe.fresh + _FIRST_CALL_SECONDS:
+            runner.note(
+                "weak check: its first call was far slower, and its inputs never change, so it may keep its "
+                "result. Let an `init` take `rng`"
+            )
+
+    def settle(self, sound: Iterable[Runner]) -> bool:
+        """Switches these points to fresh calls if one of them needs that: pairs must be timed alike."""
+        runners = [
+            runner for runner in sound if runner in self._fresh_seconds and isinstance(runner, ArrayRunner)
+        ]
+        has_gainer = any(runner in self._gains for runner in runners)
+        if not (has_gainer or any(runner.settings.timing == "fresh" for runner in runners)):
+            return False
+        for runner in runners:
+            runner.time_fresh_calls(self._fresh_seconds[runner])
+            if runner in self._gains:
+                runner.note(
+                    f"timed on fresh calls: a repeated one is {three_digits(self._gains[runner])}× as fast, "
+                    "from its earlier output, scratch, kept state or a learnt input"
+                )
+            elif has_gainer:
+                runner.note("timed on fresh calls, like a point of its batch that gains from repeated ones")
+        return True
+
+    def gains(self, runner: Runner) -> bool:
+        return runner in self._gains
+
+
+def _gain(runner: ArrayRunner, probe: Probe) -> float:
+    is_apart = probe.fresh - probe.repeated > runner.clock_slack
+    return probe.fresh / probe.repeated if is_apart else 1.0

@@ -1,0 +1,73 @@
+"""What a check compares, and when it shows too little."""
+
+import numpy as np
+import pytest
+
+from tests.support import TRIAD_ARGS
+
+RELU = {
+    "right.c": "void f(float *y, const float *x, int n) { while (n--) y[n] = x[n] > 0 ? x[n] : 0; }",
+    "copy.c": "void f(float *y, const float *x, int n) { while (n--) y[n] = x[n]; }",
+    "reference.py": "def f(x): return {'y': x.clip(0)}",
+}
+SORTS = """
+import numpy as np
+def whole(x): return np.sort(x)
+def as_list(x): return sorted(x)
+def lazy(x): return (value for value in sorted(x))
+def partly(x): return np.partition(x, len(x) // 2)
+def shorter(x): return np.sort(x)[1:]
+def nothing(x): np.sort(x)
+"""
+
+
+def relu(project, **inputs):
+    array = {"dtype": "float32", "shape": ["size"]}
+    manifest = {
+        "args": {"y": array | {"intent": "out"}, "x": array | inputs, "n": TRIAD_ARGS["n"]},
+        "reference": "reference.py:f",
+        "variants": {name: {"source": f"{name}.c", "entry": "f"} for name in ("right", "copy")},
+    }
+    return project.sweep(kernel=project.kernel("k", manifest, RELU), size=1000).run()
+
+
+def test_a_check_that_a_copy_would_pass_says_so(project):
+    outcome = relu(project)
+    assert list(outcome.rows.status) == ["ok", "ok"]
+    assert "weak check: copying 'x' to 'y' would pass" in outcome.stdout
+
+
+@pytest.mark.parametrize("inputs", [{"range": [-1, 1]}, {"distribution": "normal"}])
+def test_one_key_makes_it_sharp(project, inputs):
+    outcome = relu(project, **inputs)
+    assert list(outcome.rows.status) == ["ok", "wrong"]
+    assert "weak check" not in outcome.output
+
+
+@pytest.mark.parametrize("reference", [None, "k.py:whole"])
+def test_returned_values_are_checked(project, reference):
+    right, wrong = ["whole", "as_list"], ["lazy", "partly", "shorter", "nothing"]
+    manifest = {
+        "args": {"x": TRIAD_ARGS["b"]},
+        "reference": reference,
+        "variants": {name: {"source": "k.py", "entry": name} for name in right + wrong},
+    }
+    project.sweep(
+        kernel=project.kernel("k", manifest, {"k.py": SORTS}), size=500, baseline={"variant": "whole"}
+    )
+    assert list(project.run().by("variant").status[right + wrong]) == ["ok"] * 2 + ["wrong"] * 4
+
+
+def test_a_function_may_return_its_output_instead_of_filling_it(project):
+    variants = {name: {"source": "k.py", "entry": name} for name in ("right", "wrong")}
+    source = "def right(a, b, c, n): return b + 3 * c\ndef wrong(a, b, c, n): return b + c"
+    rows = project.sweep(kernel=project.triad(variants, {"k.py": source}), size=100).run().rows
+    assert list(rows.status) == ["ok", "wrong"]
+
+
+def test_memory_is_counted_for_the_inputs_and_for_making_them(project, monkeypatch):
+    args = TRIAD_ARGS | {"b": TRIAD_ARGS["b"] | {"init": "reference.py:make"}}
+    size = 10**6
+    monkeypatch.setattr("distributed.system.MEMORY_LIMIT", 4 * size * np.dtype(float).itemsize)
+    kernel = project.triad(args=args, reference=None, files={"reference.py": "def make(shape): return 1"})
+    assert "out of memory" in project.sweep(kernel=kernel, size=size).run().rows.message[0]
