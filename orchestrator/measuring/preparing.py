@@ -139,6 +139,7 @@ def _outside(context: WorkerContext, point: Point, build: Build) -> tuple[str, .
         raise PointError("crashed", f"{problem}. A file outside the kernel's folder needs its absolute path")
     found = [
         declared,
+        files.named_by_sources(point.kernel),
         files.variables(point.kernel, variant.commands.run if variant.commands else (), env),
         files.imported_modules(point.kernel, env.get("PYTHONPATH", "")),
     ]

@@ -7,7 +7,8 @@ build's key covers what came out, so its stored results then still count if it c
 import os
 import tempfile
 import threading
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -25,6 +26,7 @@ from orchestrator.processes.supervisor import Supervisor
 from orchestrator.toolchains.added_flags import flag_variables
 from orchestrator.toolchains.base import BuildJob, Identity, Toolchain, make_toolchain
 from orchestrator.toolchains.cache import BuildCache
+from orchestrator.toolchains.file_digests import FileDigests, has_changed_since
 from orchestrator.toolchains.macros import MacroCheck
 from orchestrator.toolchains.search_paths import (
     named_folders,
@@ -69,7 +71,7 @@ class Builder:
         self._macros = MacroCheck()
         self._toolchains: dict[str, Toolchain] = {}
         self._builds: dict[BuildSpec, Future[Build]] = {}
-        self._file_digests: dict[str, str | None] = {}
+        self._file_digests = FileDigests()
 
     def toolchain(self, name: str) -> Toolchain:
         with self._lock:
@@ -138,6 +140,7 @@ class Builder:
         ):
             folder = kernel.sources.write_copy(Path(private))
             job = BuildJob(order.spec, kernel, folder, output, earlier_evidence if is_program else None)
+            began = time.time_ns()
             compiled = self._macros.compile(order.toolchain, job)
             paths = (os.path.normpath(folder / name) for name in compiled.dependencies)
             names = (os.path.relpath(path, folder) if path.startswith(private) else path for path in paths)
@@ -152,7 +155,7 @@ class Builder:
                 command=compiled.command,
                 log=compiled.log,
                 code_hash=compiled.code_hash,
-                dependencies=read | self._listings(order, read),
+                dependencies=_vouched_for(read | self._listings(order, read), began),
                 evidence=compiled.evidence,
                 details=compiled.details,
             )
@@ -172,17 +175,12 @@ class Builder:
         """None for a file that is not there, such as one that the build itself made."""
         if not name.startswith("/"):
             return kernel.sources.files[name].digest if name in kernel.sources.files else None
-        if name not in self._file_digests:
-            self._file_digests[name] = _listing(Path(name)) if name.endswith("/") else _content(Path(name))
-        return self._file_digests[name]
+        return self._file_digests.of(name)
 
 
-def _content(file: Path) -> str | None:
-    return digest_bytes(file.read_bytes()) if file.is_file() else None
-
-
-def _listing(folder: Path) -> str:
-    try:
-        return digest(sorted(os.listdir(folder)))  # noqa: PTH208
-    except OSError:
-        return digest([])
+def _vouched_for(digests: Mapping[str, str], began_ns: int) -> dict[str, str]:
+    """Of a file that changed during the build, we cannot say which version was read."""
+    return {
+        name: "changing" if name.startswith("/") and has_changed_since(name, began_ns) else found
+        for name, found in digests.items()
+    }

@@ -25,6 +25,7 @@ from orchestrator.toolchains.added_flags import clash_notes, loading_flags, vari
 from orchestrator.toolchains.base import BuildJob, Compiled, Identity, Toolchain
 from orchestrator.toolchains.dependencies import read_depfile, runtime_folders, split_link_trace
 from orchestrator.toolchains.entries import require_entry
+from orchestrator.toolchains.file_digests import stamp
 from orchestrator.toolchains.offload import Offloading, may_offload
 from orchestrator.toolchains.search_paths import with_flag_files
 from orchestrator.toolchains.signatures import SignatureCheck
@@ -91,7 +92,11 @@ class HostToolchain(Toolchain):
         for question in (["-E", "-v", *_AS_LANGUAGE[language], os.devnull], ["-print-search-dirs"]):
             with suppress(PointError):
                 report += self.execute([*compiler, *question], Path("/"))
-        return re.sub(rf"{re.escape(str(self.supervisor.scratch))}\S*", "", report)  # Temporary files.
+        # A compiler that is under development is rebuilt without a new version.
+        programs = (*compiler[:1], "as", "ld", *re.findall(r'^ "?(/[^\s"]+)"? ', report, re.MULTILINE))
+        stamps = [stamp(self.which(name) or "") for name in programs]
+        temporary_file = rf"{re.escape(str(self.supervisor.scratch))}\S*"
+        return f"{re.sub(temporary_file, '', report)}\n{stamps}\n"
 
     def _notes(self, job: BuildJob, linked: Sequence[str]) -> tuple[str, ...]:
         """Where the flags that ran are not just those that were asked for."""

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -105,6 +106,17 @@ def test_a_kernel_is_cached_until_a_header_hides_another(project, builds, monkey
         project.write(f"{folder}/sub/factor.h", f"#define FACTOR {factor}")
         hashes.add(builds()[0].code_hash)
     assert len(hashes) == 3
+
+
+def test_a_header_that_is_edited_during_its_build_is_read_again(project, builds, monkeypatch):
+    header, compile_ = project.write("include/factor.h", "#define FACTOR 3"), HostToolchain.compile
+    kernel = project.triad({"plain": "#include <factor.h>" + TRIAD_C.replace("3", "FACTOR")})
+    project.sweep(kernel=kernel, size=1, flags=f"-I{header.parent}")
+    with monkeypatch.context() as patch:
+        edit = partial(header.write_text, "#define FACTOR 4")
+        patch.setattr(HostToolchain, "compile", lambda *given: (compile_(*given), edit())[0])
+        (stale,) = builds()
+    assert builds()[0].code_hash != stale.code_hash
 
 
 def test_a_compiler_that_is_a_script_is_asked_every_time(project, builds):
