@@ -16,7 +16,7 @@ from pathlib import Path
 
 import orchestrator
 from orchestrator.devices.cpu.cpus import cpu_identity
-from orchestrator.digest import digest, digest_bytes
+from orchestrator.digest import digest
 from orchestrator.errors import PointError
 from orchestrator.model.builds import Build, BuildSpec
 from orchestrator.model.evidence import Evidence

@@ -1,6 +1,7 @@
 """What a build made. Those files, laid over the kernel's own, are the program."""
 
 import os
+import re
 import shutil
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -15,6 +16,8 @@ MADE = "made"  # the folder of a build that holds them
 Snapshot = Mapping[Path, tuple[int, int]]
 
 _INTERMEDIATE = (".o", ".a", ".d", ".mod", ".smod", ".log", ".cmake", ".ninja", ".Po", ".dwo")
+# nvcc puts a hash of a source's absolute path into names, as in _GLOBAL__N__3ba6305c_7_main_cu_.
+_NVCC_PATH_HASH = re.compile(rb"_[0-9a-f]{8}(?=_\d+_\w+?_cu_)")
 _BUILD_SYSTEM = ("CMakeFiles", "CMakeCache.txt", "Makefile", "config.status", ".ninja_log", ".ninja_deps")
 
 
@@ -65,6 +68,7 @@ def program_hashes(
         content = os.fsencode(path.readlink()) if path.is_symlink() else path.read_bytes()
         for name in map(os.fsencode, private):
             content = content.replace(name, b"x" * len(name))
+        content = _NVCC_PATH_HASH.sub(b"_xxxxxxxx", content) if b"_cu_" in content else content
         # Behind a script or a launcher, any of the executables may run.
         runs = main not in named or path in named or ".so" in path.suffixes
         found = code if is_elf(content) and runs else data

@@ -15,6 +15,7 @@ from orchestrator.toolchains.added_flags import clash_notes
 from orchestrator.toolchains.builder import Builder
 from orchestrator.toolchains.environment import toolchain_environment
 from orchestrator.toolchains.kinds.host import HostToolchain
+from orchestrator.toolchains.programs.products import program_hashes
 from tests.support import TRIAD_C, requires_tool
 
 LMOD = Path("/usr/share/lmod/lmod/init/bash")
@@ -86,6 +87,14 @@ def test_equal_programs_from_two_checkouts_have_one_hash_and_name_their_compiler
     assert old.code_hash == new.code_hash != ""
     assert old.details.data_hash != new.details.data_hash
     assert old.compiler.startswith("GNU Fortran")
+
+
+def test_the_private_folders_path_in_nvccs_names_is_no_difference(tmp_path):
+    made, hashes = tmp_path / "app", []
+    for name in ("3ba6305c_4_m_cu_main1k", "0c1d22e7_4_m_cu_main1k", "0c1d22e7_4_m_cu_main1j"):
+        made.write_text(f"_ZN32_GLOBAL__N__{name}EPf")
+        hashes.append(program_hashes([made], [made], None, tmp_path, ()))
+    assert hashes[0] == hashes[1] != hashes[2]
 
 
 def test_a_kernel_is_cached_until_a_header_hides_another(project, builds, monkeypatch):
