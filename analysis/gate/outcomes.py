@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.expressions import matching
-from analysis.gate.tracks import ENOUGH_HISTORY, Tracks, verified_measurements
+from analysis.gate.tracks import ENOUGH_HISTORY, SETUP, Tracks, verified_measurements
 from analysis.points import (
     PointValues,
     axes_of,
@@ -140,7 +140,7 @@ def _outcome(
     if before["implausible"] and math.isnan(judged["change"]):
         return {"outcome": "unclear", "reason": f"before, {disbelief(before)}", "time": now["time"]}
     if now["setup"] != before["setup"]:
-        what = "hardware" if now["device_name"] != before["device_name"] else "cache setting"
+        what = next(words for column, words in SETUP.items() if now[column] != before[column])
         return {
             "outcome": "unclear",
             "reason": f"different {what}",

@@ -15,7 +15,23 @@ from orchestrator.store.reader import open_run
 from orchestrator.store.runs import RunInfo
 
 _LATEST = ("measured_in", "point_key", "code_hash")
-_COLUMNS = ("status", "message", "time", "time_lo", "time_hi", "device_name", "implausible", *_LATEST)
+_COLUMNS = (
+    "status",
+    "message",
+    "time",
+    "time_lo",
+    "time_hi",
+    "device_name",
+    "implausible",
+    "timed_as",
+    *_LATEST,
+)
+# Times are compared only where these columns agree.
+SETUP = {
+    "device_name": "hardware",
+    "cache": "cache setting",
+    "is_fresh": "timing: fresh calls against steady ones",
+}
 ENOUGH_HISTORY = 3
 _LEVEL_RUNS = 7
 _NOISE_RUNS = 20
@@ -23,12 +39,13 @@ _LEAST_SAMPLES = 5
 
 
 def read_measurements(dataset: xr.Dataset) -> pd.DataFrame:
-    """A run's rows, indexed by point. A point has one `track` for each device model and cache setting."""
+    """A run's rows, indexed by point. A point has one `track` for each device model and way of timing."""
     attributes = RunAttributes.read(dataset.attrs)
     frame = in_sweep_order(to_frame(dataset, _COLUMNS), attributes)
     frame["fastest"] = _fastest_samples(dataset)
     frame["cache"] = attributes.settings.measure.cache
-    frame["setup"] = identities(frame, ["device_name", "cache"])
+    frame["is_fresh"] = frame["timed_as"] == "fresh"
+    frame["setup"] = identities(frame, list(SETUP))
     frame.index = pd.Index(identities(frame))
     frame["track"] = frame.index + frame["setup"]
     return frame.iloc[np.flatnonzero(~frame.index.duplicated())]

@@ -22,6 +22,7 @@ from orchestrator.digest import digest
 from orchestrator.errors import PointError
 from orchestrator.measuring.mentions import mentioned_paths, mentioned_variables, shell_variables
 from orchestrator.model.kernel import Kernel
+from orchestrator.model.python_syntax import parse_module
 from orchestrator.processes.supervisor import Command, Supervisor
 from orchestrator.toolchains.search_paths import with_flag_files
 
@@ -153,7 +154,7 @@ def _files_under(place: Path) -> Iterable[Path]:
 
 def _imports(source: bytes) -> Iterator[str]:
     with suppress(SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(source)):
+        for node in ast.walk(parse_module(source)):
             if isinstance(node, ast.Import):
                 yield from (alias.name.partition(".")[0] for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:

@@ -15,6 +15,7 @@ import simpleeval
 from orchestrator.errors import ConfigError, suggest
 from orchestrator.model.evaluator import Evaluator
 from orchestrator.model.limits import shortened
+from orchestrator.model.python_syntax import parse_expression
 
 MAX_LENGTH = 10_000
 MAX_DEPTH = 200
@@ -117,7 +118,7 @@ def _parse(text: str) -> ast.expr:
         raise ConfigError(f"{quoted}: an expression is limited to {MAX_LENGTH:,} characters")
     too_deep = ConfigError(f"{quoted}: the limit is {MAX_DEPTH} nested operations, such as terms of a sum")
     try:
-        tree = ast.parse(text.strip(), mode="eval").body
+        tree = parse_expression(text.strip())
     except (SyntaxError, ValueError) as error:
         raise ConfigError(f"{quoted} is not an expression: {error.args[0]}{_equals_hint(text)}") from None
     except (RecursionError, MemoryError):  # The parser's own limits on depth.

@@ -13,6 +13,7 @@ from orchestrator.digest import digest
 from orchestrator.errors import ConfigError, suggest
 from orchestrator.model.languages import language_of
 from orchestrator.model.manifest import Manifest
+from orchestrator.model.python_syntax import parse_module
 from orchestrator.model.sources import Sources
 from orchestrator.model.validation import BadValueError, require
 
@@ -69,7 +70,7 @@ class Kernel:
         require(file.endswith(".py"), key, f"'{function}' is not of the form file.py:function")
         self.require_file(key, file)
         try:
-            tree = ast.parse(self.sources.files[os.path.normpath(file)].content, file)
+            tree = parse_module(self.sources.files[os.path.normpath(file)].content, file)
         except SyntaxError as error:
             raise BadValueError((key,), f"{file}, line {error.lineno}: {error.msg}") from None
         defined = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}

@@ -55,7 +55,7 @@ class Runner(ABC):
         self.checked_against = ""
         self.error = nan
         self.ran_on = ""
-        self.timed_as = "fresh"  # or `steady`, if its samples are repeated calls in one process
+        self.timed_as = "run"  # of a whole process; or `steady` or `fresh` calls
         self.notes = list(self.build.details.notes)
         self.resolution = 0.0  # the smallest relative difference that its times can show
         self.round_cost = 0.0  # seconds, as its check foresees them

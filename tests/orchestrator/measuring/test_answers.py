@@ -40,7 +40,7 @@ def test_a_check_that_a_copy_would_pass_says_so(project):
 @pytest.mark.parametrize("inputs", [{"range": [-1, 1]}, {"distribution": "normal"}])
 def test_one_key_makes_it_sharp(project, inputs):
     outcome = relu(project, **inputs)
-    assert list(outcome.rows.status) == ["ok", "wrong"]
+    assert outcome.by("variant").status.to_dict() == {"right": "ok", "copy": "wrong"}
     assert "weak check" not in outcome.output
 
 
@@ -61,8 +61,8 @@ def test_returned_values_are_checked(project, reference):
 def test_a_function_may_return_its_output_instead_of_filling_it(project):
     variants = {name: {"source": "k.py", "entry": name} for name in ("right", "wrong")}
     source = "def right(a, b, c, n): return b + 3 * c\ndef wrong(a, b, c, n): return b + c"
-    rows = project.sweep(kernel=project.triad(variants, {"k.py": source}), size=100).run().rows
-    assert list(rows.status) == ["ok", "wrong"]
+    rows = project.sweep(kernel=project.triad(variants, {"k.py": source}), size=100).run().by("variant")
+    assert rows.status.to_dict() == {"right": "ok", "wrong": "wrong"}
 
 
 def test_memory_is_counted_for_the_inputs_and_for_making_them(project, monkeypatch):

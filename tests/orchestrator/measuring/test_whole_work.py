@@ -125,7 +125,7 @@ def test_python_functions_cannot_keep_results_either(project):
     variants = {name: {"source": "k.py", "entry": name} for name in ("plain", "by_content", "by_shape")}
     project.sweep(kernel=roots_kernel(project, variants, {"k.py": PYTHON}), size=SIZE)
     rows = project.run().by("variant")
-    assert list(rows.status) == ["ok", "ok", "wrong"]
+    assert rows.status.to_dict() == {"plain": "ok", "by_content": "ok", "by_shape": "wrong"}
     assert "a repeated one is" in rows.message["by_content"]
     assert "right only for the inputs of its first call" in rows.message["by_shape"]
 
@@ -143,7 +143,7 @@ def test_a_cuda_kernel_that_starts_from_its_output_is_timed_on_fresh_calls(proje
     variants = {name: {"source": f"{name}.cu", **launch} for name in starts}
     files = {f"{name}.cu": CUDA.replace("START", start) for name, start in starts.items()}
     project.sweep(kernel=roots_kernel(project, variants, files), size=2**22, device="gpu")
-    rows = project.run().by("variant")
+    rows = project.run("sweep.baseline.variant=plain").by("variant")
     assert list(rows.timed_as) == ["fresh", "fresh"], list(rows.message)
     assert "a repeated one is" in rows.message["warm"]
 
