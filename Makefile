@@ -11,8 +11,10 @@ run: .venv/.run
 	@$(MAKE) --silent $< $(addprefix .venv/.extra-cuda,$(CUDA))
 	$(BIN)/python -m orchestrator +sweep=flags $(ARGS)
 
+# Tests start hundreds of interpreters, and many of them wait, so there is one worker more than two cores.
 test: test-tools
-	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/python -m compileall -q orchestrator analysis
+	$(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: test-tools
 	$(BIN)/ruff check .

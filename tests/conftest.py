@@ -1,9 +1,27 @@
+import gc
 import os
+from collections import Counter
 
 import pytest
 
 from orchestrator.devices.nvidia.discovery import find_gpus
 from tests.support import Project, requires_tool
+
+# These mostly wait, or take a minute. Started first, they overlap the others and do not end last.
+FIRST = ("tests/kernels/", "tests/orchestrator/cluster/", "tests/orchestrator/submit/")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """After those, files with few tests go before those with many, whose tests are short."""
+    counts = Counter(item.path for item in items)
+    items.sort(key=lambda item: (not item.nodeid.startswith(FIRST), counts[item.path], item.path))
+
+
+def pytest_collection_finish():
+    """As the commands do: each collection would otherwise go through every imported module."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture(scope="session")

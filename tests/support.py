@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pytest
@@ -77,6 +78,10 @@ class Outcome:
 
     @property
     def rows(self):
+        return self._rows.copy()
+
+    @cached_property
+    def _rows(self):
         assert self.run, self.output
         return rows_of(self.run)
 

@@ -47,7 +47,8 @@ def run(args: argparse.Namespace) -> int:
     if not is_sweep_name(args.sweep):
         raise ConfigError(f"'{args.sweep}' cannot name a sweep: use letters, digits, `_`, `-` and `.`")
     imported = _read(args)
-    writer = RunWriter(locate(args.store), args.sweep, imported.extra_axes(), args.tag)
+    at_most = {"planned": len(imported)}
+    writer = RunWriter(locate(args.store), args.sweep, imported.extra_axes(), args.tag, at_most)
     writer.record.imported_from = args.file.name
     store_records(writer, imported)
     for note in imported.notes:

@@ -32,13 +32,18 @@ class Recorder:
     ) -> None:
         config = plan.config
         self.writer = RunWriter(
-            location, config.sweep.name, plan.named_axes(), config.tag, observations=observation_types()
+            location,
+            config.sweep.name,
+            plan.named_axes(),
+            config.tag,
+            {"planned": plan.row_count},
+            observation_types(),
         )
         self.writer.secrets = config.secrets
         self.attributes = attributes = self.writer.record
         attributes.command = shlex.join(["python", "-m", "orchestrator", *arguments])
         attributes.config, attributes.protocol = config.plain(), protocol_mark(config)
-        attributes.planned, attributes.axis_values = plan.row_count, plan.axis_values()
+        attributes.axis_values = plan.axis_values()
         attributes.compared = tuple(plan.baseline) or ("flags",)
         attributes.problem_axes = plan.problem_axes()
         self.log = RunLog(attributes.log, config)

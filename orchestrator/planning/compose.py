@@ -10,7 +10,6 @@ from hydra._internal.utils import create_config_search_path
 from hydra.core.override_parser.types import Override
 from hydra.core.utils import setup_globals
 from hydra.errors import HydraException
-from hydra.types import RunMode
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
@@ -143,10 +142,7 @@ def _load(
         else f"{'' if group in _GROUPS else '+'}{group}='{name.removesuffix('.yaml')}'"
         for group, name in choices.items()
     ]
-    loader = CheckingLoader(search_path)
-    composed = loader.load_configuration("orchestrator", selections, RunMode.RUN, from_shell=False)
-    sweep_file = composed.hydra.runtime.choices.get("sweep")
-    values: Any = OmegaConf.to_container(
-        OmegaConf.masked_copy(composed, [k for k in map(str, composed) if k != "hydra"])
-    )
-    return values, sweep_file
+    composed, chosen = CheckingLoader(search_path).compose("orchestrator", selections)
+    values: Any = OmegaConf.to_container(composed)
+    values.pop("hydra", None)
+    return values, chosen.get("sweep") or ""

@@ -1,13 +1,14 @@
 """Hydra's loader, made to check each file that it opens, those of defaults lists too."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.config_repository import CachingConfigRepository, IConfigRepository
-from hydra.core.default_element import ResultDefault
+from hydra._internal.defaults_list import create_defaults_list
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override
+from hydra.errors import ConfigCompositionException
 from hydra.plugins.config_source import ConfigResult
 from omegaconf import DictConfig
 
@@ -21,20 +22,22 @@ _LOADS_PER_INCLUDE = 2  # For a file's package, and for its own defaults list.
 
 
 class CheckingLoader(ConfigLoaderImpl):
-    def _parse_overrides_and_create_caching_repo(
-        self, config_name: str | None, overrides: list[str]
-    ) -> tuple[list[Override], CachingConfigRepository]:
-        parsed = OverridesParser.create().parse_overrides(overrides)
-        self._files = _CheckedFiles(self.repository)
-        self._process_config_searchpath(config_name, parsed, self._files)
-        return parsed, self._files
-
-    def _compose_config_from_defaults_list(
-        self, defaults: list[ResultDefault], repo: IConfigRepository
-    ) -> DictConfig:
-        self._files.loads = 0
-        _refuse_excess(self._files.extents.get(default.config_path or "", Extent()) for default in defaults)
-        return super()._compose_config_from_defaults_list(defaults, repo)
+    def compose(self, primary: str, selections: list[str]) -> tuple[DictConfig, Mapping[str, Any]]:
+        """The config, and the option that was chosen for each group."""
+        overrides = OverridesParser.create().parse_overrides(selections)
+        files = _CheckedFiles(self.repository)
+        self._process_config_searchpath(primary, overrides, files)
+        try:
+            found = create_defaults_list(files, primary, overrides, prepend_hydra=False, skip_missing=False)
+        except ConfigCompositionException:
+            # Hydra's own groups would double the time, and are needed only if a defaults list overrides one.
+            files.loads = 0
+            found = create_defaults_list(files, primary, overrides, prepend_hydra=True, skip_missing=False)
+        _refuse_excess(files.extents.get(default.config_path or "", Extent()) for default in found.defaults)
+        files.loads = 0
+        config = self._compose_config_from_defaults_list(found.defaults, files)
+        self._apply_overrides_to_config(found.config_overrides, config)
+        return config, found.overrides.known_choices
 
 
 class _CheckedFiles(CachingConfigRepository):

@@ -31,6 +31,7 @@ from orchestrator.store.runs import current_user, process_space, run_order
 from orchestrator.store.schema import ColumnType
 
 _POINT_CHUNK = 32768
+_SMALLEST_POINT_CHUNK = 256
 _SERIES_CHUNK = 131072
 _BUILD_CHUNK = 256
 
@@ -77,12 +78,13 @@ class RunWriter:
         self._statuses: list[str] = []
         observed = schema.point_columns(*observations)
         series = {**schema.SERIES, **schema.series_columns(*observations)}
+        rows = _point_chunk(self.record.planned)
         self._point_columns = _table(
-            {**schema.AXES, **(extra_axes or {}), **schema.RESULTS, **observed}, "point"
+            {**schema.AXES, **(extra_axes or {}), **schema.RESULTS, **observed}, "point", rows
         )
-        self._counts = {name: Column(f"{name}_count", "int", "point", _POINT_CHUNK) for name in series}
-        self._series = {name: _table(types, name) for name, types in series.items()}
-        self._build_columns = _table(schema.BUILDS, "build")
+        self._counts = {name: Column(f"{name}_count", "int", "point", rows) for name in series}
+        self._series = {name: _table(types, name, _SERIES_CHUNK) for name, types in series.items()}
+        self._build_columns = _table(schema.BUILDS, "build", _BUILD_CHUNK)
 
     @property
     def url(self) -> str:
@@ -215,8 +217,13 @@ class RunWriter:
         )
 
 
-def _table(kinds: Mapping[str, ColumnType], dimension: str) -> list[Column]:
-    chunk = {"point": _POINT_CHUNK, "build": _BUILD_CHUNK}.get(dimension, _SERIES_CHUNK)
+def _point_chunk(planned: int) -> int:
+    """A small run gets a chunk that just holds it, since commits and readers work on whole chunks."""
+    fitting = max(_SMALLEST_POINT_CHUNK, 1 << planned.bit_length()) if planned else _POINT_CHUNK
+    return min(fitting, _POINT_CHUNK)
+
+
+def _table(kinds: Mapping[str, ColumnType], dimension: str, chunk: int) -> list[Column]:
     return [Column(name, kind, dimension, chunk) for name, kind in kinds.items()]
 
 

@@ -149,3 +149,9 @@ def test_a_long_file_of_flags_fails_only_the_builds_that_name_it(project):
         "@/dev/zero": "build_failed",
     }
     assert "@long.txt: a file of flags is limited to 256 KiB" in rows.message["@long.txt"]
+
+
+def test_a_config_may_set_hydras_own_groups(project):
+    defaults = "defaults: [_self_, override /hydra/job_logging: disabled]\nhydra: {run: {dir: out}}\ntag: t"
+    project.write("conf/experiment/quiet.yaml", f"# @package _global_\n{defaults}")
+    assert project.sweep(GOOD).plan("+experiment=quiet").config.tag == "t"
