@@ -12,7 +12,8 @@ from orchestrator.errors import ConfigError, suggest
 from orchestrator.model.rows import NAMED_PREFIXES
 from orchestrator.model.runs import RunAttributes
 from orchestrator.model.text import axis_text
-from orchestrator.store.schema import axes_among, short_name
+from orchestrator.store.derived import is_constant
+from orchestrator.store.schema import FAILED, axes_among, short_name
 
 # Rows that were loaded from several runs also differ along these.
 RUN_AXES = ("sweep", "run")
@@ -36,9 +37,13 @@ def axes_of(columns: Iterable[object]) -> list[str]:
 
 def read_column(dataset: xr.Dataset, name: str) -> "pd.Series[Any]":
     values = dataset.variables[name].values
-    if values.dtype.kind in "TUO":
-        return pd.Series(pa.array(values.tolist(), pa.large_string()).to_pandas(), name=name)
-    return pd.Series(values, name=name)
+    if values.dtype.kind not in "TUO":
+        return pd.Series(values, name=name)
+    if is_constant(values):
+        return pd.Series(
+            pa.repeat(pa.scalar(values[0], pa.large_string()), len(values)).to_pandas(), name=name
+        )
+    return pd.Series(pa.array(values.tolist(), pa.large_string()).to_pandas(), name=name)
 
 
 def to_frame(dataset: xr.Dataset, columns: Iterable[str] | None = None) -> pd.DataFrame:
@@ -138,6 +143,14 @@ def disbelief(row: PointValues, prefix: str = "") -> str:
         if "implausible" in message
         else f"implausible: {message}"
     )
+
+
+def failed_points(frame: pd.DataFrame, limit: int) -> str:
+    """The first points that failed, each with its status. Empty if none did."""
+    failed = frame[frame["status"].isin(FAILED)]
+    axes = (varying_axes(frame) or ["kernel"]) if len(failed) else []
+    named = [f"`{label(row, axes)}` ({row['status']})" for row in rows_of(failed, limit)]
+    return ", ".join(named) + (f" and {len(failed) - limit:,} more" if len(failed) > limit else "")
 
 
 def disbelieved(frame: pd.DataFrame, limit: int | None = None) -> list[str]:

@@ -17,6 +17,7 @@ from analysis.points import (
     PointValues,
     coordinates,
     disbelieved,
+    failed_points,
     in_sweep_order,
     resolve_axes,
     rows_of,
@@ -94,6 +95,8 @@ def run(args: argparse.Namespace) -> int:
 def _left_out(frame: pd.DataFrame) -> list[str]:
     counts = frame["bar"].value_counts(sort=False).drop("")
     lines = [f"Left out: {counted(count, 'point')} {why}." for why, count in counts.items() if count]
+    if failed := failed_points(frame, _MOST_NOTES):
+        lines.append(f"Failed: {failed}.")
     return [*lines, *disbelieved(frame, _MOST_NOTES)]
 
 

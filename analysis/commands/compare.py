@@ -137,6 +137,9 @@ def _along_axes(selection: Selection, args: argparse.Namespace) -> _Comparison:
 
 def _differences(points: pd.DataFrame, others: pd.DataFrame, axes: list[str]) -> list[str]:
     """For each of the others, its coordinates where they are not its point's."""
+    axes = [axis for axis in axes if not points[axis].equals(others[axis])]
+    if not axes:
+        return [""] * len(points)
     return [
         label(other, [axis for axis in axes if axis_text(point[axis]) != axis_text(other[axis])])
         for point, other in zip(rows_of(points[axes]), rows_of(others[axes]), strict=True)

@@ -95,7 +95,9 @@ def _notes(rows: pd.DataFrame, axes: Sequence[str], config: np.ndarray) -> "pd.S
 def caveats(means: pd.DataFrame) -> list[str]:
     """What a reader of these means has to know."""
     said = {
-        "A mean is over the points at which all that it stands beside have a ratio.": means["left_out"].any(),
+        "The means are over the same points: those at which every configuration has a ratio.": means[
+            "left_out"
+        ].any(),
         "Suites have no point in common, so compare means only within one.": means["suite"].max() > 1,
     }
     return [caveat for caveat, applies in said.items() if applies]

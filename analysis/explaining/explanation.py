@@ -18,8 +18,19 @@ from analysis.explaining.findings import DIFFERENCES, Explainer, Finding, groupe
 from analysis.explaining.pairs import Pair, find_pairs, without_fixed_params
 from analysis.explaining.threads import LOSSES, ThreadLoss, thread_loss
 from analysis.explaining.toggles import ToggleEffect, toggle_effects
-from analysis.points import disbelieved, identities, in_sweep_order, label, rows_of, to_frame, varying_axes
+from analysis.points import (
+    disbelieved,
+    failed_points,
+    identities,
+    in_sweep_order,
+    label,
+    rows_of,
+    to_frame,
+    varying_axes,
+)
 from orchestrator.model.runs import RunAttributes
+
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,7 @@ class Explanation:
     missed: tuple[Cause, ...]  # Main loops that are scalar even in their variant's fastest build.
     untimed: dict[str, int]  # By status.
     implausible: tuple[str, ...] = ()  # Each such point, with its note.
+    failed: str = ""  # The first points that failed, by name.
 
 
 def explain(
@@ -77,6 +89,7 @@ def explain(
         tuple(_missed(frame, explainer)),
         dict(Counter(frame["status"][~frame["status"].isin(["ok", "wrong"])])),
         tuple(disbelieved(frame)),
+        failed_points(frame[frame["status"] != "wrong"], _MOST_NAMED),
     )
 
 

@@ -175,6 +175,8 @@ def print_explanation(explanation: Explanation, cuda: Sequence[CudaRow], limit: 
     if explanation.untimed:
         counts = tally(explanation.untimed)
         say(f"\nPoints with no time: {counts}. `{command('analysis')} show` gives their messages.")
+    if explanation.failed:
+        say(f"Failed: {explanation.failed}.")
 
 
 def print_loops(tables: Sequence[LoopTable]) -> None:

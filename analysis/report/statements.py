@@ -15,7 +15,7 @@ from analysis.fitting import wording
 from analysis.fitting.crossovers import find_crossovers
 from analysis.fitting.series import Series
 from analysis.fitting.wording import bounded, number, percent
-from analysis.points import disbelieved, label, labels, read_column, varying_axes
+from analysis.points import disbelieved, failed_points, label, read_column
 from analysis.report.reported_run import ReportedRun, at_largest_size, groups, naming_axes
 from orchestrator.statistics.formatting import counted, format_seconds, format_time, three_digits
 from orchestrator.store.reader import open_run, select_points
@@ -71,14 +71,8 @@ def _cautions(reported: ReportedRun) -> Iterator[Statement]:
     failed = points["status"][points["status"].isin(FAILED)].value_counts()
     if len(failed):
         kinds = output.tally(failed.to_dict())
-        rows = points[points["status"].isin(FAILED)].head(_MOST_OF_A_KIND)
-        named = zip(labels(rows, varying_axes(points) or ["kernel"]), rows["status"], strict=True)
-        detail = "; ".join(
-            [*(f"`{name}`: {status}" for name, status in named), *["…"] * int(failed.sum() > len(rows))]
-        )
-        yield Statement(
-            "failed", f"{failed.sum():,} of {counted(len(points), 'point')} failed: {kinds}.", detail
-        )
+        text = f"{failed.sum():,} of {counted(len(points), 'point')} failed: {kinds}."
+        yield Statement("failed", text, failed_points(points, _MOST_OF_A_KIND))
     if count := int((timed["implausible"] > 0).sum()):
         text = f"Never named the fastest: {counted(count, 'point')} with a rate beyond the device's reach."
         yield Statement("caution", text, " ".join(f"{note}." for note in disbelieved(timed, _MOST_OF_A_KIND)))

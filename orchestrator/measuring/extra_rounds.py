@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from orchestrator.statistics.verdicts import compare_paired
 
-_SHARE = 0.03  # of a worker's time
+_SHARE = 0.025  # of a worker's time. Rounds can take longer than foreseen, and 3% is the limit.
 # Fewer would let too many lucky streaks of equal code through.
 _LEAST_ROUNDS = 4
 _GROWTH = 0.4
@@ -29,7 +29,11 @@ class SpareTime:
 
 
 def rounds_to_add(times: Sequence[float], baseline: Sequence[float], threshold: float) -> int:
-    """Zero, unless the whole 95% interval is beyond the threshold and only the 99% one falls short."""
+    """Zero, unless only the 99% interval falls short of a winner.
+
+    The whole 95% interval has to be past the threshold, and past half the difference, as noise seldom is.
+    """
     ratio, verdict = compare_paired(times, baseline, threshold)
-    is_close = verdict == "unclear" and max(ratio.lo, 1 / ratio.hi) > 1 + threshold
+    least, estimate = max(ratio.lo, 1 / ratio.hi), max(ratio.estimate, 1 / ratio.estimate)
+    is_close = verdict == "unclear" and least > max(1 + threshold, math.sqrt(estimate))
     return max(_LEAST_ROUNDS, math.ceil(_GROWTH * len(times))) * is_close

@@ -1,7 +1,7 @@
 """The columns that an older or imported run lacks, worked out from those that it has."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property, partial
 from typing import Any
 
@@ -17,6 +17,7 @@ from orchestrator.statistics.verdict_notes import verdict_note
 from orchestrator.statistics.verdicts import DEFAULT_THRESHOLD, DRIFT
 from orchestrator.store.schema import MISSING, RESULTS, axes_among
 
+_Columns = Mapping[Hashable, xr.Variable]
 _DTYPES: Mapping[str, Any] = {"text": np.dtypes.StringDType(), "float": np.float64, "int": np.int64}
 # The hash of the machine code leaves out which libraries it loads.
 _CHOOSES_LIBRARY = re.compile(r"(?<!\S)(?:-[lL]\s*|-Wl,)\S+")
@@ -26,18 +27,21 @@ _GPU_NAME = re.compile(r"^NVIDIA (?!Grace)|\b(GPU|GeForce|Tesla|Quadro|Radeon|In
 def completed(stored: xr.Dataset, attributes: RunAttributes) -> xr.Dataset:
     """The run with every column of today's format. What cannot be worked out is missing."""
     absent = [name for name in RESULTS if name not in stored.variables]
-    blank = _with(stored, {name: partial(MISSING.get, RESULTS[name]) for name in absent})
     wanted = [*absent, "device_kind"] if attributes.imported_from else absent
+    # A copy of a dataset reads its columns anew, so the rules are given those of the one that is returned.
+    columns: dict[Hashable, xr.Variable] = {}
     rules: dict[str, Callable[[], Any]] = {
-        "code_key": partial(_code_keys, blank),
-        "verdict_note": partial(_verdict_notes, blank, attributes),
-        "resolution": partial(_resolutions, blank),
-        "interrupted": partial(_interruptions, blank),
-        "device_kind": partial(_device_kinds, blank, attributes),
+        "code_key": partial(_code_keys, columns),
+        "verdict_note": partial(_verdict_notes, columns, attributes),
+        "resolution": partial(_resolutions, columns),
+        "interrupted": partial(_has_note, columns, "interrupted: other work"),
+        "device_kind": partial(_device_kinds, columns, stored.variables.get("device_kind"), attributes),
     }
     if not attributes.settings.measure.same_code:
         del rules["code_key"]
-    return _with(blank, {name: rule for name, rule in rules.items() if name in wanted})
+    run = _with(stored, {name: rules.get(name, partial(MISSING.get, RESULTS[name])) for name in wanted})
+    columns.update(run.variables)
+    return run
 
 
 def fit_to_show(stored: xr.Dataset, secrets: Secrets) -> xr.Dataset:
@@ -59,11 +63,11 @@ def _replaced(column: xr.Variable, hide: Replacer) -> np.ndarray:
 
 def _with(run: xr.Dataset, columns: Mapping[str, Callable[[], Any]]) -> xr.Dataset:
     """The run with these columns along `point`. Text is a coordinate, as in the store."""
-    for name, compute in columns.items():
-        lazy = _LazyColumn(compute, run.sizes["point"], _DTYPES[RESULTS[name]])
-        column = {name: xr.Variable("point", indexing.LazilyIndexedArray(lazy))}
-        run = run.assign_coords(column) if RESULTS[name] == "text" else run.assign(column)
-    return run
+    lazy = {
+        name: _LazyColumn(rule, run.sizes["point"], _DTYPES[RESULTS[name]]) for name, rule in columns.items()
+    }
+    added = {name: xr.Variable("point", indexing.LazilyIndexedArray(column)) for name, column in lazy.items()}
+    return run.assign(added).set_coords([name for name in added if RESULTS[name] == "text"]) if added else run
 
 
 class _LazyColumn(xr.backends.BackendArray):
@@ -83,47 +87,55 @@ class _LazyColumn(xr.backends.BackendArray):
         return np.asarray(self._values[key], self.dtype)
 
 
-def _interruptions(run: xr.Dataset) -> list[bool]:
-    """Whether measuring left its note on each row."""
-    return ["interrupted: other work" in message for message in run["message"].values.tolist()]
+def _has_note(run: _Columns, words: str) -> np.ndarray:
+    """Whether measuring left this note on each row."""
+    return np.asarray(np.strings.find(run["message"].values, words) >= 0)
 
 
-def _verdict_notes(run: xr.Dataset, attributes: RunAttributes) -> np.ndarray:
+def _verdict_notes(run: _Columns, attributes: RunAttributes) -> np.ndarray:
     ratio = [run[name].values for name in ("ratio", "ratio_lo", "ratio_hi")]
     return verdict_note(
         run["verdict"].values, ratio, attributes.settings.measure.threshold or DEFAULT_THRESHOLD
     )
 
 
-def _resolutions(run: xr.Dataset) -> np.ndarray:
+def _resolutions(run: _Columns) -> np.ndarray:
     """The coarsest there is, where measuring left its note: the step itself was not stored."""
-    return np.where(np.strings.find(run["message"].values, "prints too few digits") >= 0, 1.0, np.nan)
+    return np.where(_has_note(run, "prints too few digits"), 1.0, np.nan)
 
 
-def _code_keys(run: xr.Dataset) -> np.ndarray:
+def _code_keys(run: _Columns) -> np.ndarray:
     """One key for equal machine code at points that differ only in flags, unless their results object."""
     hashes = run["code_hash"].values
     flags, flag_sets = _numbered(run["flags"].values)
     linked = np.array([" ".join(_CHOOSES_LIBRARY.findall(text)) for text in flag_sets], dtype=object)
     alike = {"linked": pd.util.hash_array(linked)[flags]}
-    for name in (*axes_among(run.variables.keys() - {"flags"}), "code_hash", "device_name"):
+    for name in (*axes_among(run.keys() - {"flags"}), "code_hash", "device_name"):
         numbers, values = _numbered(run[name].values)
         alike[name] = pd.util.hash_array(values)[numbers]
     keys = pd.util.hash_pandas_object(pd.DataFrame(alike), index=False).to_numpy()
     return np.where((hashes == "") | _told_apart(run, keys), "", keys.astype(_DTYPES["text"]))
 
 
+def is_constant(column: np.ndarray) -> bool:
+    """Whether it has one value. Most columns of text do, and need not be converted row by row."""
+    return len(column) > 0 and column[0] == column[-1] and bool((column == column[:1]).all())
+
+
 def _numbered(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each row the number of its value, and the distinct values."""
+    if is_constant(column):
+        return np.zeros(len(column), int), column[:1].astype(object)
     return pd.factorize(column.astype(object) if column.dtype.kind == "T" else column, use_na_sentinel=False)
 
 
-def _told_apart(run: xr.Dataset, keys: np.ndarray) -> np.ndarray:
+def _told_apart(run: _Columns, keys: np.ndarray) -> np.ndarray:
     """The rows whose verdict or ratio shows that they differ from another with their key."""
     verdicts = run["verdict"].values
     sides = {verdict: verdicts == verdict for verdict in ("faster", "slower", "unclear", "baseline")}
     rows = pd.DataFrame({**sides, "lo": run["ratio_lo"].values, "hi": run["ratio_hi"].values})
-    groups = rows.groupby([keys, _numbered(run["baseline_id"].values)[0]])
+    baselines = pd.util.hash_array(_numbered(run["baseline_id"].values)[0])
+    groups = rows.groupby(keys ^ baselines, sort=False)
     # Measuring calls a point `same` if it is its baseline's code.
     like_baseline = groups["baseline"].transform("any")
     opposed = groups["faster"].transform("any") & groups["slower"].transform("any")
@@ -132,7 +144,7 @@ def _told_apart(run: xr.Dataset, keys: np.ndarray) -> np.ndarray:
     return np.asarray(timed & (like_baseline | opposed | distant))
 
 
-def _device_kinds(run: xr.Dataset, attributes: RunAttributes) -> list[str]:
+def _device_kinds(run: _Columns, given: xr.Variable | None, attributes: RunAttributes) -> np.ndarray:
     """Each row's kind of device, from its device class, else from what ran it. Empty if neither tells."""
     by_name = {node.cpu: "cpu" for node in attributes.nodes.values() if node.cpu}
     by_name |= {gpu.name: "gpu" for node in attributes.nodes.values() for gpu in node.gpus}
@@ -146,4 +158,13 @@ def _device_kinds(run: xr.Dataset, attributes: RunAttributes) -> list[str]:
             stored or by_class.get(device) or by_name.get(name) or ("gpu" if _GPU_NAME.search(name) else "")
         )
 
-    return list(map(kind, *(run[name].values.tolist() for name in ("device_kind", "device", "device_name"))))
+    devices = run["device"].values
+    columns = [
+        np.full(len(devices), "") if given is None else given.values,
+        devices,
+        run["device_name"].values,
+    ]
+    numbers, values = zip(*map(_numbered, columns), strict=True)
+    cases = np.ravel_multi_index(numbers, [max(len(distinct), 1) for distinct in values])
+    _, firsts, case = np.unique(cases, return_index=True, return_inverse=True)
+    return np.array(list(map(kind, *(column[firsts] for column in columns))), dtype=object)[case]

@@ -94,6 +94,9 @@ def test_all_give_the_stored_verdicts_winners_and_means(sweep, analyse, tmp_path
     assert {row["param_FILE"]: row["variant"] for row in best} == WINNERS
     assert [[tie["variant"] for tie in row["tied"]] for row in best] == [[], ["near"]]
 
+    for command in ("best", "explain"):
+        assert "`broken FILE=small` (crashed)" in analyse(command, "mine").out
+
     # `broken` has no time for the small input, so nobody's mean includes it.
     expected = {"new": 1 / 3, "near": 1.03, "broken": 2 / 9, "disturbed": 2}
     grouped = analyse("show", "mine", "--json", "--group", "variant").json["groups"]

@@ -144,7 +144,7 @@ def disturbed_once(clock):
     return [Measurement(Timed(clock, lambda: 0.28)), Measurement(Timed(clock, lambda: next(draws)))]
 
 
-@pytest.mark.parametrize(("worked", "count", "verdict"), [(60, 14, "faster"), (0, 10, "unclear")])
+@pytest.mark.parametrize(("worked", "count", "verdict"), [(90, 14, "faster"), (0, 10, "unclear")])
 def test_a_point_close_to_its_verdict_gets_more_rounds_if_time_is_spare(clock, worked, count, verdict):
     spare = SpareTime(clock.monotonic)
     clock.sleep(worked)
