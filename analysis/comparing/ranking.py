@@ -40,7 +40,8 @@ def winners(frame: pd.DataFrame, per: Sequence[str], attributes: RunAttributes) 
     lacks_interval = compared["ratio_lo"].isna() & (compared["verdict"] == "unclear")
     beaten = (compared["verdict"] == "slower") | (lacks_interval & (compared["ratio"] > 1 + DRIFT))
     kept = (order == best) | ~beaten.to_numpy()
-    return compared.assign(group=own, rank=np.where(order == best, "best", "tied")).iloc[kept]
+    leading: pd.DataFrame = compared.assign(group=own, rank=np.where(order == best, "best", "tied"))[kept]
+    return leading
 
 
 def in_rank_order(frame: pd.DataFrame, per: Sequence[str]) -> pd.DataFrame:

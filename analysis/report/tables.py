@@ -66,6 +66,8 @@ def suite_means(reported: ReportedRun) -> list[Table]:
     found = reported.means
     if found.empty or (found["pairs"] + found["left_out"]).max() < 2:
         return []
+    # One that failed somewhere must not head the table.
+    order = np.lexsort((found["ratio"], found["note"] != "", found["suite"], found["pairs"] == 0))
     rows = [
         [
             label(row, axes_of(row)),
@@ -73,9 +75,7 @@ def suite_means(reported: ReportedRun) -> list[Table]:
             format_ratio(row["ratio"], row["ratio_lo"], row["ratio_hi"]),
             row["note"],
         ]
-        for row in rows_of(
-            found.sort_values(["suite", "ratio"], key=lambda column: column.mask(column == 0)), _MOST_MEANS
-        )
+        for row in rows_of(found.iloc[order], _MOST_MEANS)
     ]
     notes = filter(None, [*means.caveats(found), showing(len(rows), len(found), "configurations")])
     return [Table("Geometric means", ["configuration", "points", "ratio", "note"], rows, list(notes))]
