@@ -120,7 +120,7 @@ class Slurm(BatchSystem):
     def _gpu_options(self) -> dict[str, list[str]]:
         """By node, what gives a step all its GPUs. Unasked, it would want the job's total, or one task's."""
         details = self._show("job", os.environ[self.job_variable])
-        if not re.search(r"TresPer(Job|Task|Socket)=\S*gpu", details):
+        if not re.search(r"TresPer\w+=\S*gpu", details):  # Steps cannot have GPUs that came unasked.
             return {}
         options: dict[str, list[str]] = {}
         for nodes, resources in re.findall(r"^ +Nodes=(\S+) .* GRES=(\S*)", details, re.MULTILINE):

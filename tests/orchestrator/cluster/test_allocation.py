@@ -55,7 +55,7 @@ for words in system.launchers().values():
         ("--gpus=4", ["0,1", "0,1"]),
         ("--gpus=3", ["0", "0,1"]),
         ("--ntasks-per-node=2 --gpus-per-task=1", ["0,1", "0,1"]),
-        ("--gpus-per-node=2", ["0,1", "0,1"]),
+        ("--exclusive --gres=gpu:1", ["0,1", "0,1"]),
     ],
 )
 def test_each_worker_gets_every_gpu_that_the_job_has_on_its_node(slurm, shape, gpus):
