@@ -82,10 +82,11 @@ def assert_outputs_clean(project):
         assert MARK not in f"{table.to_csv()}{table.attrs}{whole.to_dict()}"
 
 
-def test_none_reaches_the_store_or_the_terminal_and_a_changed_one_is_noticed(planted):
+def test_none_reaches_the_store_or_the_terminal_and_a_changed_one_is_noticed(planted, build_cache):
     outcome = planted.run("cluster=site", *TYPED)
     assert MARK not in outcome.output + planted.run("cluster=site", "dry_run=true", *TYPED).output
     assert_clean(planted.store)
+    assert {record.stat().st_mode & 0o777 for record in build_cache.rglob("build.json")} == {0o600}
     rows, attributes = outcome.rows, outcome.dataset.attrs
     messages = rows.groupby("status").message.first()
     assert "error: $SERIAL $API_TOKEN $PROJECT $HF_TOKEN" in messages["build_failed"]

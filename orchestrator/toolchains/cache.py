@@ -205,6 +205,7 @@ def _stamps(folder: Path, names: Iterable[str]) -> Stamps:
 
 def _write(record: Path, build: Build, files: dict[str, str]) -> None:
     content = json.dumps([msgspec.to_builtins(build), files])
+    record.touch(0o600)  # A command or a log can hold a secret.
     record.write_text(json.dumps({"digest": digest(content), "content": content}))
 
 

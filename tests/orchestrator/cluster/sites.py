@@ -17,15 +17,14 @@ from tests.support import REPOSITORY, requires_tool, wait_for
 HELD_SIZE = 16
 _GATED_C = """
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
+static const char closed[] = {%(closed)s}, visited[] = {%(visits)s};
 void triad(double *a, const double *b, const double *c, int n) {
-    if (n == %(size)d && access("%(folder)s/closed", F_OK) == 0) {
-        const char *job = getenv("SLURM_JOB_ID");
-        FILE *visits = fopen("%(folder)s/visits", "a");
-        fprintf(visits, "%%d %%s\\n", getpid(), job ? job : "-");
+    if (n == %(size)d && access(closed, F_OK) == 0) {
+        FILE *visits = fopen(visited, "a");
+        fprintf(visits, "%%d\\n", getpid());
         fclose(visits);
-        while (access("%(folder)s/closed", F_OK) == 0) usleep(20000);
+        while (access(closed, F_OK) == 0) usleep(20000);
     }
     for (int i = 0; i < n; i++) a[i] = b[i] + 3 * c[i];
 }
@@ -37,15 +36,18 @@ class Gate:
 
     def __init__(self, folder):
         self._folder = folder
-        self.source = _GATED_C % {"size": HELD_SIZE, "folder": folder}
+        # As numbers: a result depends on the files that its source names, and these change.
+        paths = {name: ",".join(map(str, bytes(folder / name) + b"\0")) for name in ("closed", "visits")}
+        self.source = _GATED_C % {"size": HELD_SIZE, **paths}
         (folder / "closed").touch()
         (folder / "visits").touch()
 
     def visit(self, number=1):
         """Waits for this visit, and gives the kernel's pid and its Slurm job."""
         lines = wait_for(lambda: (self._folder / "visits").read_text().splitlines()[number - 1 :])
-        pid, job = lines[0].split()
-        return int(pid), job
+        pid = int(lines[0])
+        # A kernel that read this variable itself would be measured again in each job.
+        return pid, psutil.Process(pid).environ().get("SLURM_JOB_ID")
 
     def open(self):
         (self._folder / "closed").unlink(missing_ok=True)
