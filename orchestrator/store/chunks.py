@@ -72,13 +72,15 @@ class Chunks:
         listed = sum(each.size for column in self._checksums.values() for each in column.values())
         return listed + _ASSUMED_CHUNK_BYTES * sum(map(_chunk_count, self._unlisted.values()))
 
+    def is_at_hand(self, key: str) -> bool:
+        """Whether `get` needs no read. A file that its column does not list belongs to a later commit."""
+        column, _, name = key.partition("/")
+        return key in self._kept or (column in self._checksums and name not in self._checksums[column])
+
     def get(self, key: str) -> bytes | None:
         """A chunk, or None for one that holds only missing values. Raises RunError for a damaged one."""
-        if key in self._kept:
-            return self._kept[key]
-        column, _, name = key.partition("/")
-        if column in self._checksums and name not in self._checksums[column]:
-            return None  # What the store has under this name belongs to a later commit.
+        if self.is_at_hand(key):
+            return self._kept.get(key)
         (chunk,) = self.read([key])
         if flaw := self._flaw(key, chunk):
             raise self.damage([flaw])

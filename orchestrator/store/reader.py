@@ -93,7 +93,10 @@ class _CheckedStore(MemoryStore):
     async def get(
         self, key: str, prototype: BufferPrototype | None = None, byte_range: ByteRequest | None = None
     ) -> Buffer | None:
-        content = self._metadata if key == "zarr.json" else await asyncio.to_thread(self._chunks.get, key)
+        content: bytes | None = self._metadata
+        if key != "zarr.json":
+            get = self._chunks.get
+            content = get(key) if self._chunks.is_at_hand(key) else await asyncio.to_thread(get, key)
         if content is None:
             return None
         assert prototype

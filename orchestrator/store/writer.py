@@ -16,6 +16,7 @@ import numpy as np
 from msgspec.structs import asdict
 
 import orchestrator
+from orchestrator.errors import StoreError
 from orchestrator.model.hiding import without_secrets
 from orchestrator.model.observations import Observation
 from orchestrator.model.rows import BuildRow, Row
@@ -151,6 +152,15 @@ class RunWriter:
 
     def commit(self) -> None:
         """Raises DamagedRunError if files of the run have been lost that cannot be written again."""
+        try:
+            self._commit()
+        except StoreError as error:
+            if not (self.exists and isinstance(error.__cause__, FileNotFoundError)):
+                raise
+            self._metadata = b""  # Its folder was deleted under a write.
+            self._commit()
+
+    def _commit(self) -> None:
         if not self.exists:
             self._make_parent_groups()
         self._write_chunks()

@@ -6,7 +6,7 @@ import pytest
 
 from orchestrator.errors import DamagedRunError
 from orchestrator.model.rows import Row
-from orchestrator.store import reader
+from orchestrator.store import location, reader
 from orchestrator.store import writer as writing
 from orchestrator.store.location import locate
 from orchestrator.store.runs import newest_runs
@@ -91,6 +91,19 @@ def test_a_live_run_that_is_deleted_is_written_again_or_fails(tmp_path, writer):
     shutil.rmtree(tmp_path / "sweep")
     with pytest.raises(DamagedRunError, match="damaged while it ran"):
         writer.close()
+
+
+def test_a_live_run_survives_being_deleted_under_a_write(tmp_path, writer, monkeypatch):
+    def delete_first(path, content, replace=location._replace):
+        if path.name == "zarr.json":
+            monkeypatch.setattr(location, "_replace", replace)
+            shutil.rmtree(path.parent)
+        replace(path, content)
+
+    add(writer, 1.0)
+    monkeypatch.setattr(location, "_replace", delete_first)
+    add(writer, 2.0)
+    assert (verify(stored(tmp_path)).state, list(rows_of(writer.url).time)) == ("intact", [1, 2])
 
 
 def test_a_damaged_run_is_never_resumed_nor_replaced_by_an_older_one(project):
