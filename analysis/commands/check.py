@@ -43,12 +43,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     checked = announce_run(args)
+    open_run(checked, whole=True)  # Its own damage is named first, whatever it is set against.
     _require_known_place(checked, args)
     reference = find_other_run(checked, args.against, args.user)
     if reference:
         tell(args, f"Against {describe(reference)}")
-    else:
-        open_run(checked, whole=True)  # A damaged run fails, even with nothing to set it against.
     points = _checked_points(checked, reference, args) if reference else []
     summary = reports.headline(points) if reference else "Unclear: there is no earlier finished run."
     failing = (*ALARMS, *UNJUDGED) if args.strict else ALARMS

@@ -62,12 +62,14 @@ def test_a_damaged_run_is_named_and_stops_no_other(store, write_run, analyse, ha
     assert (verified.status, verified.json["counts"]) == (1, {"damaged": 1, "intact": 2})
     assert analyse("verify", old).status == 0
 
-    write_run([{"time": 1.0}])
+    later = write_run([{"time": 1.0}])
     assert analyse("check", "demo").status == 1
     for outcome in (analyse("check", "demo", "--against", "old"), analyse("show", "demo", "--runs", "3")):
         assert (outcome.status, outcome.err.count(hurt)) == (0, 1)
     history = analyse("history", "demo", "--json")
     assert (times_in_history(history), hurt in history.err) == ([1.0, 1.0], True)
+    (store / later / "time/c.0").unlink()
+    assert f"{later} is damaged" in analyse("check", "demo").err
 
 
 def test_a_damaged_run_of_another_user_is_not_in_the_way(store, write_run, analyse, monkeypatch):
