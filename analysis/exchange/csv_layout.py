@@ -1,16 +1,16 @@
 """Finding the table in a spreadsheet's CSV: its separator, its header, and what each column is."""
 
-import csv
 import re
 from array import array
 from collections.abc import Iterator, Mapping, MutableSequence, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice, takewhile
+from itertools import islice
 from typing import IO
 
 from analysis.exchange.cells import time_unit
 from analysis.exchange.coded import Coded, Coder
+from analysis.exchange.csv_blocks import Block, NumberedRow, read_blocks
 from analysis.exchange.records import MAX_COLUMNS, refuse_large_table
 from analysis.exchange.upload import MAX_LINE_BYTES, Upload
 from orchestrator.errors import ConfigError, suggest
@@ -18,13 +18,11 @@ from orchestrator.store.schema import AXES, RESULTS, is_axis
 
 MAX_LINES = 2_100_000  # A row for each point of the largest sweep, and room for the rest.
 
-_Line = tuple[int, list[str]]
-
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 100
 _HEADER_LINES = 10_000
 _LONGEST_HEADER = 200
-_CELLS_AT_ONCE = 100_000
+_ROWS_AT_ONCE = 250
 _REMARKS_SHOWN = 20
 _TOTALS = ("total", "totals", "grand total", "average")
 _ALIASES = {
@@ -69,10 +67,13 @@ def read_layout(upload: Upload, renamed: Mapping[str, str]) -> Layout:
     lines: array[int] = array("q")
     remarks: list[str] = []
     coders = [Coder() for _ in headers]
-    rows = _rows(_lines(upload.text, separator), start, headers, lines, remarks)
-    while block := list(chain.from_iterable(islice(rows, _CELLS_AT_ONCE // len(headers)))):
-        for position, coder in enumerate(coders):
-            coder.add(block[position :: len(headers)])
+    for block in read_blocks(upload.text, separator, _ROWS_AT_ONCE):
+        if block.lines.start > start and (by_column := _plain_columns(block, headers)):
+            lines.extend(block.lines)
+        else:
+            by_column = list(zip(*_rows(block, start, headers, lines, remarks), strict=True))
+        for coder, cells in zip(coders, by_column, strict=False):
+            coder.add(cells)
     columns = [coders.pop(0).finish() for _ in headers]
     notes = remarks[:_REMARKS_SHOWN]
     if len(remarks) > _REMARKS_SHOWN:
@@ -83,35 +84,35 @@ def read_layout(upload: Upload, renamed: Mapping[str, str]) -> Layout:
     return Layout(separator, headers, columns, lines, notes)
 
 
+def _plain_columns(block: Block, headers: list[Header]) -> list[tuple[str, ...]]:
+    """The block's cells by column if it is sure to hold nothing but rows of the table, and else nothing."""
+    if len(block.rows) != len(block.lines) or set(map(len, block.rows)) != {len(headers)}:
+        return []
+    columns = list(zip(*block.rows, strict=True))
+    times = next(cells for cells, header in zip(columns, headers, strict=True) if header.name == "time")
+    has_header = any(header.text in "".join(times) for header in headers if header.name == "time")
+    filled = (cells for cells in columns if all(map(str.strip, cells)))
+    has_remark = len(list(islice(filled, 2))) < min(2, len(headers)) or "#" in "".join(columns[0])
+    return [] if has_header or has_remark else columns
+
+
 def _rows(
-    source: Iterator[_Line],
-    start: int,
-    headers: list[Header],
-    lines: MutableSequence[int],
-    remarks: list[str],
+    block: Block, start: int, headers: list[Header], lines: MutableSequence[int], remarks: list[str]
 ) -> Iterator[list[str]]:
-    """The table's rows, with one cell for each header. It adds to `lines` and `remarks` as it goes."""
+    """The block's rows of the table, with one cell for each header. It adds to `lines` and `remarks`."""
     width = len(headers)
-    time = next(position for position, header in enumerate(headers) if header.name == "time")
-    other = next((position for position, h in enumerate(headers) if h.name not in ("", "time")), time - 1)
-    no_time = ("", headers[time].text)
-    for line, cells in source:
-        if line <= start:
+    for line, cells in block.numbered():
+        if line <= start or not "".join(cells).strip() or _is_header(cells, headers):
             continue
-        is_plain = len(cells) == width and cells[time].strip() not in no_time and cells[other].strip()
-        if not is_plain or cells[0][:1] == "#":
-            if not "".join(cells).strip() or _is_header(cells, headers):
-                continue
-            if cells[0].startswith("#") or (width > 1 and _is_remark(cells)):
-                remarks.append(f"Line {line} is not a row of the table: {' '.join(cells).strip()[:60]}")
-                continue
-            if "".join(cells[width:]).strip():
-                raise ConfigError(
-                    f"Line {line} has {len(cells)} cells, but the header on line {start} has {width}."
-                )
-            cells = (cells + [""] * width)[:width]
-        lines.append(line)
-        yield cells
+        if cells[0].startswith("#") or (width > 1 and _is_remark(cells)):
+            remarks.append(f"Line {line} is not a row of the table: {' '.join(cells).strip()[:60]}")
+        elif "".join(cells[width:]).strip():
+            raise ConfigError(
+                f"Line {line} has {len(cells)} cells, but the header on line {start} has {width}."
+            )
+        else:
+            lines.append(line)
+            yield (cells + [""] * width)[:width]
 
 
 def _find_header(text: IO[str], renamed: Mapping[str, str]) -> tuple[int, str, list[Header]]:
@@ -127,27 +128,14 @@ def _find_header(text: IO[str], renamed: Mapping[str, str]) -> tuple[int, str, l
     return max(candidates, key=lambda row: (_known(row[2]), sum(bool(h.text) for h in row[2]), -row[0]))
 
 
-def _possible_headers(text: IO[str], separator: str) -> Iterator[_Line]:
+def _possible_headers(text: IO[str], separator: str) -> Iterator[NumberedRow]:
     with suppress(ConfigError):  # Under the wrong separator, a quote may never end.
-        for line, cells in takewhile(lambda found: found[0] <= _HEADER_LINES, _lines(text, separator)):
+        for block in islice(read_blocks(text, separator, 1), _HEADER_LINES):
+            line, cells = next(block.numbered())
             if any(cells[MAX_COLUMNS:]):
                 yield line, cells[: MAX_COLUMNS + 1]  # Enough to be refused, if it is the header.
             elif "".join(cells).strip():
                 yield line, cells[:MAX_COLUMNS]
-
-
-def _lines(text: IO[str], separator: str) -> Iterator[_Line]:
-    csv.field_size_limit(max(MAX_LINE_BYTES, csv.field_size_limit()))
-    text.seek(0)
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
-    line = 0
-    try:
-        for cells in reader:
-            yield (line := reader.line_num), cells
-    except csv.Error:
-        raise ConfigError(
-            f"Line {line + 1} has a quote that does not end, or a cell of over 1 MiB."
-        ) from None
 
 
 def _known(headers: list[Header]) -> int:

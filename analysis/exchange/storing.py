@@ -51,7 +51,7 @@ def store_records(writer: RunWriter, imported: Imported) -> None:
     rows["point_id"] = np.where(rows["point_id"] == "", ids, rows["point_id"]) if "point_id" in rows else ids
     writer.record.planned = len(first)
     writer.record.axis_values = {axis: list(dict.fromkeys(rows[axis].tolist())) for axis in _ORDERED_AXES}
-    writer.append_columns(rows)
+    writer.append_columns({name: row for name, row in rows.items() if row.dtype != object or any(row)})
     writer.close()
 
 

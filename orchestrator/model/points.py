@@ -65,6 +65,8 @@ def point_ids(axes: Mapping[str, Sequence[Any]]) -> list[str]:
 
 
 def _each(function: Callable[[Any], Any], column: Sequence[Any]) -> Iterator[Any]:
+    if column.count(column[0]) == len(column):
+        return repeat(function(column[0]), len(column))
     results = {value: function(value) for value in set(column)}
     return map(results.__getitem__, column)
 
