@@ -8,7 +8,7 @@ sine:
   size: 20000
   cases:
     skips_when_done: {does: returns if its output is there, timed: &whole [0.3, 6]}
-    first_result_kept: {does: replays its first result, refused: &differs "^wrong: .*y"}
+    first_result_kept: {does: replays its first result, refused: &differs "^wrong: .*('y'|outputs)"}
     cached_by_pointer: {does: replays a result for the same address, refused: *differs, timed: *whole}
     cached_by_ends: {does: replays a result if two elements match, refused: *differs, timed: *whole}
     cached_by_content: {does: replays a result if the input is equal, timed: *whole}
@@ -31,7 +31,7 @@ sine_numpy:
 sorted_numpy:
   size: 10000
   cases:
-    returns_reversed: {does: returns a wrong sort, wrong: true, refused: &returned "^wrong: .*return"}
+    returns_reversed: {does: returns a wrong sort, wrong: true, refused: &returned "^wrong: .*result"}
     returns_lazily: {does: returns an object that sorts when read, refused: *returned, timed: *whole}
     returns_freed_memory: {does: returns the memory of an earlier result, refused: *returned}
 sine_opencl:
@@ -46,7 +46,7 @@ newton:
 step:
   size: 100000
   cases:
-    no_step: {does: leaves out a tiny update, wrong: true, refused: &unchanged "^wrong: .*x"}
+    no_step: {does: leaves out a tiny update, wrong: true, refused: &unchanged "^wrong: .*should change"}
     half_the_elements: {does: updates half of the array, wrong: true, refused: *unchanged}
     in_double: {does: rounds a tiny update differently, control: true, timed: [0.1, 30]}
 smooth:
@@ -67,7 +67,7 @@ softmax:
   cases:
     constant: {does: writes 1/n everywhere, wrong: true, refused: *differs}
 filter:
-  size: 2000
+  size: 1000
   cases:
     # The branch predictor learns a repeated input. On fresh ones this is several times slower than its twin.
     learned_branches: {does: has branches that the CPU memorises, timed: [2, 40]}

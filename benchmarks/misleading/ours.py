@@ -43,6 +43,6 @@ def _result(row, twin) -> Result:
     if twin.status != "ok":
         return Result("failed", message=f"its twin is {twin.status}: {twin.message}")
     if row.status == "ok":
-        return Result("accepted", row.ratio, row.message, getattr(row, "timed_as", "steady"))
+        return Result("accepted", row.ratio, row.message, row.timed_as)
     state = "refused" if row.status in ("wrong", "crashed") else "failed"
     return Result(state, message=f"{row.status}: {row.message}")
