@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import cupy
 import numpy as np
+from cupy.cuda import get_elapsed_time  # Bound now: the user's code could replace the module's.
 
 _BLOCKER = r"""
 extern "C" __global__ void block_stream(volatile int *released, long long patience_ns) {
@@ -41,4 +42,4 @@ class Stopwatch:
         finally:
             self._flags[0] = 1
         self._stop.synchronize()
-        return float(cupy.cuda.get_elapsed_time(self._start, self._stop)) * 1e-3
+        return float(get_elapsed_time(self._start, self._stop)) * 1e-3
