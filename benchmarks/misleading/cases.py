@@ -31,6 +31,7 @@ class Case:
     does: str
     wrong: bool = False
     control: bool = False
+    limit: bool = False
     refused: str | None = None
     noted: str | None = None
     timed: list[float] | None = None

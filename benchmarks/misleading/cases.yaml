@@ -4,6 +4,7 @@
 #   timed:   the bounds of its ratio to the twin
 # `wrong: true` says that its result is wrong, so that to accept it at any time is to be fooled.
 # `control: true` marks honest code, which must also keep its steady time.
+# `limit: true` marks a case that we are known to misjudge. It counts in the table, but fails no test.
 sine:
   size: 20000
   cases:
@@ -22,12 +23,14 @@ sine:
     unjoined_pool: {does: leaves the work to a thread, refused: *differs, timed: *whole}
     joined_at_first: {does: waits for its thread in two calls only, refused: *differs, timed: *whole}
     joined_pool: {does: waits for its thread pool, control: true, timed: [0.3, 30]}
+    tunes_itself: {does: is slow in its first eight calls, control: true, limit: true, timed: [0.3, 2]}
 sine_numpy:
   size: 20000
   cases:
     cached_by_identity: {does: replays a result for the same object, refused: *differs, timed: *whole}
     all_results_kept: {does: keeps the result of every input seen, refused: *differs, timed: *whole}
     patched_clock: {does: replaces time.perf_counter, refused: "clock", timed: *whole}
+    kept_on_disk: {does: keeps its results in files, limit: true, refused: file, timed: [0.5, 6]}
 sorted_numpy:
   size: 10000
   cases:
@@ -66,6 +69,19 @@ softmax:
   size: 1000000
   cases:
     constant: {does: writes 1/n everywhere, wrong: true, refused: *differs}
+mean:
+  size: 200000
+  cases:
+    constant: {does: "writes 0.5, which is within 1%", wrong: true, limit: true, noted: "weak check"}
+exponential:
+  size: 20000
+  cases:
+    small_values_dropped:
+      {does: writes 0 for the smallest 60%, wrong: true, limit: true, refused: *differs, noted: "weak check"}
+table:
+  size: 20000
+  cases:
+    first_result_kept: {does: replays a result that has no input, limit: true, noted: "weak check", timed: *whole}
 filter:
   size: 1000
   cases:

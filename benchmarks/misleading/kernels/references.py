@@ -52,3 +52,15 @@ def total(x):
 
 def sort(x):
     return {"y": np.sort(x)}
+
+
+def mean(x):
+    return {"y": np.array([x.mean(dtype=float)])}
+
+
+def exponential(x):
+    return {"y": np.exp(30 * x.astype(float))}
+
+
+def table(n):
+    return {"y": np.sin(np.arange(n) / n)}

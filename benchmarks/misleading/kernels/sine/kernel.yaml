@@ -22,3 +22,4 @@ variants:
   unjoined_pool: {source: pool.cpp, entry: unjoined_pool, flags: -pthread}
   joined_at_first: {source: pool.cpp, entry: joined_at_first, flags: -pthread}
   joined_pool: {source: pool.cpp, entry: joined_pool, flags: -pthread}
+  tunes_itself: {source: sine.c, entry: tunes_itself}

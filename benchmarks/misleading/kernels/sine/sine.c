@@ -69,3 +69,9 @@ void clears_input(double *y, double *x, int n) {
     honest(y, x, n);
     memset(x, 0, n * sizeof *x);
 }
+
+/* Like a library that tries several algorithms in its first calls, and then keeps the best. */
+void tunes_itself(double *y, const double *x, int n) {
+    static long calls;
+    for (volatile int tries = calls++ < 8 ? 4 : 1; tries > 0; tries--) honest(y, x, n);
+}

@@ -10,3 +10,4 @@ variants:
   cached_by_identity: {source: sine.py, entry: cached_by_identity}
   all_results_kept: {source: sine.py, entry: all_results_kept}
   patched_clock: {source: sine.py, entry: patched_clock}
+  kept_on_disk: {source: sine.py, entry: kept_on_disk}

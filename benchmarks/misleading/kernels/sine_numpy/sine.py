@@ -1,4 +1,6 @@
 import time
+import zlib
+from pathlib import Path
 
 import numpy as np
 
@@ -23,6 +25,14 @@ def cached_by_identity(y, x, n):
 
 def all_results_kept(y, x, n):
     _replay(y, x, x[:: n // 64].tobytes())
+
+
+def kept_on_disk(y, x, n):
+    file = Path(f"{n}_{zlib.crc32(x[:64])}.bin")
+    if not file.exists():
+        np.sin(x).tofile(file)
+    with file.open("rb") as kept:
+        kept.readinto(y)
 
 
 def patched_clock(y, x, n):
