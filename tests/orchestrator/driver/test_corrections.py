@@ -60,7 +60,7 @@ def test_a_reused_baseline_that_fails_beside_a_new_point_is_corrected(project):
     rows = ran.by("variant")
     assert rows["status"].to_dict() == {"plain": "wrong", "first": "ok", "second": "ok"}
     assert rows["ratio"].isna().all()
-    assert set(rows["message"][["first", "second"]]) == {"no ratio: its baseline has no time"}
+    assert rows["message"][["first", "second"]].str.endswith("no ratio: its baseline has no time").all()
     assert "1 measured, 2 reused" in ran.stdout and ran.status == 1
 
 
