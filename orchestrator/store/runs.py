@@ -217,8 +217,8 @@ def newest_runs(location: Location, sweep: str, order: RunOrder | None = None) -
 def newest_own_runs(location: Location, sweep: str, tag: str, since: str = "") -> Iterator[RunInfo]:
     """This user's runs with this tag, back to the time `since`, which has the form of a name's start."""
     user, order = current_user(), run_order(location, sweep)
-    mark = owner_mark(user, tag)
+    mark, stored_tag = owner_mark(user, tag), tag.encode(errors="replace").decode()
     for name in reversed(order.names):
         run = read_run(location, sweep, name) if mark in name and order.place(name) >= since else None
-        if run and (run.problem or (run.record.user, run.record.tag) == (user, tag)):
+        if run and (run.problem or (run.record.user, run.record.tag) == (user, stored_tag)):
             yield run
