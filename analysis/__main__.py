@@ -1,6 +1,7 @@
 """`python -m analysis` and `kernel-analysis`. A command is a module of `analysis.commands`."""
 
 import argparse
+import gc
 import importlib
 import os
 import signal
@@ -69,7 +70,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def console_script() -> int:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    return main()
+    gc.set_threshold(100_000)  # Imports and tables make many objects and little garbage.
+    status = main()
+    gc.freeze()  # Nothing needs collecting on the way out.
+    return status
 
 
 if __name__ == "__main__":

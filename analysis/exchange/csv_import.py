@@ -91,7 +91,8 @@ def _column_names(layout: Layout, renamed: Mapping[str, str]) -> tuple[dict[int,
     """
     names = {i: header.name for i, header in enumerate(layout.headers) if header.name not in ("", *_NOT_KEPT)}
     axes = (layout.columns[position] for position, name in names.items() if is_axis(name))
-    points = reduce(_split, axes, np.zeros(len(layout.lines), np.int64))
+    every_row = np.zeros(len(layout.lines), np.int64)
+    points = every_row if len(names) == len(layout.headers) else reduce(_split, axes, every_row)
     notes = []
     for position, header in enumerate(layout.headers):
         if header.name or header.param == "param_" or header.text.casefold() in renamed:

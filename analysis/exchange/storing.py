@@ -79,7 +79,8 @@ def _array(column: Coded, kind: schema.ColumnType) -> np.ndarray:
 
 def _timings(rows: Mapping[str, np.ndarray], rounds: np.ndarray, times: np.ndarray) -> dict[str, np.ndarray]:
     """A point's interval is the source's or that of its repeats, and never made up."""
-    given = {name: rows.get(name, np.full(len(rounds), np.nan)) for name in _TIMINGS}
+    names = (name for name in _TIMINGS if name in rows or name.startswith("time"))
+    given = {name: rows.get(name, np.full(len(rounds), np.nan)) for name in names}
     found = {name: np.where(rounds == 1, values, np.nan) for name, values in given.items()}
     holds_time = (found["time_lo"] <= found["time"]) & (found["time"] <= found["time_hi"])
     found["time_lo"][~holds_time] = found["time_hi"][~holds_time] = np.nan
@@ -88,7 +89,7 @@ def _timings(rows: Mapping[str, np.ndarray], rounds: np.ndarray, times: np.ndarr
     medians = [median_interval(listed[start:end]) for start, end in spans]
     for name, part in (("time", "estimate"), ("time_lo", "lo"), ("time_hi", "hi")):
         found[name][repeated] = [getattr(median, part) for median in medians]
-    for name in _RATES:
+    for name in given.keys() & _RATES:
         found[name][repeated] = (given[name] * given["time"] / found["time"])[repeated]
     stated = rows.get("rounds", np.zeros_like(rounds))
     found["rounds"] = np.where(repeated | (stated == 0), rounds, stated)
