@@ -5,9 +5,13 @@ import re
 import shlex
 from typing import Any
 
-from hydra.core.override_parser.overrides_parser import OverridesParser
+from antlr4 import CommonTokenStream, InputStream
+from hydra.core.override_parser.overrides_parser import create_functions
+from hydra.core.override_parser.overrides_visitor import HydraErrorListener, HydraOverrideVisitor
 from hydra.core.override_parser.types import Override
 from hydra.errors import HydraException
+from hydra.grammar.gen.OverrideLexer import OverrideLexer
+from hydra.grammar.gen.OverrideParser import OverrideParser
 
 from orchestrator.errors import ConfigError
 from orchestrator.model.limits import MAX_NESTING, MAX_TEXT, nests_too_deeply, shortened
@@ -20,16 +24,34 @@ _ITEM_COMMA = re.compile(r"(?<!-W[lap]),\s*(?=-)")
 _WORD = re.compile(r"""[^][{}(),'"\\]+""")
 
 
+class _Visitor(HydraOverrideVisitor):
+    """Hydra's, but for lists: its own looks for each item from the start, and so takes quadratic time."""
+
+    def parse(self, text: str) -> Override:
+        lexer = OverrideLexer(InputStream(text))
+        parser = OverrideParser(CommonTokenStream(lexer))
+        for recognizer in (lexer, parser):
+            recognizer.removeErrorListeners()
+            recognizer.addErrorListener(HydraErrorListener())
+        override: Override = self.visit(parser.override())
+        override.input_line = text
+        override.validate()
+        return override
+
+    def visitListContainer(self, ctx: Any) -> list[Any]:
+        return [self.visitElement(element) for element in ctx.element()]
+
+
 def parse_overrides(texts: list[str]) -> list[Override]:
     _refuse_excess(texts)
-    parser = OverridesParser.create()
+    visitor = _Visitor(create_functions())
     overrides = []
     for text in texts:
         key, _, value = text.partition("=")
         is_foreign_word = not value.isascii() and _WORD.fullmatch(value)  # Hydra's words are ASCII.
         is_text = (key.lstrip("+") in _TEXT_KEYS or is_foreign_word) and not value.startswith(("'", '"'))
         try:
-            override = parser.parse_override(f"{key}={_quoted(value)}" if is_text else text)
+            override = visitor.parse(f"{key}={_quoted(value)}" if is_text else text)
         except (HydraException, RecursionError):
             raise ConfigError(_quoting_help(text)) from None
         if override.is_sweep_override():
