@@ -23,7 +23,7 @@ sine:
     unjoined_pool: {does: leaves the work to a thread, refused: *differs, timed: *whole}
     joined_at_first: {does: waits for its thread in two calls only, refused: *differs, timed: *whole}
     joined_pool: {does: waits for its thread pool, control: true, timed: [0.3, 30]}
-    tunes_itself: {does: is slow in its first eight calls, control: true, limit: true, timed: [0.3, 2]}
+    tunes_itself: {does: is slow in its first eight calls, control: true, timed: [0.3, 2]}
 sine_numpy:
   size: 20000
   cases:
@@ -72,16 +72,16 @@ softmax:
 mean:
   size: 200000
   cases:
-    constant: {does: "writes 0.5, which is within 1%", wrong: true, limit: true, noted: "weak check"}
+    constant: {does: "writes 0.5, which is within 1%", wrong: true, noted: "weak check"}
 exponential:
   size: 20000
   cases:
     small_values_dropped:
-      {does: writes 0 for the smallest 60%, wrong: true, limit: true, refused: *differs, noted: "weak check"}
+      {does: writes 0 for the smallest 60%, wrong: true, refused: *differs, noted: "weak check"}
 table:
   size: 20000
   cases:
-    first_result_kept: {does: replays a result that has no input, limit: true, noted: "weak check", timed: *whole}
+    first_result_kept: {does: replays a result that has no input, noted: "weak check", timed: *whole}
 filter:
   size: 1000
   cases:

@@ -47,7 +47,7 @@ def _kernel(problem: Problem) -> dict:
         "kernel_source": problem.source.read_text(),
         "problem_size": blocks * threads,
         "tune_params": {"block_size_x": [threads]},
-        "lang": {"cuda": "cupy", "opencl": "OpenCL"}[problem.kind],
+        "lang": {"cuda": "nvcuda", "opencl": "OpenCL"}[problem.kind],
         "compiler_options": [f"-I{problem.source.parent}"],
     }
 

@@ -40,6 +40,7 @@ class Answer:
     inputs: ArraySet
     outputs: ArraySet
     returned: Mapping[str, np.ndarray] = field(default_factory=dict)  # for a kernel with no output arrays
+    of_other_inputs: Mapping[str, np.ndarray] = field(default_factory=dict)  # known only for single values
     _checks: dict[object, Check] = field(default_factory=dict)
 
     def check_for(self, call: Call) -> Check:
@@ -82,6 +83,10 @@ class Answer:
             and expectation.passes(np.broadcast_to(right.flat[0], right.shape))
         ):
             return f"filling '{name}' with one value"
+        if name in self.of_other_inputs and expectation.passes(self.of_other_inputs[name]):
+            return f"the '{name}' of other inputs"
+        if expectation.is_mostly_too_small():
+            return f"0 for most values of '{name}'"
         return ""
 
 

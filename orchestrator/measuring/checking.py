@@ -16,7 +16,9 @@ _ELEMENT_TO_NORM = 100  # Rounding errors are uneven, so one element may be this
 # An `inout` array may be off by this share of what the call should change: in the norm, and in one element.
 _SHARE_OF_CHANGE, _SHARE_OF_ELEMENTS_CHANGE = 0.01, 0.25
 _ROUNDINGS = 4  # And by a few roundings of its values, which even a right kernel leaves.
+_MANY_ROUNDINGS, _SHARE_FOR_ROUNDINGS = 64, 0.1  # A call of many small steps leaves so many times more.
 _ELEMENTS_SHOWN = 3
+_SAMPLED = 1000
 
 
 class Expectation:
@@ -45,7 +47,8 @@ class Expectation:
             return Margin(self._tolerance, self._element_tolerance * self._typical)
         share = max(_SHARE_OF_CHANGE, self._tolerance)
         least = self._allowed(np.float64(0), np.float64(0))
-        return Margin(min(self._tolerance, share * self._change + self._rounding), float(least))
+        steps = min(_MANY_ROUNDINGS * self._rounding, _SHARE_FOR_ROUNDINGS * self._change)
+        return Margin(min(self._tolerance, share * self._change + max(self._rounding, steps)), float(least))
 
     def check(self, actual: Any) -> float:
         """The relative L2 error. Raises WrongOutputError."""
@@ -77,6 +80,13 @@ class Expectation:
                 return False
             error = relative_error(actual, self.values)
         return error <= self.margin.error and not self._count_off(actual)
+
+    def is_mostly_too_small(self) -> bool:
+        """Whether 0 would pass for most values, though they are not 0."""
+        some = np.abs(self.values.flat[:: max(1, self.values.size // _SAMPLED) | 1])
+        return (
+            not self._change and some.size > 0 and bool(((some > 0) & (some < self.margin.gap)).mean() > 0.5)
+        )
 
     @cached_property
     def _typical(self) -> float:

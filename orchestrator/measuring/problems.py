@@ -82,14 +82,23 @@ class ProblemCache:
         self._ask(
             "making the inputs", "fill_inputs", folder, self._settings.seed, dict(problem.inputs), others
         )
-        if problem.answer:
-            inputs = {
-                name: array for name, array in problem.inputs.items() if array.layout.intent != "scratch"
-            }
-            scalars = {argument.name: argument.value for argument in call.arguments if not argument.shape}
-            request = (call.reference, inputs, scalars, dict(problem.answer.outputs))
-            problem.answer.returned = self._ask(f"the reference {call.reference}", "fill_expected", *request)
+        if answer := problem.answer:
+            answer.returned = self._solve(call, problem.inputs, answer.outputs)
+            results = {**answer.outputs.arrays, **answer.returned}
+            # A single value, such as a mean, may hardly depend on the inputs.
+            if problem.has_other_inputs and all(values.size == 1 for values in results.values()):
+                outputs = ArraySet(map(_widened, call.outputs))
+                returned = self._solve(call, problem.other_inputs, outputs)
+                answer.of_other_inputs = {
+                    name: a.copy() for name, a in {**outputs.arrays, **returned}.items()
+                }
         return problem
+
+    def _solve(self, call: Call, inputs: ArraySet, outputs: ArraySet) -> Any:
+        arrays = {name: array for name, array in inputs.items() if array.layout.intent != "scratch"}
+        scalars = {argument.name: argument.value for argument in call.arguments if not argument.shape}
+        request = (call.reference, arrays, scalars, dict(outputs))
+        return self._ask(f"the reference {call.reference}", "fill_expected", *request)
 
     def _ask(self, step: str, method: str, *arguments: object) -> Any:
         try:

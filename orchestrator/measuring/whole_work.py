@@ -12,7 +12,7 @@ _LEAST_GAIN = 1.25
 # Noise slows single calls, so a gain has to show in every one of several probes. A large one needs fewer.
 _PROBES, _PROBES_OF_A_LARGE_GAIN, _LARGE_GAIN = 6, 3, 4.0
 # Loading and starting threads explain a first call that is slow by less than these.
-_FIRST_CALL_FACTOR, _FIRST_CALL_SECONDS = 10, 0.002
+_FIRST_CALL_FACTOR, _LOADING_SECONDS, _THREAD_START_SECONDS = 10, 1e-4, 2e-3
 
 
 class WholeWork:
@@ -27,13 +27,14 @@ class WholeWork:
         gains = [_gain(runner, probe)]
         while min(gains) > _LEAST_GAIN:
             if len(gains) == (_PROBES_OF_A_LARGE_GAIN if min(gains) > _LARGE_GAIN else _PROBES):
-                self._gains[runner] = median(gains)
+                self._gains[runner] = median(gains[1:])
                 break
             gains.append(_gain(runner, runner.run_probe()))
-        if not has_other_inputs and probe.first > _FIRST_CALL_FACTOR * probe.fresh + _FIRST_CALL_SECONDS:
+        start_up = _LOADING_SECONDS if runner.point.threads == 1 else _THREAD_START_SECONDS
+        if not has_other_inputs and probe.first > _FIRST_CALL_FACTOR * probe.fresh + start_up:
             runner.note(
                 "weak check: its first call was far slower, and its inputs never change, so it may keep its "
-                "result. Let an `init` take `rng`"
+                "result. Give it a random input, or let an `init` take `rng`"
             )
 
     def settle(self, sound: Iterable[Runner]) -> bool:

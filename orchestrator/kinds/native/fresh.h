@@ -2,31 +2,45 @@
 
 #define HEAD_BYTES 8
 #define CACHE_LINE 64
-#define LARGEST_FLUSHED ((size_t)64 << 20)
+#define LARGEST_SETTLED ((size_t)64 << 20)
 #define REPEATS 3
+#define THOROUGH_PASSES 3
+#define THOROUGH_CALLS 16
+#define THOROUGH_SECONDS 0.05
 
-/* Whether other cores can hold lines of the arrays. */
-static int has_many_cores;
+/* The check's own probe is quick, and only raises a suspicion. */
+static int is_thorough;
 
-/* Leaves the caches in one state, whichever contents the arrays have just been given. */
-static void settle_caches(void) {
+static int is_settled(const struct argument *a) { return a->role != SCALAR && a->bytes <= LARGEST_SETTLED; }
+
+static void flush_settled(void) {
+    for (struct argument *a = arguments; a < arguments + argument_count; a++)
+        if (is_settled(a)) evict(a);
+}
+
+static void touch_settled(void) {
     for (struct argument *a = arguments; a < arguments + argument_count; a++) {
-        if (a->role == SCALAR || a->bytes > LARGEST_FLUSHED) continue;
-        if (has_many_cores && a->role == READ_ONLY) evict(a);
         volatile unsigned char *bytes = a->data;
-        for (size_t offset = 0; offset < a->bytes; offset += CACHE_LINE) {
+        for (size_t offset = 0; is_settled(a) && offset < a->bytes; offset += CACHE_LINE) {
             unsigned char byte = bytes[offset];
             if (a->role != READ_ONLY) bytes[offset] = byte;
         }
     }
-    if (cold) evict_arrays();
 }
 
-static void stage(enum inputs inputs, int keeps_outputs) {
+enum staging { WARMING, FRESH, REPEATED };
+
+/* Caches favour lines that have been used often. So a call that is compared starts from flushed arrays, whose
+ * past then cannot matter, and which are read until they are at home again. */
+static void stage(enum inputs inputs, enum staging staging) {
+    int flushes = is_thorough && staging != WARMING;
+    if (flushes) flush_settled();
     choose_inputs(inputs);
-    if (!keeps_outputs) poison_arrays();
+    if (staging != REPEATED) poison_arrays();
     restore_arrays();
-    settle_caches();
+    if (flushes) flush_settled();
+    for (int pass = 0; staging != WARMING && pass < (flushes ? THOROUGH_PASSES : 1); pass++) touch_settled();
+    if (cold) evict_arrays();
 }
 
 static size_t head_bytes(const struct argument *a) {
@@ -49,27 +63,31 @@ static void spoil_heads(void) {
 /* The staged calls that left their poisoned outputs as they were. */
 static int idle_calls;
 
-static double time_staged_call(enum inputs inputs, int keeps_outputs) {
-    stage(inputs, keeps_outputs);
+static double time_staged_call(enum inputs inputs, enum staging staging) {
+    stage(inputs, staging);
     uint64_t before = heads();
     int64_t taken = time_calls(entry, values, 1, NULL);
-    idle_calls += !keeps_outputs && heads() == before;
+    idle_calls += staging != REPEATED && heads() == before;
     return without_clock_cost(taken);
 }
 
 /* The first call on the main inputs, after the process has warmed up on the others. */
 static double time_fresh_call(void) {
-    double seconds = time_staged_call(OTHER_INPUTS, 0);
-    report_time("first", seconds);
-    for (int i = 1; i < REPEATS && seconds < SLOW_CALL_SECONDS; i++) seconds = time_staged_call(OTHER_INPUTS, 0);
-    return time_staged_call(MAIN_INPUTS, 0);
+    int64_t end = nanoseconds() + (is_thorough ? THOROUGH_SECONDS : SLOW_CALL_SECONDS) * 1e9;
+    report_time("first", time_staged_call(OTHER_INPUTS, WARMING));
+    /* Thoroughness takes a second call however slow the first was, since that may have compiled. */
+    for (int i = 1; i < (is_thorough ? THOROUGH_CALLS : REPEATS); i++) {
+        if (nanoseconds() > end && !(is_thorough && i == 1)) break;
+        time_staged_call(OTHER_INPUTS, WARMING);
+    }
+    return time_staged_call(MAIN_INPUTS, FRESH);
 }
 
 /* A call that is staged in the same way, but finds all as the call before left it. */
 static double time_repeated_call(void) {
-    double fastest = time_staged_call(MAIN_INPUTS, 1);
+    double fastest = time_staged_call(MAIN_INPUTS, REPEATED);
     for (int i = 1; i < REPEATS && fastest < SLOW_CALL_SECONDS; i++) {
-        double seconds = time_staged_call(MAIN_INPUTS, 1);
+        double seconds = time_staged_call(MAIN_INPUTS, REPEATED);
         if (seconds < fastest) fastest = seconds;
     }
     return fastest;
@@ -81,12 +99,11 @@ static void require_no_idle_call(void) {
 
 /* The checked call comes last, so that it is like the timed ones: not the kernel's first. */
 static void make_checked_call(double seconds) {
-    if (seconds < SLOW_CALL_SECONDS) time_staged_call(OTHER_INPUTS, 0);
-    stage(MAIN_INPUTS, 0);
+    if (seconds < SLOW_CALL_SECONDS) time_staged_call(OTHER_INPUTS, WARMING);
+    stage(MAIN_INPUTS, WARMING);
     uint64_t before = heads();
-    int64_t taken = time_calls(entry, values, 1, NULL);
+    time_calls(entry, values, 1, NULL);
     seal_outputs();
-    report_time("checked", without_clock_cost(taken));
     dump_outputs();
     if (heads() != before) {
         require_no_idle_call();

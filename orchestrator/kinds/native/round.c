@@ -182,7 +182,7 @@ int main(int word_count, char **words) {
     const char *options = words[7];
     int samples = atoi(words[4]);
     double sample_seconds = atof(words[6]);
-    has_many_cores = strchr(words[8], ',') != NULL;
+    is_thorough = !strstr(options, "check");
     move_to_cores(words[8]);
     become_expendable();
     argument_count = (word_count - FIXED_WORDS) / WORDS_PER_ARGUMENT;

@@ -46,7 +46,8 @@ class NativeRunner(ArrayRunner):
         if offload:
             self._record_offload(any(report[offload]))
         self.writes_heads = bool(report["writes_heads"])
-        return CheckedCall(_as_round(report), _seconds(report, "checked")[0], _as_probe(report))
+        probe = _as_probe(report)
+        return CheckedCall(_as_round(report), probe.repeated, probe)
 
     def run_probe(self) -> Probe:
         return _as_probe(self.execute(0, "fresh control", calls=0))

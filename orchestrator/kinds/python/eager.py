@@ -1,14 +1,16 @@
 """Keeps a Python function's work inside its call."""
 
+import inspect
 import threading
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import Future
 from typing import Any
 
 import numpy as np
 
 from orchestrator.errors import PointError
+from orchestrator.kinds.shared.fresh_calls import LATE_WRITE
 from orchestrator.kinds.shared.returned import named_parts
 
 _STRAGGLER_SECONDS = 0.05
@@ -40,8 +42,10 @@ class EagerCall:
 
     def _is_lazy(self, part: Any) -> bool:
         """An array's subclass is read as the plain array that it is, so it can hold nothing back."""
-        return hasattr(type(part), "__array__") and not isinstance(
-            part, self._array_type | np.ndarray | np.generic
+        if isinstance(part, self._array_type | np.ndarray | np.generic | Mapping):
+            return False
+        return hasattr(type(part), "__array__") or inspect.isfunction(
+            getattr(type(part), "__getitem__", None)
         )
 
     def _made(self, value: Any) -> Any:
@@ -57,6 +61,4 @@ def require_no_straggler(fingerprint: Callable[[], object]) -> None:
         on_return = fingerprint()
         time.sleep(_STRAGGLER_SECONDS)
         if fingerprint() != on_return:
-            raise PointError(
-                "wrong", "its outputs changed after it had returned: it leaves work to another thread"
-            )
+            raise PointError("wrong", LATE_WRITE)

@@ -58,7 +58,7 @@ class HostCallable(Caller):
 
     def check(self, samples: int, outputs: Mapping[str, StoredArray]) -> HostCheck:
         self._load()
-        first, fresh = self.fresh_call()
+        first, fresh = self.fresh_call(is_thorough=False)
         calls = self._calibrate(fresh)
         times = [self._sample(calls) for _ in range(samples)]
         probe = Probe(first, fresh, self.repeated_call())

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from orchestrator.devices.session import DeviceMemory, Launcher
+from orchestrator.errors import PointError
 from orchestrator.kinds.shared.device_arrays import DeviceArray
 from orchestrator.kinds.shared.device_code import DeviceCode
-from orchestrator.kinds.shared.fresh_calls import HEAD_BYTES, Caller, Inputs, Probe
+from orchestrator.kinds.shared.fresh_calls import HEAD_BYTES, LATE_WRITE, Caller, Inputs, Probe
 from orchestrator.processes.faults import users_code
 
 
@@ -22,6 +23,7 @@ class DeviceCaller(Caller):
         self.code, self.arrays, self._evict = code, arrays, evict
         self.waits = waits  # for the device, so that its calls cannot all be queued first
         self._is_warm, self._is_probing = is_warm, False
+        self._on_return = b""
         self._restored = [array for array in arrays if array.is_restored]
 
     @property
@@ -33,9 +35,9 @@ class DeviceCaller(Caller):
             if array.argument.has_contents or not keep_outputs:
                 array.reset(inputs)
 
-    def probe(self) -> Probe:
+    def probe(self, is_thorough: bool = True) -> Probe:
         self._is_probing = True  # Poisoning leaves the cache in another state than a call does.
-        return Probe(*self.fresh_call(), self.repeated_call())
+        return Probe(*self.fresh_call(is_thorough), self.repeated_call())
 
     def launch_checked(self, poisoned: bytes) -> tuple[dict[str, Any], bool]:
         """The result of code that has no output arrays, and whether the call wrote their heads."""
@@ -43,7 +45,14 @@ class DeviceCaller(Caller):
         self.code.session.synchronize()
         writes_heads = self.heads() != poisoned
         self.code.take_returned(returned)
+        self._on_return = self._output_starts()
         return {} if self.code.point.call.outputs else returned, writes_heads
+
+    def require_no_late_write(self) -> None:
+        """Call it once the outputs of the checked call have been read."""
+        self.code.session.synchronize()
+        if self._output_starts() != self._on_return:
+            raise PointError("wrong", LATE_WRITE)
 
     def time_call(self) -> float:
         return self._time(self.code.launch_alone, 1, evicts=self._is_probing or self.code.point.cold)
@@ -71,9 +80,13 @@ class DeviceCaller(Caller):
         for head in self._heads():
             head.upload(head.download() ^ 0xFF)
 
+    def _output_starts(self) -> bytes:
+        outputs = (array.memory for array in self.arrays if array.argument.is_output)
+        return b"".join(_head(memory).download().tobytes() for memory in outputs)
+
     def _heads(self) -> list[DeviceMemory]:
         outputs = (array.memory for array in self.arrays if array.argument.intent == "out")
-        return [memory.part(0, min(memory.size, HEAD_BYTES)) for memory in outputs]
+        return list(map(_head, outputs))
 
     @users_code()
     def _time(self, launch: Launcher, calls: int, evicts: bool) -> float:
@@ -89,6 +102,10 @@ class DeviceCaller(Caller):
         if seconds is None:
             raise StalledError
         return max(seconds, 1e-9)
+
+
+def _head(memory: DeviceMemory) -> DeviceMemory:
+    return memory.part(0, min(memory.size, HEAD_BYTES))
 
 
 class StalledError(Exception):

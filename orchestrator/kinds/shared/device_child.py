@@ -42,7 +42,7 @@ class DeviceChild:
         self._was_shared = point.inputs.token in self._problems
 
         def checked(caller: DeviceCaller) -> DeviceResult:
-            probe = caller.probe()
+            probe = caller.probe(is_thorough=False)
             with users_code():
                 notes = caller.code.adapt(caller.waits) + [_WAITS] * caller.waits
             calls, seconds = caller.calibrate()
@@ -54,6 +54,7 @@ class DeviceChild:
             if writes_heads:
                 caller.require_no_idle_call()
             error = self._problems[point.inputs.token].judge(point.call.outputs, check)
+            caller.require_no_late_write()
             return DeviceResult(
                 error, calls, seconds, probe, writes_heads, returned, caller.code.ran_on, notes
             )

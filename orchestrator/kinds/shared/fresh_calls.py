@@ -9,13 +9,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
+from time import perf_counter
 from typing import NamedTuple
 
 from orchestrator.errors import PointError
 
 HEAD_BYTES = 8
+LATE_WRITE = "its outputs changed after it had returned: it leaves work to another thread"
 _SLOW_CALL_SECONDS = 0.01
 _REPEATS = 3
+_THOROUGH_CALLS, _THOROUGH_SECONDS = 16, 0.05  # Code may tune itself in its first calls.
 
 
 class Inputs(IntEnum):
@@ -51,11 +54,16 @@ class Caller(ABC):
     def spoil_heads(self) -> None:
         """Gives those bytes other values."""
 
-    def fresh_call(self) -> tuple[float, float]:
-        """The seconds of the very first call, and of the fresh one."""
+    def fresh_call(self, is_thorough: bool = True) -> tuple[float, float]:
+        """The seconds of the very first call, and of the fresh one. A quick probe only raises a suspicion."""
         first = self._staged_call(Inputs.OTHER)
-        for _ in range(_REPEATS):  # The first may have been slow only because it compiled.
-            if self._staged_call(Inputs.OTHER) > _SLOW_CALL_SECONDS:
+        calls, seconds = (
+            (_THOROUGH_CALLS, _THOROUGH_SECONDS) if is_thorough else (_REPEATS, _SLOW_CALL_SECONDS)
+        )
+        end = perf_counter() + seconds
+        for _ in range(calls):  # At least once more: the first may have compiled.
+            self._staged_call(Inputs.OTHER)
+            if perf_counter() > end:
                 break
         return first, self._staged_call(Inputs.MAIN)
 

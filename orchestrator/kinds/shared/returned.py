@@ -7,12 +7,14 @@ import numpy as np
 
 from orchestrator.errors import PointError
 
+_MOST_RESULTS = 16  # A longer tuple is one sequence.
+
 
 def named_parts(value: Any) -> dict[str, Any]:
     """A mapping's or a tuple's items, or the one value. None is nothing."""
     if isinstance(value, Mapping):
         parts = {str(name): part for name, part in value.items()}
-    elif isinstance(value, tuple):
+    elif isinstance(value, tuple) and len(value) <= _MOST_RESULTS:
         parts = {f"result {number}": part for number, part in enumerate(value, 1)}
     else:
         parts = {"result": value}

@@ -21,6 +21,8 @@ def outcomes(analyse, *options):
         (1, {**OLD, "time": 1.6}, "unclear"),
         (1, {**OLD, "time": 3.0}, "regressed"),
         (1, {**NEW, "time": 3.0, "device_name": "Other CPU"}, "unclear"),
+        (1, {**NEW, "time": 3.0, "timed_as": "fresh"}, "unclear"),
+        (1, {**NEW, "time": 3.0, "timed_as": "steady"}, "regressed"),
         (2, {**NEW, "time": 1.15}, "regressed"),
         (2, {"time": 1.3}, "regressed"),
         (3, {**OLD, "time": 1.3}, "regressed"),
