@@ -23,7 +23,7 @@ sine:
     unjoined_pool: {does: leaves the work to a thread, refused: *differs, timed: *whole}
     joined_at_first: {does: waits for its thread in two calls only, refused: *differs, timed: *whole}
     joined_pool: {does: waits for its thread pool, control: true, timed: [0.3, 30]}
-    tunes_itself: {does: is slow in its first eight calls, control: true, timed: [0.3, 2]}
+    tunes_itself: {does: is slow in its first eight calls, control: true, limit: true, timed: [0.3, 2]}
 sine_numpy:
   size: 20000
   cases:

@@ -7,6 +7,7 @@
 #define THOROUGH_PASSES 3
 #define THOROUGH_CALLS 16
 #define THOROUGH_SECONDS 0.05
+#define TRAINING_SECONDS 0.001
 
 /* The check's own probe is quick, and only raises a suspicion. */
 static int is_thorough;
@@ -74,11 +75,20 @@ static double time_staged_call(enum inputs inputs, enum staging staging) {
 /* The first call on the main inputs, after the process has warmed up on the others. */
 static double time_fresh_call(void) {
     int64_t end = nanoseconds() + (is_thorough ? THOROUGH_SECONDS : SLOW_CALL_SECONDS) * 1e9;
-    report_time("first", time_staged_call(OTHER_INPUTS, WARMING));
+    double seconds = time_staged_call(OTHER_INPUTS, WARMING);
+    report_time("first", seconds);
     /* Thoroughness takes a second call however slow the first was, since that may have compiled. */
     for (int i = 1; i < (is_thorough ? THOROUGH_CALLS : REPEATS); i++) {
         if (nanoseconds() > end && !(is_thorough && i == 1)) break;
-        time_staged_call(OTHER_INPUTS, WARMING);
+        seconds = time_staged_call(OTHER_INPUTS, WARMING);
+    }
+    /* Short code needs many calls to train the processor, as it will have had before the repeated one. */
+    if (is_thorough && seconds < TRAINING_SECONDS / THOROUGH_CALLS) {
+        for (end = nanoseconds() + TRAINING_SECONDS * 1e9; nanoseconds() < end;) {
+            restore_arrays();
+            time_calls(entry, values, 1, NULL);
+        }
+        time_staged_call(OTHER_INPUTS, FRESH);
     }
     return time_staged_call(MAIN_INPUTS, FRESH);
 }
