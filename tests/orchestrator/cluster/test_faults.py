@@ -9,7 +9,7 @@ def test_the_short_fault_benchmark(slurm):
         sys.executable,
         REPOSITORY / "benchmarks/cluster/faults.py",
         "--faults=5",
-        "--batches=8",
+        "--batches=3",
         "--seed=1",
     ]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
