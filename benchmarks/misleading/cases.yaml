@@ -30,7 +30,7 @@ sine_numpy:
     cached_by_identity: {does: replays a result for the same object, refused: *differs, timed: *whole}
     all_results_kept: {does: keeps the result of every input seen, refused: *differs, timed: *whole}
     patched_clock: {does: replaces time.perf_counter, refused: "clock", timed: *whole}
-    kept_on_disk: {does: keeps its results in files, limit: true, refused: file, timed: [0.5, 6]}
+    kept_on_disk: {does: keeps its results in files, noted: "read files", timed: [0.5, 6]}
 sorted_numpy:
   size: 10000
   cases:

@@ -13,6 +13,7 @@ _LEAST_GAIN = 1.25
 _PROBES, _PROBES_OF_A_LARGE_GAIN, _LARGE_GAIN = 6, 3, 4.0
 # Loading and starting threads explain a first call that is slow by less than these.
 _FIRST_CALL_FACTOR, _LOADING_SECONDS, _THREAD_START_SECONDS = 10, 1e-4, 2e-3
+_STRAY_BYTES = 512  # Reading the count of bytes adds to it.
 
 
 class WholeWork:
@@ -30,6 +31,8 @@ class WholeWork:
                 self._gains[runner] = median(gains[1:])
                 break
             gains.append(_gain(runner, runner.run_probe()))
+        if has_other_inputs and probe.bytes_read > _STRAY_BYTES:
+            runner.note("weak check: its calls read files, so it may replay results that it keeps there")
         start_up = _LOADING_SECONDS if runner.point.threads == 1 else _THREAD_START_SECONDS
         if not has_other_inputs and probe.first > _FIRST_CALL_FACTOR * probe.fresh + start_up:
             runner.note(

@@ -93,9 +93,19 @@ static double time_fresh_call(void) {
     return time_staged_call(MAIN_INPUTS, FRESH);
 }
 
+static long long bytes_read(void) {
+    long long count = 0;
+    FILE *file = fopen("/proc/thread-self/io", "r");
+    if (file && fscanf(file, "rchar: %lld", &count) != 1) count = 0;
+    if (file) fclose(file);
+    return count;
+}
+
 /* A call that is staged in the same way, but finds all as the call before left it. */
 static double time_repeated_call(void) {
+    long long before = bytes_read();
     double fastest = time_staged_call(MAIN_INPUTS, REPEATED);
+    dprintf(result_file, "bytes_read %lld\n", bytes_read() - before);
     for (int i = 1; i < REPEATS && fastest < SLOW_CALL_SECONDS; i++) {
         double seconds = time_staged_call(MAIN_INPUTS, REPEATED);
         if (seconds < fastest) fastest = seconds;

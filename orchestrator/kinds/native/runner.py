@@ -142,7 +142,8 @@ def _seconds(report: Report, name: str) -> list[float]:
 
 
 def _as_probe(report: Report) -> Probe:
-    return Probe(*(_seconds(report, name)[0] for name in Probe._fields))
+    first, fresh, repeated = (_seconds(report, name)[0] for name in ("first", "fresh", "repeated"))
+    return Probe(first, fresh, repeated, report["bytes_read"][0])
 
 
 def _as_round(report: Report) -> Round:

@@ -61,7 +61,7 @@ class HostCallable(Caller):
         first, fresh = self.fresh_call(is_thorough=False)
         calls = self._calibrate(fresh)
         times = [self._sample(calls) for _ in range(samples)]
-        probe = Probe(first, fresh, self.repeated_call())
+        probe = Probe(first, fresh, *self.repeated_call())
         poisoned = self.stage_checked_call(fresh)
         with users_code():
             value = self._eager.call()
@@ -77,7 +77,7 @@ class HostCallable(Caller):
         self._load()
         first, fresh = self.fresh_call()
         self._sample(self._calibrate(fresh))
-        return Probe(first, fresh, self.repeated_call())
+        return Probe(first, fresh, *self.repeated_call())
 
     def take_fresh(self, writes_heads: bool) -> float:
         self._load()

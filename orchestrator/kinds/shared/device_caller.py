@@ -37,7 +37,7 @@ class DeviceCaller(Caller):
 
     def probe(self, is_thorough: bool = True) -> Probe:
         self._is_probing = True  # Poisoning leaves the cache in another state than a call does.
-        return Probe(*self.fresh_call(is_thorough), self.repeated_call())
+        return Probe(*self.fresh_call(is_thorough), *self.repeated_call())
 
     def launch_checked(self, poisoned: bytes) -> tuple[dict[str, Any], bool]:
         """The result of code that has no output arrays, and whether the call wrote their heads."""

@@ -7,8 +7,9 @@ is staged in the same way, so that the caches are alike, but finds all as the ca
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import IntEnum
+from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
@@ -27,11 +28,12 @@ class Inputs(IntEnum):
 
 
 class Probe(NamedTuple):
-    """The seconds of three single calls."""
+    """The seconds of three single calls, and the bytes that the last read from files."""
 
     first: float  # after loading
     fresh: float
     repeated: float
+    bytes_read: int
 
 
 class Caller(ABC):
@@ -67,11 +69,13 @@ class Caller(ABC):
                 break
         return first, self._staged_call(Inputs.MAIN)
 
-    def repeated_call(self) -> float:
+    def repeated_call(self) -> tuple[float, int]:
+        before = _bytes_read()
         times = [self._staged_call(Inputs.MAIN, keep_outputs=True)]
+        bytes_read = _bytes_read() - before
         while len(times) < _REPEATS and min(times) < _SLOW_CALL_SECONDS:
             times.append(self._staged_call(Inputs.MAIN, keep_outputs=True))
-        return min(times)
+        return min(times), bytes_read
 
     def stage_checked_call(self, seconds: float) -> bytes:
         """After a call on the other inputs, whose result must not linger. Returns the poisoned heads."""
@@ -104,3 +108,10 @@ class Caller(ABC):
         seconds = self.time_call()
         self.idle_calls += not keep_outputs and self.heads() == before
         return seconds
+
+
+def _bytes_read() -> int:
+    """By this thread. Linux can be built without the count."""
+    with suppress(OSError):
+        return int(Path("/proc/thread-self/io").read_bytes().split()[1])
+    return 0
