@@ -44,5 +44,8 @@ class Run:
 
     def image(self, build_key: str) -> Path:
         """The very file that was timed."""
-        record = next(self._cache.glob(f"*/{build_key}/build.json"))
-        return record.parent / json.loads(record.read_text())["image"]
+        for record in self._cache.glob("*/*/build.json"):
+            build, _ = json.loads(json.loads(record.read_text())["content"])
+            if build["key"] == build_key:
+                return record.parent / build["image"]
+        raise LookupError(f"the cache has no build {build_key}")
