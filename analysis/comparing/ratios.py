@@ -11,10 +11,11 @@ from orchestrator.statistics.verdicts import DEFAULT_THRESHOLD, DRIFT, claims, i
 COLUMNS = (
     *("status", "time", "time_lo", "time_hi", "ratio", "ratio_lo", "ratio_hi", "verdict"),
     *("point_id", "baseline_id", "code_key", "device_name", "node", "measured_in", "checked_against"),
-    *("verdict_note", "resolution", "implausible", "message"),
+    *("verdict_note", "resolution", "implausible", "message", "timed_as"),
 )
 
 _BOUNDS = ["", "_lo", "_hi"]
+_UNLIKE = "only the slower one was timed on fresh calls"
 _REVERSED = {"faster": "slower", "slower": "faster"}
 
 
@@ -51,15 +52,18 @@ def ratios(
     same_code = same_run & is_same_code(points["code_key"], others["code_key"]) & ~different_hardware
     resolution = np.fmax(points["resolution"], others["resolution"])
     derived = allowing_for_code(derived, same_code, resolution, threshold)
+    # A single fresh call can be slower than steady ones for no other reason.
+    is_fresh, other_is_fresh = (side["timed_as"].to_numpy() == "fresh" for side in (points, others))
+    is_unlike = ~cases[2] & (is_fresh != other_is_fresh) & (derived == np.where(is_fresh, "slower", "faster"))
+    derived = np.where(is_unlike, "unclear", derived)
+    doubt = np.where(is_unlike, _UNLIKE, UNPAIRED_DOUBT) if is_unlike.any() else UNPAIRED_DOUBT
     stored = [np.asarray(points["verdict"]), np.asarray(others["verdict"].replace(_REVERSED))]
     notes = [np.asarray(side["verdict_note"]) for side in (points, others)]
     verdict = np.select(cases[:2], stored, derived)
     return points.assign(
         **{f"ratio{bound}": values for bound, values in zip(_BOUNDS, ratio, strict=True)},
         verdict=np.where(np.isnan(ratio[0]), "", verdict),
-        verdict_note=np.select(
-            cases[:2], notes, verdict_note(derived, list(ratio), threshold, UNPAIRED_DOUBT)
-        ),
+        verdict_note=np.select(cases[:2], notes, verdict_note(derived, list(ratio), threshold, doubt)),
         pairing=np.select(cases, ["paired", "paired", "via baseline"], "unpaired"),
         different_hardware=different_hardware & ~np.isnan(ratio[0]),
         baseline_time=others["time"],

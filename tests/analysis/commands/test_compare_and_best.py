@@ -48,6 +48,19 @@ def test_another_baseline_is_reached_through_the_stored_one(flags_run, analyse):
     assert "Did you mean '-O3'" in analyse("compare", "demo", "--baseline", "O3").err
 
 
+def test_fresh_calls_do_not_lose_to_steady_ones_unpaired(write_run, analyse):
+    fresh = [
+        {"toolchain": name, "time": time, "timed_as": "fresh"} for name, time in [("clang", 2), ("icpx", 0.5)]
+    ]
+    steady = {"toolchain": "gcc", "time": 1.0, "timed_as": "steady"}
+    write_run([steady, *fresh], axis_values={"toolchain": ["gcc", "clang", "icpx"]})
+    outcome = analyse("compare", "demo", "--by", "toolchain", "--json")
+    assert by("toolchain", outcome, "verdict", "verdict_note") == {
+        "clang": ("unclear", "only the slower one was timed on fresh calls"),
+        "icpx": ("faster", ""),
+    }
+
+
 def test_an_unpaired_winner_has_to_clear_drift(write_run, analyse):
     times = {"gcc": 1.0, "clang": 1.08, "icpx": 2.0}
     points = [{"toolchain": name, "time": time} for name, time in times.items()]
