@@ -2,6 +2,6 @@
 
 from orchestrator import invocation
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 invocation.keep_users_files_out_of_imports()

@@ -32,7 +32,10 @@ _SETTINGS = [
     ("build_cache=DIR", "Default: ~/.cache/kernel-orchestrator"),
     ("build_cache_size=2GB", "Beyond it, the builds that were used longest ago are removed"),
 ]
-_EXIT = "Exit status: 0 all ok or skipped; 1 points failed or none could run; 2 a mistake; 130 interrupted."
+_EXIT = (
+    "Exit status: 0 all ok or skipped; 1 points failed, none could run, or a fault of ours;\n"
+    "2 a mistake; 130 interrupted."
+)
 
 
 def usage(folders: Sequence[Path]) -> str:

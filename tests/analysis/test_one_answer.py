@@ -32,7 +32,7 @@ def paired(name, ratio, verdict, baseline="base", seconds=1.0, **columns):
 
 @pytest.fixture
 def write_older_run(store, write_run):
-    """Writes a run without the columns that the first release lacked."""
+    """Writes a run without the columns that release 0.1.0 lacked."""
 
     def write(points, lacking=NEWER_COLUMNS, **attributes):
         folder = store / write_run(points, **attributes)
