@@ -70,7 +70,7 @@ class Answer:
     def _short_cut(self, call: Call, expectation: Expectation) -> str:
         name, right = expectation.name, expectation.values
         inputs = sorted(
-            (a for a in call.arguments if a.shape == right.shape and a.has_contents),
+            (a for a in call.arguments if a.shape == right.shape and a.intent in ("in", "inout")),
             key=lambda a: a.name != name,
         )
         for source in inputs:

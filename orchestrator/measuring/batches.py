@@ -15,7 +15,7 @@ from orchestrator.measuring.keys import code_key, point_keys
 from orchestrator.measuring.preparing import PreparedPoint, prepare
 from orchestrator.measuring.rounds import Measurement, run_rounds
 from orchestrator.measuring.rows import failed_rows, measured_rows, planned_rows
-from orchestrator.measuring.verifying import Verifier
+from orchestrator.measuring.verifying import FaultyBaselineError, Verifier
 from orchestrator.model.nodes import Node
 from orchestrator.model.points import Batch, Point
 from orchestrator.model.rows import BuildRow, Row
@@ -165,7 +165,12 @@ def _check(verifier: Verifier, measurement: Measurement, baseline: Measurement |
     samples = settings.samples if settings.max_rounds == 1 else 0
     with measurement.attempt():
         sound = baseline.runner if baseline and not baseline.failure else None
-        first = verifier.verify(measurement.runner, sound, samples)
+        try:
+            first = verifier.verify(measurement.runner, sound, samples)
+        except FaultyBaselineError as fault:
+            assert baseline
+            baseline.failure = fault.failure
+            first = verifier.verify(measurement.runner, None, samples)
         if samples and not first.throttled:
             measurement.add(first)
 

@@ -28,9 +28,12 @@ def beyond_the_device(runner: Runner, region: str, seconds: float) -> str:
     cycles = cores * _CPU_HERTZ if on_cpu else device.cycles_per_second or math.inf
     bandwidth = cores * _CORE_BYTES_PER_SECOND if on_cpu else device.bandwidth or math.inf
     cached = cores * sum(runner.tools.node.caches.values()) or math.inf if on_cpu else 2 * device.l2_bytes
-    # Outputs have to be written, whatever the manifest counts. And bytes that it counts twice may be cached.
+    # What a reference gives is written, whatever the manifest counts. Bytes counted twice may be cached.
     sizes = {a: math.prod(a.shape) * DTYPES[a.dtype].itemsize for a in arrays if a.intent != "scratch"}
-    moved = max(work.bytes or 0, sum(size for a, size in sizes.items() if a.intent == "out"))
+    written = sum(
+        size for a, size in sizes.items() if a.intent == "out" and runner.checked_against == "reference"
+    )
+    moved = max(work.bytes or 0, written)
     from_memory = min(moved, sum(sizes.values())) - cached
     least_seconds = max(
         moved / cycles / _BYTES_PER_CYCLE[device.kind], from_memory / bandwidth / _MEMORY_MARGIN

@@ -1,5 +1,7 @@
 """Decides what each point of a batch is checked against, and has it checked."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from orchestrator.errors import PointError, WrongOutputError
@@ -16,6 +18,13 @@ _GROSS_ERROR = 0.01  # A race with a smaller one could pass a second check by lu
 _KEEPS = "it is right only for the inputs of its first call, so it keeps what it made of them"
 
 
+class FaultyBaselineError(Exception):
+    """A point's check has shown that its baseline is the wrong one."""
+
+    def __init__(self, failure: PointError) -> None:
+        self.failure = failure
+
+
 class Verifier:
     """Serves one batch, whose baseline comes first."""
 
@@ -23,6 +32,7 @@ class Verifier:
         self.whole_work = WholeWork()
         self._problems = problems
         self._answers: dict[Runner, Answer] = {}  # of a point that has no reference
+        self._lone_answer: Answer | None = None
 
     def verify(self, runner: Runner, baseline: Runner | None, samples: int) -> Round:
         """Raises PointError unless its output is right. It takes `samples` samples on the way."""
@@ -36,21 +46,20 @@ class Verifier:
             answer, runner.checked_against = self._answers[baseline], "baseline"
         request, check = CheckRequest(problem.outputs, self._problems.tokens(), samples), None
         if answer:
-            check = answer.check_for(runner.call)
-            margins = {name: expectation.margin for name, expectation in check.expectations.items()}
-            request = replace(request, expected=answer.outputs, margins=margins)
+            request, check = _against(answer, runner, request)
         else:
             runner.checked_against = "unchecked"
             request = request if baseline else replace(request, outputs=ArraySet(runner.call.outputs))
         try:
             checked = _checked_again_if_in_doubt(runner, request, check)
         except WrongOutputError as failure:
-            if (
-                failure.error > _GROSS_ERROR
-                and problem.has_other_inputs
-                and _passes_alone(runner, request, check)
-            ):
-                raise WrongOutputError(f"{_KEEPS}: {failure.message}", failure.error) from None
+            if failure.error > _GROSS_ERROR and problem.has_other_inputs:
+                if _passes_alone(runner, request, check):
+                    raise WrongOutputError(f"{_KEEPS}: {failure.message}", failure.error) from None
+                if runner.checked_against == "baseline" and self._is_baselines_fault(
+                    runner, baseline, request
+                ):
+                    raise FaultyBaselineError(WrongOutputError(_KEEPS, failure.error)) from None
             raise
         if check and check.weakness:
             runner.note(check.weakness)
@@ -59,6 +68,18 @@ class Verifier:
         runner.set_pace(checked)
         self.whole_work.examine(runner, checked.probe, problem.has_other_inputs)
         return checked.first
+
+    def _is_baselines_fault(
+        self, runner: ArrayRunner, baseline: Runner | None, request: CheckRequest
+    ) -> bool:
+        """Whether the two agree if neither has seen other inputs."""
+        assert isinstance(baseline, ArrayRunner)
+        if self._lone_answer is None:
+            outputs = ArraySet(baseline.call.outputs)
+            with _alone(baseline):
+                returned = baseline.run_checked(CheckRequest(outputs, request.live, 0)).returned
+            self._lone_answer = Answer(baseline.inputs, outputs, returned)
+        return _passes_alone(runner, *_against(self._lone_answer, runner, request))
 
 
 def _checked_again_if_in_doubt(
@@ -72,17 +93,29 @@ def _checked_again_if_in_doubt(
     return _checked(runner, request, check)
 
 
-def _passes_alone(runner: ArrayRunner, request: CheckRequest, check: Check | None) -> bool:
-    """Whether it is right if it has never seen other inputs."""
-    runner.other_inputs = runner.inputs
+def _against(answer: Answer, runner: Runner, request: CheckRequest) -> tuple[CheckRequest, Check]:
+    check = answer.check_for(runner.call)
+    margins = {name: expectation.margin for name, expectation in check.expectations.items()}
+    return replace(request, expected=answer.outputs, margins=margins), check
+
+
+@contextmanager
+def _alone(runner: ArrayRunner) -> Iterator[None]:
+    """Code that is loaded inside sees none but the main inputs."""
+    others, runner.other_inputs = runner.other_inputs, runner.inputs
     runner.distrust_arrays()
     try:
-        _checked(runner, request, check)
-    except PointError:
-        return False
+        yield
     finally:
+        runner.other_inputs = others
         runner.distrust_arrays()
-    return True
+
+
+def _passes_alone(runner: ArrayRunner, request: CheckRequest, check: Check | None) -> bool:
+    with suppress(PointError), _alone(runner):
+        _checked(runner, request, check)
+        return True
+    return False
 
 
 def _checked(runner: ArrayRunner, request: CheckRequest, check: Check | None) -> CheckedCall:

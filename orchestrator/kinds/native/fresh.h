@@ -68,7 +68,11 @@ static double time_staged_call(enum inputs inputs, enum staging staging) {
     stage(inputs, staging);
     uint64_t before = heads();
     int64_t taken = time_calls(entry, values, 1, NULL);
-    idle_calls += staging != REPEATED && heads() == before;
+    /* Other inputs may rightly leave the start of an output alone, but then they always do. */
+    static int writes_for_others = -1;
+    int has_written = heads() != before;
+    idle_calls += inputs == MAIN_INPUTS ? staging != REPEATED && !has_written : writes_for_others == !has_written;
+    if (inputs == OTHER_INPUTS) writes_for_others = has_written;
     return without_clock_cost(taken);
 }
 

@@ -14,7 +14,7 @@ from orchestrator.kinds.python.eager import EagerCall, require_no_straggler
 from orchestrator.kinds.shared.arrays import as_array, as_scalar
 from orchestrator.kinds.shared.device_code import DeviceCode
 from orchestrator.kinds.shared.device_requests import DevicePoint
-from orchestrator.kinds.shared.returned import matched, named_parts, numeric_parts, shaped_like
+from orchestrator.kinds.shared.returned import numeric_parts, shaped_like, standing_in
 from orchestrator.kinds.shared.user_code import load_function
 
 _END_BYTES = 256
@@ -36,7 +36,7 @@ class CupyCallable(DeviceCode):
         os.chdir(point.image.parent)
         passed = (argument for argument in point.call.arguments if argument.name in point.call.passed)
         values = {a.name: as_array(a, arrays[a.name].handle) if a.shape else as_scalar(a) for a in passed}
-        self._eager = EagerCall(partial(loaded, **values), cupy.ndarray, cupy.asarray)
+        self._eager = EagerCall(partial(loaded, **values), point.call.outputs, cupy.ndarray, cupy.asarray)
         self._is_fenced = point.identity in _on_other_streams
 
     def adapt(self, waits: bool) -> list[str]:
@@ -44,7 +44,9 @@ class CupyCallable(DeviceCode):
         if self._is_fenced or leaves_work_elsewhere(self._call, timer, self.max_queued):
             self._is_fenced = True
             _on_other_streams.add(self.point.identity)
-        return ["it works on streams of its own, so each call waits for them all"] * self._is_fenced
+        return [
+            "it works on streams of its own, so each call waits for them all"
+        ] * self._is_fenced + self._eager.notes
 
     def launch(self) -> None:
         fenced(self._call) if self._is_fenced else self._call()
@@ -57,15 +59,14 @@ class CupyCallable(DeviceCode):
         before = {argument: memory.checksum() for argument, memory in outputs.items()}
         # The pool's free blocks may hold a right result of another call.
         with cupy.cuda.using_allocator(_poisoned):
-            value = self._call()
-        made = {name: part for name, part in named_parts(value).items() if isinstance(part, cupy.ndarray)}
+            parts = self._eager.finished_parts(self._call())
+        made = {name: part for name, part in parts.items() if isinstance(part, cupy.ndarray)}
         require_no_straggler(partial(_ends, [*(m.handle for m in outputs.values()), *made.values()]))
         self.session.synchronize()
         if not outputs:
-            return numeric_parts(value, cupy.asnumpy)
+            return numeric_parts(parts, cupy.asnumpy)
         untouched = [a.name for a, memory in outputs.items() if made and memory.checksum() == before[a]]
-        offered = matched(made, [argument.name for argument in outputs])
-        return {name: cupy.asarray(offered[name]) for name in untouched if name in offered}
+        return standing_in(made, self.point.call.outputs, untouched)
 
     def take_returned(self, returned: Mapping[str, Any]) -> None:
         for argument in (argument for argument in self.point.call.outputs if argument.name in returned):

@@ -1,17 +1,20 @@
 """Keeps a Python function's work inside its call."""
 
 import inspect
+import math
 import threading
 import time
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence, Sized
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from orchestrator.errors import PointError
 from orchestrator.kinds.shared.fresh_calls import LATE_WRITE
-from orchestrator.kinds.shared.returned import named_parts
+from orchestrator.kinds.shared.returned import matched, named_parts
+from orchestrator.model.arguments import Argument
 
 _STRAGGLER_SECONDS = 0.05
 
@@ -23,36 +26,65 @@ class EagerCall:
     """
 
     def __init__(
-        self, function: Callable[[], Any], array_type: type, make_array: Callable[[Any], Any]
+        self,
+        function: Callable[[], Any],
+        outputs: Sequence[Argument],
+        array_type: type,
+        make_array: Callable[[Any], Any],
     ) -> None:
         self.call = self._watched
         self._function, self._array_type, self._make_array = function, array_type, make_array
+        self._shapes = {output.name: output.shape for output in outputs}
+        self._forced: set[str] = set()
+
+    @property
+    def notes(self) -> list[str]:
+        return ["its time includes making an array of what it returns"] * bool(self._forced)
+
+    def finished_parts(self, value: Any) -> dict[str, Any]:
+        """Those of a result whose work was done inside the call. No others may be judged."""
+        return {name: part for name, part in named_parts(value).items() if not self._is_lazy(part)}
 
     def _watched(self) -> Any:
         value = self._function()
-        parts = named_parts(value).values()
-        for part in parts:
+        parts = named_parts(value)
+        outputs = {
+            part: output
+            for output, part in matched({name: name for name in parts}, list(self._shapes)).items()
+        }
+        for name, part in parts.items():
             if isinstance(part, Iterator | Awaitable | Future):
                 problem = "whose work would be done after the clock has stopped"
                 raise PointError("wrong", f"it returned a {type(part).__name__}, {problem}")
-        self.call = (
-            (lambda: self._made(self._function())) if any(map(self._is_lazy, parts)) else self._function
-        )
-        return self._made(value)
+            is_result = not self._shapes or (name in outputs and _may_fill(part, self._shapes[outputs[name]]))
+            if is_result and self._is_lazy(part):
+                with suppress(TypeError, ValueError):  # It holds no array.
+                    parts[name] = self._make_array(part)
+                    self._forced.add(name)
+        is_lazy = self._forced or (isinstance(value, Mapping) and type(value) is not dict)
+        self.call = self._made if is_lazy else self._function
+        return parts
 
     def _is_lazy(self, part: Any) -> bool:
         """An array's subclass is read as the plain array that it is, so it can hold nothing back."""
         if isinstance(part, self._array_type | np.ndarray | np.generic | Mapping):
             return False
-        return hasattr(type(part), "__array__") or inspect.isfunction(
-            getattr(type(part), "__getitem__", None)
-        )
+        if hasattr(type(part), "__array__") or inspect.isfunction(getattr(type(part), "__getitem__", None)):
+            return True
+        return isinstance(part, list | tuple) and any(map(self._is_lazy, part[:: max(1, len(part) - 1)]))
 
-    def _made(self, value: Any) -> Any:
-        parts = named_parts(value)
-        if not any(map(self._is_lazy, parts.values())):
-            return value
-        return {name: self._make_array(part) if self._is_lazy(part) else part for name, part in parts.items()}
+    def _made(self) -> dict[str, Any]:
+        parts = named_parts(self._function())
+        return {
+            name: self._make_array(part) if name in self._forced else part for name, part in parts.items()
+        }
+
+
+def _may_fill(part: Any, shape: tuple[int, ...]) -> bool:
+    """By what it says of itself, since asking for its values would do its work."""
+    if isinstance(own := getattr(part, "shape", None), tuple):
+        return bool(math.prod(own) == math.prod(shape))
+    return not isinstance(part, Sized) or len(part) in shape
 
 
 def require_no_straggler(fingerprint: Callable[[], object]) -> None:

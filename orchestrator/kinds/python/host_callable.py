@@ -1,8 +1,10 @@
 """One round of a Python function on NumPy arrays. It runs in a child that lasts for that round."""
 
 import gc
+import mmap
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,7 +16,7 @@ import numpy as np
 from orchestrator.kinds.python.eager import EagerCall, require_no_straggler
 from orchestrator.kinds.shared.arrays import StoredArray, as_array, as_scalar
 from orchestrator.kinds.shared.fresh_calls import HEAD_BYTES, Caller, Inputs, Probe
-from orchestrator.kinds.shared.returned import matched, named_parts, numeric_parts, shaped_like
+from orchestrator.kinds.shared.returned import numeric_parts, shaped_like, standing_in
 from orchestrator.kinds.shared.user_code import load_function
 from orchestrator.model.arguments import Argument
 from orchestrator.model.calls import Call
@@ -39,6 +41,7 @@ class HostCheck(NamedTuple):
     probe: Probe
     writes_heads: bool
     returned: dict[str, np.ndarray]
+    notes: list[str]
 
 
 class HostCallable(Caller):
@@ -48,11 +51,7 @@ class HostCallable(Caller):
         self._sources = [{name: stored.bytes() for name, stored in each.items()} for each in point.inputs]
         self._chosen = self._sources[Inputs.MAIN]
         # Inputs that never change are read where they lie.
-        self._own = {
-            a: np.full(a.nbytes, a.poison, np.uint8)
-            for a in self._arrays
-            if a.intent != "in" or len(point.inputs) > 1
-        }
+        self._own = {a: _poisoned_pages(a) for a in self._arrays if a.intent != "in" or len(point.inputs) > 1}
         self._restored = [a for a in self._arrays if a.intent != "in" and a.has_contents]
         self._eviction = np.zeros(point.eviction_bytes, np.uint8)
 
@@ -64,14 +63,14 @@ class HostCallable(Caller):
         probe = Probe(first, fresh, *self.repeated_call())
         poisoned = self.stage_checked_call(fresh)
         with users_code():
-            value = self._eager.call()
-        require_no_straggler(partial(self._fingerprint, value))
+            parts = self._eager.finished_parts(self._eager.call())
+        require_no_straggler(partial(self._fingerprint, parts))
         if writes_heads := self.heads() != poisoned:
             self.require_no_idle_call()
         with users_code():
-            returned = numeric_parts(value)
+            returned = numeric_parts(parts)
         self._keep(outputs, returned)
-        return HostCheck(calls, times, probe, writes_heads, {} if outputs else returned)
+        return HostCheck(calls, times, probe, writes_heads, {} if outputs else returned, self._eager.notes)
 
     def probe(self) -> Probe:
         self._load()
@@ -121,7 +120,10 @@ class HostCallable(Caller):
         call = self._point.call
         values = {a.name: self._value(a) for a in call.arguments if a.name in call.passed}
         self._eager = EagerCall(
-            partial(load_function(self._point.source, call.entry), **values), np.ndarray, np.asarray
+            partial(load_function(self._point.source, call.entry), **values),
+            call.outputs,
+            np.ndarray,
+            np.asarray,
         )
 
     def _value(self, argument: Argument) -> object:
@@ -138,22 +140,27 @@ class HostCallable(Caller):
             calls *= 2
         return calls
 
-    def _fingerprint(self, value: Any) -> list[bytes]:
+    def _fingerprint(self, parts: Mapping[str, Any]) -> list[bytes]:
         arrays = [raw for argument, raw in self._own.items() if argument.is_output]
-        arrays += [part for part in named_parts(value).values() if isinstance(part, np.ndarray)]
+        arrays += [part for part in parts.values() if isinstance(part, np.ndarray)]
         return [np.asarray(a).flat[:: -max(1, a.size // _FINGERPRINT_BYTES) | 1].tobytes() for a in arrays]
 
     def _keep(self, outputs: Mapping[str, StoredArray], returned: Mapping[str, np.ndarray]) -> None:
         """An output that the function has left alone is taken from what it returned."""
-        offered = matched(returned, list(outputs))
-        for argument in self._point.call.outputs:
-            raw, kept = self._own[argument], outputs[argument.name].bytes(writable=True)
-            kept[: raw.size] = raw
-            before = self._chosen[argument.name][: raw.size] if argument.has_contents else argument.poison
-            if argument.name in offered and (raw == before).all():
+        arguments = self._point.call.outputs
+        untouched = [a.name for a in arguments if returned and self._is_as_staged(a)]
+        offered = standing_in(returned, arguments, untouched)
+        for argument in arguments:
+            kept = outputs[argument.name].bytes(writable=True)
+            kept[: argument.nbytes] = self._own[argument]
+            if argument.name in offered:
                 array = shaped_like(offered[argument.name], argument.name, argument.shape)
                 with users_code():
                     np.copyto(as_array(argument, kept), array, "same_kind")
+
+    def _is_as_staged(self, argument: Argument) -> bool:
+        before = self._chosen[argument.name][: argument.nbytes] if argument.has_contents else argument.poison
+        return bool((self._own[argument] == before).all())
 
     @users_code()
     def _sample(self, calls: int) -> float:
@@ -170,3 +177,13 @@ class HostCallable(Caller):
             total += perf_counter() - start
         gc.enable()
         return total / calls
+
+
+def _poisoned_pages(argument: Argument) -> np.ndarray:
+    """Aligned as compiled code's arrays are, which NumPy's own memory is not."""
+    pages = mmap.mmap(-1, max(argument.nbytes, 1), mmap.MAP_PRIVATE)
+    with suppress(OSError):  # Linux can be built without huge pages.
+        pages.madvise(mmap.MADV_HUGEPAGE)
+    raw = np.frombuffer(pages, np.uint8)[: argument.nbytes]
+    raw[:] = argument.poison
+    return raw

@@ -26,6 +26,8 @@ class NumpyRunner(ArrayRunner):
     def run_checked(self, request: CheckRequest) -> CheckedCall:
         found: HostCheck = self._ask(self._both, "check", request.samples, dict(request.outputs))
         self.writes_heads = found.writes_heads
+        for note in found.notes:
+            self.note(note)
         first = Round({"": found.times}, found.calls)
         return CheckedCall(first, found.probe.repeated, found.probe, returned=found.returned)
 

@@ -39,7 +39,10 @@ class Probe(NamedTuple):
 class Caller(ABC):
     """Makes single calls of code that has just been loaded."""
 
-    idle_calls = 0  # those that left their poisoned outputs as they were
+    idle_calls = (
+        0  # those that left their poisoned outputs as they were, though others on such inputs did not
+    )
+    _writes_for_others: bool | None = None  # Other inputs may rightly leave the start of an output alone.
 
     @abstractmethod
     def stage(self, inputs: Inputs, keep_outputs: bool) -> None:
@@ -106,7 +109,12 @@ class Caller(ABC):
         self.stage(inputs, keep_outputs)
         before = self.heads()
         seconds = self.time_call()
-        self.idle_calls += not keep_outputs and self.heads() == before
+        has_written = self.heads() != before
+        if inputs == Inputs.MAIN:
+            self.idle_calls += not (keep_outputs or has_written)
+        else:
+            self.idle_calls += self._writes_for_others not in (None, has_written)
+            self._writes_for_others = has_written
         return seconds
 
 

@@ -1,11 +1,13 @@
 """What a Python function returns, as arrays by name."""
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from orchestrator.errors import PointError
+from orchestrator.model.arguments import Argument
 
 _MOST_RESULTS = 16  # A longer tuple is one sequence.
 
@@ -37,6 +39,24 @@ def matched(parts: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
     if not parts.keys().isdisjoint(names):
         return {name: parts[name] for name in names if name in parts}
     return dict(zip(names, parts.values(), strict=True)) if len(parts) == len(names) else {}
+
+
+def standing_in(
+    parts: Mapping[str, Any], outputs: Sequence[Argument], untouched: Collection[str]
+) -> dict[str, Any]:
+    """The parts that count as outputs which the call has left alone.
+
+    Code that writes in place may return anything, and an `inout` array may rightly stay as it is.
+    """
+    names = [output.name for output in outputs]
+    offered = matched(parts, names) if len(untouched) == len(outputs) else parts
+    return {
+        output.name: offered[output.name]
+        for output in outputs
+        if output.name in untouched
+        and output.name in offered
+        and (output.intent == "out" or offered[output.name].size == math.prod(output.shape))
+    }
 
 
 def shaped_like(array: Any, name: str, shape: tuple[int, ...]) -> Any:

@@ -91,7 +91,10 @@ class EntryVariant(VariantSpec):
             return argument
         taken = kernel.function_parameters[spec.init]
         init_names = tuple(item for item in names.items() if taken is None or item[0] in taken)
-        return replace(argument, init_names=init_names, is_random=taken is None or "rng" in taken)
+        # One `init` may build on what another has drawn, so all are run again if any is.
+        inits = (each.init for each in (spec, *kernel.manifest.args.values()) if each.init)
+        is_random = any(own is None or "rng" in own for own in map(kernel.function_parameters.get, inits))
+        return replace(argument, init_names=init_names, is_random=is_random)
 
     def _named_args(self) -> Iterable[str]:
         return self.args

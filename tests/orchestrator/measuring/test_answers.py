@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.support import TRIAD_ARGS
+from tests.support import TRIAD_ARGS, TRIAD_C
 
 RELU = {
     "right.c": "void f(float *y, const float *x, int n) { while (n--) y[n] = x[n] > 0 ? x[n] : 0; }",
@@ -71,3 +71,63 @@ def test_memory_is_counted_for_the_inputs_and_for_making_them(project, monkeypat
     monkeypatch.setattr("distributed.system.MEMORY_LIMIT", 4 * size * np.dtype(float).itemsize)
     kernel = project.triad(args=args, reference=None, files={"reference.py": "def make(shape): return 1"})
     assert "out of memory" in project.sweep(kernel=kernel, size=size).run().rows.message[0]
+
+
+RETURNS = """
+import numpy as np
+class Later:
+    def __init__(self, work): self.work = work
+    def __array__(self, dtype=None, copy=None): return self.work()
+class Log:
+    def __len__(self): return 3
+    def __getitem__(self, index): raise AssertionError("it was read")
+def lazy(a, b, c, n, misses): return {"a": Later(lambda: b + 3 * c)}
+def with_a_count(a, b, c, n, misses):
+    assert a.ctypes.data % 256 == b.ctypes.data % 256 == 0
+    a[:] = b + 3 * c
+    return a, n
+def with_a_log(a, b, c, n, misses):
+    a[:] = b + 3 * c
+    return Log(), Log()
+"""
+
+
+def test_only_a_returned_value_that_stands_for_an_output_is_made_and_judged(project):
+    args = TRIAD_ARGS | {"misses": {"dtype": "int64", "shape": [1], "intent": "inout", "fill": 0}}
+    files = {"k.py": RETURNS, "reference.py": "def triad(b, c): return {'a': b + 3 * c, 'misses': [0]}"}
+    variants = {name: {"source": "k.py", "entry": name} for name in ("lazy", "with_a_count", "with_a_log")}
+    rows = project.sweep(kernel=project.triad(variants, files, args=args), size=100).run().by("variant")
+    assert list(rows.status) == ["ok"] * 3, list(rows.message)
+    assert list(rows.index[rows.message.str.contains("includes making an array")]) == ["lazy"]
+
+
+def test_a_baseline_that_keeps_its_result_does_not_make_a_right_variant_wrong(project):
+    keeps = TRIAD_C.replace("for (", "static double kept[100];\nif (!*kept) for (").replace(
+        "a[i] =", "kept[i] ="
+    )
+    keeps = keeps.replace("}", "while (n--) a[n] = kept[n];\n}")
+    kernel = project.triad({"keeps": keeps, "right": TRIAD_C}, reference=None)
+    rows = project.sweep(kernel=kernel, size=100, baseline={"variant": "keeps"}).run().by("variant")
+    assert rows.status.to_dict() == {"keeps": "wrong", "right": "ok"}
+    assert "right only for the inputs of its first call" in rows.message["keeps"]
+
+
+def test_an_init_may_build_on_another_and_an_output_may_be_sparse(project):
+    inits = """
+def order(size, rng):
+    global drawn
+    drawn = rng.permutation(size)
+    return drawn
+def inverse(): return drawn.argsort()
+"""
+    source = """void f(int *found, const int *order, const int *inverse, int n) {
+        for (int i = 0; i < n; i++) if (inverse[order[i]] != i) __builtin_trap();
+        for (int i = 0; i < n; i++) if (order[i] % 3 == 0) found[i] = i;
+    }"""
+    array = {"dtype": "int32", "shape": ["size"]}
+    inputs = {name: array | {"init": f"inits.py:{name}"} for name in ("order", "inverse")}
+    args = {"found": array | {"intent": "out"}, **inputs, "n": TRIAD_ARGS["n"]}
+    manifest = {"args": args, "variants": {"v": {"source": "f.c", "entry": "f"}}}
+    kernel = project.kernel("k", manifest, {"f.c": source, "inits.py": inits})
+    rows = project.sweep(kernel=kernel, size=list(range(20, 32))).run().rows
+    assert set(rows.status) == {"ok"}, list(rows.message)
