@@ -47,6 +47,11 @@ def requires_offload_compiler():
         pytest.skip("needs gcc's nvptx offload compiler")
 
 
+def unnamed_path(path):
+    """A C initialiser of numbers, since a result depends on the files that its source names."""
+    return "{" + ",".join(map(str, bytes(path) + b"\0")) + "}"
+
+
 def wait_for(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := condition()):

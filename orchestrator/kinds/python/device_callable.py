@@ -16,6 +16,7 @@ from orchestrator.kinds.shared.device_code import DeviceCode
 from orchestrator.kinds.shared.device_requests import DevicePoint
 from orchestrator.kinds.shared.returned import numeric_parts, shaped_like, standing_in
 from orchestrator.kinds.shared.user_code import load_function
+from orchestrator.processes.faults import users_code
 
 _END_BYTES = 256
 _on_other_streams: set[object] = set()  # the identities of such points
@@ -36,7 +37,9 @@ class CupyCallable(DeviceCode):
         os.chdir(point.image.parent)
         passed = (argument for argument in point.call.arguments if argument.name in point.call.passed)
         values = {a.name: as_array(a, arrays[a.name].handle) if a.shape else as_scalar(a) for a in passed}
-        self._eager = EagerCall(partial(loaded, **values), point.call.outputs, cupy.ndarray, cupy.asarray)
+        with users_code():
+            function = partial(loaded, **values)
+        self._eager = EagerCall(function, point.call.outputs, cupy.ndarray, cupy.asarray)
         self._is_fenced = point.identity in _on_other_streams
 
     def adapt(self, waits: bool) -> list[str]:

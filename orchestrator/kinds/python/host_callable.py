@@ -119,8 +119,10 @@ class HostCallable(Caller):
     def _load(self) -> None:
         call = self._point.call
         values = {a.name: self._value(a) for a in call.arguments if a.name in call.passed}
+        with users_code():
+            function = partial(load_function(self._point.source, call.entry), **values)
         self._eager = EagerCall(
-            partial(load_function(self._point.source, call.entry), **values),
+            function,
             call.outputs,
             np.ndarray,
             np.asarray,

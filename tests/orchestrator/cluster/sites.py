@@ -12,15 +12,15 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support import REPOSITORY, requires_tool, wait_for
+from tests.support import REPOSITORY, requires_tool, unnamed_path, wait_for
 
 HELD_SIZE = 16
 _GATED_C = """
 #include <stdio.h>
 #include <unistd.h>
-static const char closed[] = {%(closed)s}, visited[] = {%(visits)s};
+static const char closed[] = %(closed)s, visited[] = %(visits)s;
 void triad(double *a, const double *b, const double *c, int n) {
-    if (n == %(size)d && access(closed, F_OK) == 0) {
+    if (%(held)s && access(closed, F_OK) == 0) {
         FILE *visits = fopen(visited, "a");
         fprintf(visits, "%%d\\n", getpid());
         fclose(visits);
@@ -36,9 +36,9 @@ class Gate:
 
     def __init__(self, folder):
         self._folder = folder
-        # As numbers: a result depends on the files that its source names, and these change.
-        paths = {name: ",".join(map(str, bytes(folder / name) + b"\0")) for name in ("closed", "visits")}
-        self.source = _GATED_C % {"size": HELD_SIZE, **paths}
+        paths = {name: unnamed_path(folder / name) for name in ("closed", "visits")}
+        self.source = _GATED_C % {"held": f"n == {HELD_SIZE}", **paths}
+        self.source_holding_larger_sizes = _GATED_C % {"held": f"n >= {HELD_SIZE}", **paths}
         (folder / "closed").touch()
         (folder / "visits").touch()
 

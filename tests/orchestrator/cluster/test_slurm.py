@@ -56,7 +56,9 @@ def assert_closed_to_others(project, driver):
 
 def test_two_nodes_finish_a_sweep_although_a_job_is_cancelled_in_mid_batch(project, gate):
     sizes = [8, *range(HELD_SIZE, HELD_SIZE + 12)]
-    project.sweep(kernel=project.triad({"plain": gate.source}), size=sizes, flags=["-O1", "-O2"])
+    # With only one batch left, the job would rightly not be replaced.
+    kernel = project.triad({"plain": gate.source_holding_larger_sizes})
+    project.sweep(kernel=kernel, size=sizes, flags=["-O1", "-O2"])
     shape = ("cluster.jobs=2", "cluster.cores=1", "cluster.memory=1GB", "cluster.queue=cpu")
     driver = project.start(*SLURM, *QUICK, *shape)
     _, job = gate.visit()

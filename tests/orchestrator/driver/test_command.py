@@ -10,14 +10,15 @@ import xarray as xr
 
 import analysis
 from analysis.explaining import explain
-from tests.support import TRIAD_C, rows_of, wait_for
+from tests.support import TRIAD_C, rows_of, unnamed_path, wait_for
 
 HANGS_WHEN_TOLD = """#include <stdio.h>
 #include <unistd.h>
+static const char hang[] = HANG, hanging[] = HANGING;
 void triad(double *a, const double *b, const double *c, int n) {
     for (int i = 0; i < n; i++) a[i] = b[i] + 3 * c[i];
-    if (n == 99 && !access("FOLDER/hang", F_OK)) {
-        fclose(fopen("FOLDER/hanging", "w"));
+    if (n == 99 && !access(hang, F_OK)) {
+        fclose(fopen(hanging, "w"));
         fork();
         for (;;) pause();
     }
@@ -32,7 +33,10 @@ def is_running(process):
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill-9"])
 def test_an_ended_run_keeps_its_rows_leaves_no_process_and_resumes(project, ending):
-    kernel = project.triad({"plain": HANGS_WHEN_TOLD.replace("FOLDER", str(project.folder))})
+    paths = (
+        f"#define {name.upper()} {unnamed_path(project.folder / name)}\n" for name in ("hang", "hanging")
+    )
+    kernel = project.triad({"plain": "".join(paths) + HANGS_WHEN_TOLD})
     project.sweep(kernel=kernel, size=[*range(1, 9), 99], flags=["-O1", "-O2"]).write("hang", "")
     scratch = project.write("tmp/.keep", "").parent
     settings = ("measure=quick", "measure.evidence=false")

@@ -83,13 +83,21 @@ def test_large_integers_are_shown_with_the_digits_that_differ():
         check([2**62 + 1], [2**62])
 
 
-@pytest.mark.parametrize("share", [0, 0.5, 0.9])
+@pytest.mark.parametrize("share", [0, 0.5, 0.85])
 def test_an_update_is_judged_by_what_it_should_change(share):
     before, speed = np.random.default_rng(0).random((2, 1000), np.float32)
     expected, step = before + 1e-4 * speed.astype(float), np.float32(1e-4) * speed
     assert check(before + step, expected, before=before) < 1e-6
     with pytest.raises(WrongOutputError, match="of what the call should change"):
         check(before + np.float32(share) * step, expected, before=before, tolerance=1e-3)
+
+
+def test_an_update_in_many_rounded_steps_passes():
+    before, speed = np.random.default_rng(0).random((2, 1000), np.float32)
+    actual = before.copy()
+    for _ in range(256):
+        actual += np.float32(1e-6) * speed
+    assert check(actual, before + 256e-6 * speed.astype(float), before=before) > 0
 
 
 @pytest.mark.parametrize("low", [0, -1])

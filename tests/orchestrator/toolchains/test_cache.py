@@ -107,4 +107,5 @@ def test_a_program_is_not_blamed_for_damage_to_its_build_in_mid_run(project):
     rows = project.run("build_cache=cache").by("size")
     assert rows.status[1] == "internal_error", rows.message[1]
     assert "table was changed or deleted in the build cache" in rows.message[1]
-    assert list(project.run("build_cache=cache", "sweep.size=2").rows.status) == ["ok"]
+    again = project.run("build_cache=cache", "sweep.size=2", "resume=false")
+    assert list(again.rows.status) == ["ok"], again.output
