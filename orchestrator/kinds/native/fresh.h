@@ -4,7 +4,7 @@
 #define CACHE_LINE 64
 #define LARGEST_SETTLED ((size_t)64 << 20)
 #define REPEATS 3
-#define THOROUGH_PASSES 3
+#define PASSES 3
 #define THOROUGH_CALLS 16
 #define THOROUGH_SECONDS 0.05
 #define TRAINING_SECONDS 0.001
@@ -32,15 +32,17 @@ static void touch_settled(void) {
 enum staging { WARMING, FRESH, REPEATED };
 
 /* Caches favour lines that have been used often. So a call that is compared starts from flushed arrays, whose
- * past then cannot matter, and which are read until they are at home again. */
+ * past then cannot matter, and which are read until they are at home again. A quick probe only reads them. */
 static void stage(enum inputs inputs, enum staging staging) {
     int flushes = is_thorough && staging != WARMING;
     if (flushes) flush_settled();
-    choose_inputs(inputs);
+    static enum inputs chosen = MAIN_INPUTS;
+    if (flushes || inputs != chosen) choose_inputs(chosen = inputs);
     if (staging != REPEATED) poison_arrays();
     restore_arrays();
     if (flushes) flush_settled();
-    for (int pass = 0; staging != WARMING && pass < (flushes ? THOROUGH_PASSES : 1); pass++) touch_settled();
+    int passes = flushes || staging == FRESH ? PASSES : 0;
+    for (int pass = 0; pass < passes; pass++) touch_settled();
     if (cold) evict_arrays();
 }
 
