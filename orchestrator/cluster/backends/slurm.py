@@ -115,7 +115,7 @@ class Slurm(BatchSystem):
         fitting = {
             name
             for name, features, gres in rows
-            if (not feature or feature in features.split(",")) and ("gpu" in gres or not settings.gpu_count)
+            if (not feature or feature in features.split(",")) and ("gpu" in gres or not settings.names_a_gpu)
         }
         return len(fitting) or None  # If none fits, sbatch says why.
 

@@ -1,5 +1,6 @@
 """NVIDIA GPUs, through the CUDA driver and CuPy."""
 
+import importlib.util
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,9 +12,21 @@ from orchestrator.model.nodes import Device
 from orchestrator.model.points import Point
 
 if TYPE_CHECKING:
+    from orchestrator.devices.session import Sensors
     from orchestrator.processes.supervisor import Supervisor
 
 _INSTALL = "install this package with its cuda12 or cuda13 extra"
+
+
+def sensors_of(device: Device) -> "Sensors":
+    """Without NVML a card is still timed, with no word on its clock or energy."""
+    from orchestrator.devices.session import Sensors
+
+    if not importlib.util.find_spec("pynvml"):
+        return Sensors()
+    from orchestrator.devices.nvidia.sensors import NvmlSensors
+
+    return NvmlSensors(device.uuid)
 
 
 class NvidiaPlatform(Platform):

@@ -5,12 +5,15 @@ from typing import Literal, NamedTuple
 
 
 class Activity(NamedTuple):
-    sort: Literal["kernel", "copy", "call"]
+    sort: Literal["kernel", "copy", "fill", "call"]
     name: str  # a kernel's symbol, a copy's slower sort of memory, or a function of CUDA
     start: int  # nanoseconds
     end: int
-    size: int = 0  # a kernel's blocks, or a copy's bytes
+    size: int = 0  # a kernel's blocks, or a transfer's bytes
     block_threads: int = 0
+    registers: int = 0
+    shared_bytes: int = 0
+    local_bytes: int = 0  # of each thread
 
     @property
     def is_call(self) -> bool:

@@ -1,12 +1,11 @@
 """A GPU's memory and clock through CuPy. Only the child that owns the GPU imports this."""
 
-import importlib.util
 from typing import Any
 
 import cupy
 import numpy as np
 
-from orchestrator.devices.nvidia import inspection
+from orchestrator.devices.nvidia import inspection, sensors_of
 from orchestrator.devices.nvidia.stopwatch import Stopwatch
 from orchestrator.devices.session import DeviceMemory, DeviceSession, Launcher
 from orchestrator.model.arguments import Argument
@@ -54,10 +53,7 @@ class CudaSession(DeviceSession):
         super().__init__(device)
         self._stopwatch = Stopwatch()
         inspection.module()
-        if importlib.util.find_spec("pynvml"):
-            from orchestrator.devices.nvidia.sensors import NvmlSensors
-
-            self.sensors = NvmlSensors(device.uuid)
+        self.sensors = sensors_of(device)
 
     def allocate(self, size: int) -> DeviceMemory:
         return CudaMemory(cupy.empty(size, np.uint8))

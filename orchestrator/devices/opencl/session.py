@@ -1,12 +1,12 @@
 """An OpenCL device's memory and clock. Only the child that owns the device imports this."""
 
-import importlib.util
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
 
+from orchestrator.devices.nvidia import sensors_of
 from orchestrator.devices.opencl.discovery import find_device
 from orchestrator.devices.session import DeviceMemory, DeviceSession, Launcher
 from orchestrator.model.nodes import Device
@@ -56,10 +56,8 @@ class OpenclSession(DeviceSession):
         handle = find_device(device)
         self.context = cl.Context([handle])
         self.queue = cl.CommandQueue(self.context, properties=cl.command_queue_properties.PROFILING_ENABLE)
-        if handle.vendor_id == _NVIDIA and importlib.util.find_spec("pynvml"):
-            from orchestrator.devices.nvidia.sensors import NvmlSensors
-
-            self.sensors = NvmlSensors(device.uuid)
+        if handle.vendor_id == _NVIDIA:
+            self.sensors = sensors_of(device)
 
     def allocate(self, size: int) -> DeviceMemory:
         return OpenclMemory(

@@ -14,7 +14,7 @@ import cupy
 
 from orchestrator.devices.nvidia.session import CudaMemory
 from orchestrator.devices.nvidia.streams import can_fence, fenced, leaves_work_elsewhere
-from orchestrator.devices.nvidia.tracing import trace
+from orchestrator.devices.nvidia.watching import launched_by
 from orchestrator.devices.session import DeviceMemory, DeviceSession, Launched
 from orchestrator.kinds.python import device_pools, switches
 from orchestrator.kinds.python.eager import EagerCall, await_arrays, require_no_straggler
@@ -172,7 +172,7 @@ class CupyCallable(DeviceCode):
             self._restore(stage)
             await_arrays(self._call())
         self._restore(stage)
-        return trace(lambda: await_arrays(self._call()))
+        return launched_by(lambda: await_arrays(self._call()))
 
     def start_compiling(self, stage: Callable[[], None], waits: bool) -> None:
         compile_in_background(self._call)

@@ -19,7 +19,7 @@ _WORK: Mapping[DriverWork, str] = {
 def summed(trace: Trace) -> Timeline:
     copies: dict[str, list[Activity]] = defaultdict(list)
     calls: dict[DriverWork, list[Activity]] = defaultdict(list)
-    for copy in (one for one in trace.activities if one.sort == "copy"):
+    for copy in (one for one in trace.activities if one.sort in ("copy", "fill")):
         copies[copy.name].append(copy)
     # The runtime's calls have the driver's inside them.
     for call in _without_overlap(one for one in trace.activities if one.is_call):
