@@ -12,7 +12,8 @@ from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import NamedTuple
 
-_FORTRAN_ENDINGS = (".f", ".for", ".f77", ".f90", ".f95", ".f03", ".f08")
+from orchestrator.model.languages import language_of
+
 _DIRECTIVE = re.compile(r"\s*(#\s*pragma\s+|[!c*]\$)(omp|acc)\b(?!\s*end)", re.IGNORECASE)
 _C_NOISE = re.compile(
     r"""//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|^[ \t]*#(?:.*\\\n)*.*""", re.M
@@ -56,7 +57,7 @@ class SourceLoops:
             content = self._given.get(path) or (path.read_bytes() if path.is_file() else b"")
             text = TextIOWrapper(BytesIO(content), "utf-8-sig", "replace").read()
             lines = text.split("\n")
-            fortran = path.suffix.lower() in _FORTRAN_ENDINGS
+            fortran = language_of(path.name) == "fortran"
             extents = _fortran_loops(lines) if fortran else _c_loops(text)
             self._files[path] = lines, [_with_directive(lines, *extent) for extent in extents]
         return self._files[path]

@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from orchestrator.observers.base import Observable
+from orchestrator.errors import CancelledError, PointError
+from orchestrator.observers.base import NotUnderstoodError, Observable
+from orchestrator.processes.faults import internal_error
 from orchestrator.processes.memory_file import MemoryFile
 
 _FLAGS = ("-shared", "-fPIC", "-fvisibility=hidden", "-pthread")
@@ -41,3 +43,18 @@ def impatient(runner: Observable) -> Iterator[None]:
         yield
     finally:
         runner.settings = settings
+
+
+@contextmanager
+def optional_pass(runner: Observable, sought: str) -> Iterator[None]:
+    """Whatever goes wrong in it, the point keeps its time, and its message says what is missing and why."""
+    try:
+        with impatient(runner):
+            yield
+    except CancelledError:
+        raise
+    except NotUnderstoodError as error:
+        runner.note(f"no {sought}: {error}")
+    except Exception as error:
+        failure = error if isinstance(error, PointError) else internal_error(error, f"the pass for {sought}")
+        runner.note(f"no {sought}: the pass that finds them failed: {failure}")

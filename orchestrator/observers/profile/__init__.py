@@ -22,6 +22,7 @@ _GENEROUS_SECONDS = 3  # Past this, programs keep half of the allowance for the 
 _MOST_EXECUTIONS = 4  # of a long program
 _LEAST_SECONDS, _BUDGETS_PER_PASS = 0.02, 1 / 6
 _COUNTING_COST = 3  # rounds, since code that counts is slower
+_PROGRAM_READING_SECONDS = 1.0  # for a profile's lines and code, until a pass has shown how long it takes
 
 
 class ProfileObserver(BatchObserver):
@@ -29,6 +30,7 @@ class ProfileObserver(BatchObserver):
 
     def __init__(self) -> None:
         self._start, self._spent = time.monotonic(), 0.0
+        self._reading = 0.0  # what a profile of this batch costs beyond its executions
 
     def observe_batch(self, points: Sequence[TimedPoint]) -> Iterator[tuple[TimedPoint, Found]]:
         """The baseline comes first, then the largest differences, while the time allowed lasts."""
@@ -39,26 +41,36 @@ class ProfileObserver(BatchObserver):
         pair = wanted[:2] if len(wanted) > 1 and wanted[0].is_baseline and wanted[1].difference else []
         if pair and not self._affords(pair):
             return
-        counts_pair = bool(pair) and self._affords(pair, 1 + _COUNTING_COST)
+        self._reading = _PROGRAM_READING_SECONDS * any(isinstance(one.runner, WholeProgram) for one in wanted)
+        counts_pair = bool(pair) and self._affords_counting(pair, wanted[2:])
         by_code: dict[object, Found] = {}
         for number, point in enumerate(wanted):
             code = (point.code_key, point.runner.point.variant) if point.code_key else number
             if code not in by_code and (point in pair or self._affords([point])):
-                counts = counts_pair if point in pair else self._affords([point], 1 + _COUNTING_COST)
+                later = wanted[number + 1 :]
+                counts = counts_pair if point in pair else self._affords_counting([point], later)
                 by_code[code] = self._profiled(point, self._seconds_for(wanted[number:], counts), counts)
             if code in by_code:
                 yield point, by_code[code]
 
-    def _affords(self, points: Sequence[TimedPoint], rounds: int = 1) -> bool:
-        is_asked_for = points[0].runner.settings.profile is True
-        is_needed = rounds == 1 and any(point.difference for point in points)
-        return is_asked_for or rounds * _least_seconds(points) <= self._seconds_left(points[0], is_needed)
+    def _affords(self, points: Sequence[TimedPoint]) -> bool:
+        left = self._seconds_left(points[0], is_needed=any(point.difference for point in points))
+        return points[0].runner.settings.profile is True or _least_seconds(points) <= left
+
+    def _affords_counting(self, points: Sequence[TimedPoint], later: Sequence[TimedPoint]) -> bool:
+        """Counts refine a profile, so they never cost a later difference its own."""
+        differing = [point for point in later if point.difference]
+        owed = _least_seconds(differing) + self._reading * len(differing)
+        left = self._seconds_left(points[0], is_needed=False) - owed
+        return (
+            points[0].runner.settings.profile is True or (1 + _COUNTING_COST) * _least_seconds(points) <= left
+        )
 
     def _seconds_for(self, points: Sequence[TimedPoint], counts: bool) -> float:
         """For the first. Each gets its least before any gets more, and half goes on starting and reading."""
         point, settings = points[0], points[0].runner.settings
         counting = counts * _COUNTING_COST * sum(each.runner.round_cost for each in points)
-        left = self._seconds_left(point, is_needed=False) - counting
+        left = self._seconds_left(point, is_needed=False) - counting - self._reading * (len(points) - 1)
         spare = math.inf if settings.profile is True else left / 2 - _least_seconds(points)
         fair = _least_seconds([point]) + spare / len(points)
         most = settings.budget * _BUDGETS_PER_PASS
@@ -98,7 +110,10 @@ class ProfileObserver(BatchObserver):
                 point.runner.note(f"no profile: its pass failed: {failure.message}")
                 reason = "its pass failed, as the row's message says"
             profiles = dict.fromkeys(point.times, Profile(sites=(), notes=(reason,)))
-        self._spent += time.monotonic() - start
+        taken = time.monotonic() - start
+        self._spent += taken
+        executing = max(seconds, point.runner.round_cost) + counts * _COUNTING_COST * point.runner.round_cost
+        self._reading = max(taken - executing, 0)
         return {
             region: StoredProfile(profile_json=[profile.to_json()]) for region, profile in profiles.items()
         }

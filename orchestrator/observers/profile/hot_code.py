@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -92,6 +93,7 @@ class HotCodeReader:
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
         self._pieces: dict[tuple[Module, Symbol], dict[int, _Piece]] = {}  # by address
+        self._at = cache(self._find)
 
     def functions(self, samples: np.ndarray) -> Counter[tuple[Module, Symbol]]:
         """The samples in each of the user's functions, and in those that it calls."""
@@ -161,9 +163,15 @@ class HotCodeReader:
     def _seen(self, samples: np.ndarray) -> Iterator[tuple[int, _At]]:
         """Each sample's number with its instruction and its return address, if they are the user's."""
         for number, (leaf, caller) in enumerate(samples["frames"][:, :2].tolist()):
-            for frame, is_return in [(leaf or 1, False), *[(caller - 1, True)] * (caller > 1)]:
-                if (at := self._modules.known[frame]).module.is_own:
-                    yield number, _At(at.module, at.symbol, at.function, at.address + is_return, is_return)
+            if at := self._at(leaf or 1, False):
+                yield number, at
+            if caller > 1 and (at := self._at(caller - 1, True)):
+                yield number, at
+
+    def _find(self, frame: int, is_return: bool) -> _At | None:
+        at = self._modules.known[frame]
+        own = _At(at.module, at.symbol, at.function, at.address + is_return, is_return)
+        return own if at.module.is_own else None
 
     def _read(self, wanted: Collection[tuple[Module, Symbol]]) -> None:
         unread: dict[Module, dict[int, Symbol]] = defaultdict(dict)

@@ -38,6 +38,7 @@ class SourceLines:
         self._loops = SourceLoops({Path(name): file.content for name, file in sources.files.items()})
         self._own_name = cache(self._find_own_name)
         self._frame = cache(self._make_frame)
+        self._text_and_digest = cache(self._read_loop)
 
     def frames_at(self, binary: Path, addresses: Collection[int]) -> list[list[Frame]]:
         """For each address, the innermost function first. Raises OSError without the binary utilities."""
@@ -66,10 +67,11 @@ class SourceLines:
         if not (loop or (file, place.line) in self._implicit_loops):
             return None
         first, last = (loop.line, loop.last) if loop else (place.line, place.line)
-        text = [self._loops.text(SourceLine(place.path, line)) for line in range(first, last + 1)]
-        return ProfiledLoop(
-            file, first, function, text[0][:_MAX_TEXT], digest("".join("".join(text).split()))[:8]
-        )
+        return ProfiledLoop(file, first, function, *self._text_and_digest(place.path, first, last))
+
+    def _read_loop(self, path: Path, first: int, last: int) -> tuple[str, str]:
+        text = [self._loops.text(SourceLine(path, line)) for line in range(first, last + 1)]
+        return text[0][:_MAX_TEXT], digest("".join("".join(text).split()))[:8]
 
     def _find_own_name(self, path: str) -> str:
         """The kernel's file that was compiled at this path, or one that its build made. Else empty."""

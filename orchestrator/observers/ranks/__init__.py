@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from orchestrator.errors import PointError
 from orchestrator.model.observations import RankShares
-from orchestrator.observers.base import BatchObserver, Found, NotUnderstoodError, TimedPoint, WholeProgram
+from orchestrator.observers.base import BatchObserver, Found, TimedPoint, WholeProgram
 
 
 class RankObserver(BatchObserver):
@@ -21,17 +20,12 @@ class RankObserver(BatchObserver):
 
 
 def _observe(runner: WholeProgram, point: TimedPoint) -> Found:
-    """If its pass fails, the point keeps its time."""
-    from orchestrator.observers.preloading import impatient
+    from orchestrator.observers.preloading import optional_pass
     from orchestrator.observers.ranks.probing import typical_pass
 
-    try:
-        with impatient(runner):
-            found, caveats = typical_pass(runner, point.times)
-    except NotUnderstoodError as error:
-        found, caveats = {}, [f"no rank shares: {error}"]
-    except PointError as error:
-        found, caveats = {}, [f"no rank shares: the pass that finds them failed: {error}"]
-    for caveat in caveats:
-        runner.note(caveat)
+    found: Found = {}
+    with optional_pass(runner, "rank shares"):
+        found, caveats = typical_pass(runner, point.times)
+        for caveat in caveats:
+            runner.note(caveat)
     return found

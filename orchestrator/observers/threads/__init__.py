@@ -1,6 +1,5 @@
 """`measure.parallel`: a pass of its own that splits thread time into work, start-up, imbalance and serial."""
 
-from orchestrator.errors import PointError
 from orchestrator.model.observations import ThreadShares
 from orchestrator.observers.base import (
     Found,
@@ -18,16 +17,16 @@ class ThreadObserver(Observer):
     observation = ThreadShares
 
     def observe(self, runner: Observable) -> ThreadShares | Found | None:
-        """If its pass fails, the point keeps its time."""
         if not runner.settings.parallel:
             return None
         if isinstance(runner, WholeProgram) and runner.starts_ranks and runner.point.threads == 1:
             return None  # Its shares are those of its ranks.
+        from orchestrator.observers.preloading import optional_pass
         from orchestrator.observers.threads.probing import probed_calls
         from orchestrator.observers.threads.shares import split_thread_time
 
-        shares: ThreadShares | Found
-        try:
+        shares: ThreadShares | Found | None = None
+        with optional_pass(runner, "thread shares"):
             if runner.ran_on == "device":
                 raise NotUnderstoodError("its regions ran on a device")
             if isinstance(runner, InHarness):
@@ -36,25 +35,17 @@ class ThreadObserver(Observer):
                 shares, probe_share = _of_program(runner)
             else:
                 raise NotUnderstoodError("only programs and entries that are compiled for a CPU have them")
-        except NotUnderstoodError as error:
-            runner.note(f"no thread shares: {error}")
-            return None
-        except PointError as error:
-            runner.note(f"no thread shares: the pass that finds them failed: {error}")
-            return None
-        if probe_share > _NOTABLE_PROBE_SHARE:
-            runner.note(f"rough thread shares: timestamps took {probe_share:.0%} of their pass")
+            if probe_share > _NOTABLE_PROBE_SHARE:
+                runner.note(f"rough thread shares: timestamps took {probe_share:.0%} of their pass")
         return shares
 
 
 def _of_program(runner: WholeProgram) -> tuple[Found, float]:
-    from orchestrator.observers.preloading import impatient
     from orchestrator.observers.regions.windows import WHOLE_PROCESS
     from orchestrator.observers.threads.probing import probed_program
     from orchestrator.observers.threads.shares import ProcessTimeline
 
-    with impatient(runner):
-        process, execution, caveats = probed_program(runner)
+    process, execution, caveats = probed_program(runner)
     for caveat in caveats:
         runner.note(f"thread shares {caveat}")
     timeline, found = ProcessTimeline(process, runner.point.threads), {}

@@ -40,3 +40,19 @@ def test_every_difference_gets_its_profile_and_the_rest_only_half_the_allowance(
         profiled = [point for point, _ in observer.observe_batch(points)]
         assert profiled == points or number not in differing
     assert 0.05 < now[0] / 2400 - 1 < most
+
+
+def test_counts_cost_no_difference_its_profile_where_reading_one_is_slow(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(profile, "time", SimpleNamespace(monotonic=lambda: now[0]))
+
+    def profiles(point, seconds, counts):
+        now[0] += max(1, int(seconds)) + 3 * counts + 1.5
+        return {}
+
+    observer = profile.ProfileObserver()
+    observer._profiler = SimpleNamespace(prepare=lambda runner: None, profiles=profiles)
+    now[0] += 150
+    points = [program(None), *(program(0.9 - 0.1 * number) for number in range(6))]
+    assert [point for point, _ in observer.observe_batch(points)] == points
+    assert now[0] < 1.15 * 150

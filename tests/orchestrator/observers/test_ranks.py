@@ -61,6 +61,13 @@ def test_a_full_log_covers_the_first_regions_and_says_so(project, monkeypatch):
     assert "after which the log was full (in late_receiver)" in rows.message.iloc[0]
 
 
+def test_a_fault_of_ours_in_the_pass_leaves_the_point_its_time(project, monkeypatch):
+    monkeypatch.setattr("orchestrator.observers.ranks.probing.typical_pass", lambda *_: 1 / 0)
+    rows = run(project)
+    assert (rows.time > 0).all() and rows[SHARES].isna().all(axis=None)
+    assert "no rank shares" in rows.message.iloc[0] and "ZeroDivisionError" in rows.message.iloc[0]
+
+
 def test_a_launcher_that_starts_other_ranks_than_the_points_gives_no_shares(project):
     (row,) = run(project, ranks=4, run=f"mpirun -n {{ranks//2}} ./planted {ARGUMENTS}", each_region=None).iloc
     assert "no rank shares: it ran as 2 ranks, and not 4" in row.message
