@@ -65,3 +65,15 @@ def test_a_worse_objective_is_named_and_not_taken_for_the_time(project):
     assert "for the time alone" in printed and "× slower" not in printed
     explained = {call.args[0].spec.revision for call in second_builds.call_args_list}
     assert explained == {"HEAD~3", "HEAD", at["Tidy"][:10], at["Pack loosely"][:10]}
+
+
+def test_a_wrong_commit_that_crashes_when_measured_again_is_not_called_right(project):
+    repo, mark = Repository(project.folder), project.folder / "ran"
+    checked = PROGRAM | {"output": {"regex": r"version (\d+)"}}
+    project.kernel("k", {"variants": {"program": checked}}, {})
+    once = f'main(void) {{ if (!fopen("{mark}", "wx")) __builtin_trap();'
+    repo.commit("Start", {"k/main.c": MAIN.format("0.00010", 1)})
+    repo.commit("Spoil", {"k/main.c": MAIN.format("0.00010", 2).replace("main(void) {", once)})
+    project.sweep(kernel="k", revision=["HEAD~1", "HEAD"])
+    printed = project.run("bisect=true", "measure.budget=0").stdout
+    assert "was wrong, but that did not recur: measured again, it was crashed" in printed

@@ -5,7 +5,9 @@ import subprocess
 
 import pytest
 
-from orchestrator.blame.search import find_blame
+from orchestrator.blame.changes import FlagDifference
+from orchestrator.blame.search import Blame, _opened, find_blame
+from orchestrator.blame.trials import Trials
 from orchestrator.driver.trials import TrialEffect
 from orchestrator.evidence.code_hash import code_hash
 from orchestrator.statistics.intervals import Interval
@@ -172,3 +174,35 @@ def test_a_difference_that_does_not_recur_blames_nothing():
     blame = find_blame(tester, "", " ".join(MANY), TrialEffect("slower", Interval(1.3, 1.2, 1.4)))
     assert blame.culprits == ()
     assert "noise" in blame.notes[0]
+
+
+@pytest.mark.parametrize("is_contraction", [True, False])
+def test_contraction_is_judged_by_the_culprits_own_effect_and_not_the_whole(is_contraction):
+    def cost(flags):
+        is_slow = "-mfma" in flags and not (is_contraction and "-ffp-contract=off" in flags)
+        return 1.5 if is_slow else 1.0
+
+    tester = NoisyTester(cost)
+    # The sweep saw more than the flags cost now, so that the culprit has under half of that.
+    trials = Trials(tester, "", "-mfma", TrialEffect("slower", Interval(3.0, 2.9, 3.1)))
+    difference = FlagDifference("", "-mfma")
+    found = Blame(("-mfma",), "-mfma", tester.compare("-mfma"))
+    opened = _opened(found, difference.changes, difference, trials, tester)
+    assert any("contraction" in note for note in opened.notes) == is_contraction
+
+
+def test_parts_that_carry_the_effect_only_once_are_not_said_to_fall_short():
+    seen = []
+
+    def cost(flags):
+        parts = flags - {"-ffast-math"}
+        return 2.0 if "-ffast-math" in flags or (parts and len(set(seen)) <= 1) else 1.0
+
+    class Fading(NoisyTester):
+        def compare(self, flags):
+            seen.extend([flags] * (flags != "-ffast-math"))
+            return super().compare(flags)
+
+    blame = search(Fading(cost), "-ffast-math")
+    assert (blame.culprits, blame.parts) == (("-ffast-math",), ())
+    assert "no set of them showed it reliably" in blame.notes[0]
