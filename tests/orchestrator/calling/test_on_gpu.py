@@ -1,5 +1,8 @@
 """The frameworks on a GPU, and the tuning of Triton there."""
 
+import venv
+from pathlib import Path
+
 import pytest
 
 import analysis
@@ -107,3 +110,49 @@ def test_each_configuration_of_an_autotune_list_is_a_point_that_fails_alone(proj
     ], list(rows.message)
     assert rows.time[64] > 1.5 * rows.time[1024]
     assert "registers" in str(analysis.explain(run))
+
+
+def test_a_numba_kernel_is_checked_and_timed_by_the_device(project):
+    cupy, cuda = map(pytest.importorskip, ("cupy", "numba.cuda"))
+
+    @cuda.jit
+    def doubling(y, x):
+        if (at := cuda.grid(1)) < x.size:
+            y[at] = 2 * x[at]
+
+    def with_blocks(count):
+        def doubled(x):
+            y = cupy.empty_like(x)
+            doubling[count, 256](y, x)
+            return y
+
+        return doubled
+
+    variants = {"cupy": lambda x: 2 * x, "numba": with_blocks(2**16), "short": with_blocks(2**16 - 1)}
+    run = orchestrator.compare(variants, inputs=lambda size: cupy.random.rand(size), size=2**24)
+    rows = points_of(run).set_index("variant")
+    assert list(rows.status) == ["ok", "ok", "wrong"], list(rows.message)
+    assert 0.7 < rows.ratio["numba"] < 5 and rows.launched_count["numba"] == 1
+
+
+def test_two_environments_are_paired_on_one_card(project):
+    cupy = pytest.importorskip("cupy")
+    pythons = []
+    for name, repeats in (("old", 1), ("new", 4)):
+        venv.create(project.folder / name, symlinks=True)
+        (site,) = (project.folder / name).glob("lib/*/site-packages")
+        (site / "worker.pth").write_text(str(Path(cupy.__file__).parents[1]))
+        (site / "library.py").write_text(f"def double(x): return [2 * x for _ in range({repeats})][-1]")
+        pythons.append(name)
+
+    def double(x):
+        import library
+
+        return library.double(x)
+
+    run = orchestrator.compare(
+        [double], inputs=lambda size: cupy.random.rand(size), size=2**24, python=pythons
+    )
+    rows = points_of(run).set_index("python")
+    assert list(rows.status) == ["ok", "ok"], list(rows.message)
+    assert 3.5 < rows.ratio["new"] < 4.5

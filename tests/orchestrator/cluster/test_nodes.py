@@ -10,7 +10,7 @@ import pytest
 from orchestrator.devices.cpu.cpus import allowed_cores
 from orchestrator.model.nodes import Device
 from tests.orchestrator.cluster.sites import finish, has_ended, output_of
-from tests.support import rows_of, wait_for
+from tests.support import requires_tool, rows_of, wait_for
 
 POOL = ("cluster=slurm", "cluster.host=127.0.0.1", "cluster.queue=cpu", "cluster.jobs=8")
 ONCE = ("measure=quick", "measure.evidence=false", "measure.samples=1")
@@ -170,6 +170,21 @@ def test_each_rank_gets_a_gpu_of_its_own(project, monkeypatch):
     assert rows.status.to_dict() == {2: "ok", 3: "skipped"}, list(rows.message)
     assert "has 2 for 3 ranks" in rows.message[3]
     assert Path("log").read_text().splitlines() == ["1 GPU-1 3", "0 GPU-0 3"]
+
+
+@pytest.mark.gpu
+def test_a_rank_under_mpirun_computes_on_a_real_card(project):
+    requires_tool("mpirun")
+    script = "import cupy; print('sum', cupy.arange(5).sum(), 'on', cupy.cuda.runtime.getDeviceCount())"
+    variant = {
+        "device": "gpu",
+        "run": ["{launcher}", sys.executable, "-c", script],
+        "expect": "^sum 10 on 1$",
+    }
+    project.sweep(kernel=project.kernel("k", {"variants": {"app": variant}}, {}), ranks=[1, 64])
+    rows = project.run("measure.samples=1").by("ranks")
+    assert rows.status.to_dict() == {1: "ok", 64: "skipped"}, list(rows.message)
+    assert rows.device_kind[1] == "gpu"
 
 
 @pytest.mark.parametrize(
