@@ -23,7 +23,7 @@ from analysis.runs import (
 from orchestrator.errors import ConfigError, StoreWarning
 from orchestrator.model.runs import RunAttributes
 from orchestrator.model.text import axis_text
-from orchestrator.store.reader import open_run, select_points
+from orchestrator.store.reader import open_run, select_points, series_tables
 from orchestrator.store.runs import RunInfo
 from orchestrator.store.schema import SERIES, is_axis
 
@@ -99,7 +99,8 @@ def _joined(datasets: Sequence[xr.Dataset], name: str, template: xr.Variable) ->
     It is text if any run has it as text, and missing in the runs that lack it, where a count is 0.
     """
     (dimension,) = template.dims
-    missing = 0 if name in (f"{table}_count" for table in SERIES) else np.nan
+    tables = {*SERIES, *(table for dataset in datasets for table in series_tables(dataset))}
+    missing = 0 if name in (f"{table}_count" for table in tables) else np.nan
     parts = [
         dataset[name].values if name in dataset else np.full(dataset.sizes.get(dimension, 0), missing)
         for dataset in datasets

@@ -15,6 +15,7 @@ from analysis.exchange.records import Imported
 from analysis.exchange.storing import store_records
 from analysis.output import print_json, say, tally, warn
 from orchestrator.errors import ConfigError
+from orchestrator.model.secrets import Secrets
 from orchestrator.statistics.formatting import counted
 from orchestrator.store.location import locate
 from orchestrator.store.schema import composed_name, is_sweep_name
@@ -49,6 +50,7 @@ def run(args: argparse.Namespace) -> int:
     imported = _read(args)
     at_most = {"planned": len(imported)}
     writer = RunWriter(locate(args.store), args.sweep, imported.extra_axes(), args.tag, at_most)
+    writer.secrets = Secrets.of({})
     writer.record.imported_from = args.file.name
     store_records(writer, imported)
     for note in imported.notes:

@@ -30,6 +30,9 @@ def store_records(writer: RunWriter, imported: Imported) -> None:
     kinds = {**schema.AXES, **named, **schema.RESULTS}
     columns = {name: column for name, column in imported.columns.items() if name in kinds}
     columns |= {name: columns[name].map(axis_text) for name in named if named[name] == "text"}
+    columns |= {
+        name: column.map(hide) for name, column in columns.items() if (hide := writer.secrets.of_column(name))
+    }
     absent = Coded.constant(None, len(imported))
     for name, default in {**_DEFAULTS, "kernel": writer.sweep}.items():
         columns[name] = columns.get(name, absent).filled(default)

@@ -25,6 +25,8 @@ _LEAST_SHARE, _LEAST_FIRST_SHARE, _MOST_CAUSES = 0.15, 0.3, 3
 _OF_WHOLE_BUILD = ("device_debug", "unoptimised", "parallel")
 _BEHIND_INSTRUCTIONS = ("fusion", "flush_to_zero")
 _NOT_IN_PTX = ("spills", "register_cap", *_BEHIND_INSTRUCTIONS)
+_OF_ANY_SIZE = ("cache_misses", "coalescing", "bank_conflicts", "divergence", "tail_wave")
+_OF_TOTALS = ("memory_traffic", "shared_memory", "shared_traffic", "fewer_instructions", "barriers")
 _THROUGH_ALIASING = ("memory_latency", "memory_traffic", "fewer_instructions")
 # Other mechanisms act through these, so they are causes only where none of those is.
 _EFFECTS = ("imbalance", "calls", "fewer_instructions", "dependency_chain", "memory_latency")
@@ -66,6 +68,10 @@ class GpuCauses:
         # Counts that miss much of the faster side's work would make the slower side's look large.
         if gpu.fast.parts and gpu.fast.uncounted < _LEAST_SHARE * gpu.lost:
             suspects += [*memory_suspects(gpu), *execution_suspects(gpu)]
+        if gap.is_cliff:  # The larger size rightly has more blocks, instructions and bytes.
+            return _largest(gpu, (one for one in suspects if one.cause.kind in _OF_ANY_SIZE))
+        if not (gpu.slow.is_whole and gpu.fast.is_whole):
+            suspects = [_of_a_start(one) for one in suspects if one.cause.kind not in _OF_TOTALS]
         causes = _largest(gpu, (one for one in suspects if one.cause.kind not in _EFFECTS))
         aliased = aliasing(gpu)
         if not gpu.slow.parts:
@@ -136,6 +142,11 @@ def _largest(gpu: GpuGap, suspects: Iterable[Suspect]) -> list[Cause]:
         if (cause.share or 0) >= (_LEAST_SHARE if by_kind else _LEAST_FIRST_SHARE):
             by_kind.setdefault(cause.kind, cause)
     return list(by_kind.values())[:_MOST_CAUSES]
+
+
+def _of_a_start(suspect: Suspect) -> Suspect:
+    evidence = (*suspect.cause.evidence, "any counts of instructions are of the start of a long launch only")
+    return replace(suspect, cause=replace(suspect.cause, evidence=evidence))
 
 
 def _named_by_build(cause: Cause, built: Iterable[Cause]) -> Cause:

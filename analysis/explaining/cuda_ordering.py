@@ -25,7 +25,9 @@ def aliasing(gpu: GpuGap) -> list[Cause]:
     loads = [_accesses(kernels, "ld") for kernels in (slow, fast)]
     # `nc` marks a load of what the compiler knows that the kernel does not write.
     free = [per(sum("nc" in one.words for one in own), len(own)) for own in loads]
-    if shapes[0] != shapes[1] or stored[0] != stored[1] or free[0] >= free[1]:
+    # Unrolling changes that share too, but frees no line that was not free.
+    is_freed = bool(_free_lines(loads[1]) - _free_lines(loads[0])) and free[0] < free[1]
+    if shapes[0] != shapes[1] or stored[0] != stored[1] or not is_freed:
         return []
     cause = Cause(
         f"The pointers of {gpu.name} may alias, so its loads must wait for the stores before them.",
@@ -81,6 +83,10 @@ def _is_access(instruction: Instruction, name: str) -> bool:
 
 def _accesses(kernels: Sequence[_Kernel], name: str) -> list[Instruction]:
     return [one for kernel in kernels for one, _ in kernel if _is_access(one, name)]
+
+
+def _free_lines(loads: Sequence[Instruction]) -> set[str]:
+    return {one.place[2] for one in loads if "nc" in one.words}
 
 
 def _held_loads(kernel: _Kernel) -> list[Instruction]:

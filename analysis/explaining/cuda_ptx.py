@@ -72,7 +72,9 @@ class Instruction:
         words, types = self.words, self.types
         function = _COMPARISONS.get(words[1]) if words[0] == "setp" else _ARITHMETIC.get(words[0])
         is_plain = len(self.results) == 1 and not any(operand.startswith("{") for operand in self.operands)
-        if not (function and types and is_plain) or any(kind[0] == "f" or "128" in kind for kind in types):
+        if not (function and types and is_plain) or any(
+            kind[0] == "f" or kind.endswith(("128", "x2")) for kind in types
+        ):
             return None
         if (words[0] == "setp" and len(words) > 3) or ("hi" in words and "64" in types[0]):
             return None

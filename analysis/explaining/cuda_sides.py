@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 
 import msgspec
+from msgspec.structs import replace
 
 from analysis.explaining.causes import Side
 from analysis.explaining.cuda_usage import SPECIAL_SLOTS, Part, Spent, Usage, counted_parts
@@ -33,18 +34,22 @@ _INSTRUCTION_CYCLES: Mapping[Operation, tuple[Spent, float]] = {
 
 
 def counted_usage(side: Side, profile: GpuProfile, card: Device) -> Usage:
-    """Kernels that took longer under the profiler than the whole call did are scaled down to it."""
+    """Kernels and copies that took longer under the profiler than the whole call are scaled down to it."""
     seconds = side.number("time")
     busy = profile.timeline.busy if profile.timeline else sum(kernel.seconds for kernel in profile.kernels)
     scale = min(seconds / (busy or seconds), 1)
-    kernels = [msgspec.structs.replace(kernel, seconds=kernel.seconds * scale) for kernel in profile.kernels]
+    kernels = [replace(kernel, seconds=kernel.seconds * scale) for kernel in profile.kernels]
     parts = [
         part
         for kernel in kernels
         if kernel.counters
         for part in counted_parts(kernel, kernel.counters, working_seconds(kernel))
     ]
-    return Usage(seconds, kernels, parts, card.multiprocessors, _hertz(card), profile.timeline)
+    timeline = profile.timeline
+    if timeline:
+        copies = {name: replace(one, seconds=one.seconds * scale) for name, one in timeline.copies.items()}
+        timeline = replace(timeline, copies=copies)
+    return Usage(seconds, kernels, parts, card.multiprocessors, _hertz(card), timeline)
 
 
 def working_seconds(kernel: KernelProfile) -> float:
@@ -67,10 +72,11 @@ def estimated_usage(side: Side, card: Device) -> Usage | None:
     ptx, launches = launched_ptx(side)
     if not launches:
         return None
-    needs, most_stretch = {}, _MOST_STRETCH
+    needs, most_stretch, is_whole = {}, _MOST_STRETCH, True
     for launch in dict.fromkeys(launches):
         built = evidence.kernels[launch.entry]
-        sites, has_open_loop = count_sites(ptx, built.symbol, launch)
+        sites, has_open_loop, is_cut_short = count_sites(ptx, built.symbol, launch)
+        is_whole &= not is_cut_short
         most_stretch = _OPEN_STRETCH if has_open_loop else most_stretch
         if built.local_bytes == 0:  # The assembler has found registers for its arrays after all.
             sites = [site for site in sites if site.operation != "local"]
@@ -94,7 +100,7 @@ def estimated_usage(side: Side, card: Device) -> Usage | None:
         ]
     kernels.sort(key=lambda kernel: kernel.seconds, reverse=True)
     stretch = min(max(seconds / total, 1), most_stretch)
-    return Usage(seconds, kernels, parts, card.multiprocessors, _hertz(card), None, True, stretch)
+    return Usage(seconds, kernels, parts, card.multiprocessors, _hertz(card), None, True, stretch, is_whole)
 
 
 def _needs(site: Site, blocks: int, card: Device) -> Iterator[tuple[Site, Spent, float]]:

@@ -32,6 +32,10 @@ class _Shape:
         return stored if stored > 0 else 1.0
 
     @property
+    def knows_occupancy(self) -> bool:
+        return bool(self.kernel.counters) or self.side.number("occupancy") > 0
+
+    @property
     def limit(self) -> str:
         return (
             self.kernel.counters.occupancy_limit
@@ -123,6 +127,8 @@ def _idle_card(slow: _Shape, fast: _Shape) -> Suspect:
     spreading = over(fast.active, slow.active)
     is_crowded = slow.peak > BUSY * slow.active or not slow.kernel.counters
     factor = max(over(fast.running, slow.running), spreading if is_crowded else 1)
+    if not slow.knows_occupancy and slow.kernel.blocks >= slow.usage.multiprocessors:
+        factor = spreading  # Its blocks may be all that fit, as those of a library's matrix product are.
     factor = min(factor, over(fast.peak if slow.kernel.counters else 1, slow.peak))
     return _suspect(
         slow, fast, _why_idle(slow, fast, math.sqrt(factor)), working_seconds(slow.kernel), factor
@@ -131,7 +137,7 @@ def _idle_card(slow: _Shape, fast: _Shape) -> Suspect:
 
 def _why_idle(slow: _Shape, fast: _Shape, half: float) -> tuple[str, str, str]:
     """The first reason that gives at least `half` of the factor."""
-    name, blocks, cards = slow.side.name, slow.kernel.blocks, slow.usage.multiprocessors
+    name, blocks, multiprocessors = slow.side.name, slow.kernel.blocks, slow.usage.multiprocessors
     has_less_supply = over(fast.supply, slow.supply) >= half
     if (
         has_less_supply
@@ -139,10 +145,11 @@ def _why_idle(slow: _Shape, fast: _Shape, half: float) -> tuple[str, str, str]:
         and (slow.waves >= 1 or filled_lanes(slow.kernel) < 0.5)
     ):
         return _small_blocks(slow)
-    if (has_less_supply and slow.waves < 1) or over(min(fast.kernel.blocks, cards), blocks) >= half:
+    if (has_less_supply and slow.waves < 1) or over(min(fast.kernel.blocks, multiprocessors), blocks) >= half:
         return (
             "few_blocks",
-            f"{name} launches too few blocks to fill the card: {blocks:,} for {cards} multiprocessors.",
+            f"{name} launches too few blocks to fill the card: "
+            f"{blocks:,} for {multiprocessors} multiprocessors.",
             "Launch several blocks for each multiprocessor: make them smaller, or give a thread less work.",
         )
     if has_less_supply:
@@ -156,7 +163,7 @@ def _why_idle(slow: _Shape, fast: _Shape, half: float) -> tuple[str, str, str]:
         return (
             "tail_wave",
             f"The last wave of {name} leaves most of the card idle: "
-            f"{blocks:,} blocks do not share out evenly among {cards} multiprocessors.",
+            f"{blocks:,} blocks do not share out evenly among {multiprocessors} multiprocessors.",
             "Launch a multiple of the multiprocessors, or many smaller blocks.",
         )
     return (

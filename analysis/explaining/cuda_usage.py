@@ -45,6 +45,7 @@ class Usage:
     timeline: Timeline | None = None
     is_estimate: bool = False
     stretch: float = 1.0  # An estimate's parts may take this many times their least.
+    is_whole: bool = True  # An estimate may be of only the start of a long launch.
 
     @property
     def launches(self) -> int:

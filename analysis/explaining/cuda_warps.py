@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -51,9 +52,15 @@ class _Counts:
     atomic_targets: list[set[int]] = field(default_factory=list)  # the first of each warp
 
 
+class Walk(NamedTuple):
+    sites: list[Site]
+    has_open_loop: bool  # one whose turns are not known
+    is_cut_short: bool  # Its counts are then of an unknown part of the launch.
+
+
 @lru_cache(32)
-def count_sites(ptx: str, symbol: str, launch: StoredLaunch) -> tuple[list[Site], bool]:
-    """The sites of a launch, and whether it ran a loop whose turns are not known.
+def count_sites(ptx: str, symbol: str, launch: StoredLaunch) -> Walk:
+    """What a launch executes.
 
     The first warp of one block stands for the first of each, and the last of the next for all others.
     The `transactions` of atomics are those that may have to take turns with all others of the launch.
@@ -64,7 +71,7 @@ def count_sites(ptx: str, symbol: str, launch: StoredLaunch) -> tuple[list[Site]
     firsts = blocks if warps > 1 else blocks // 2
     samples = ((blocks // 2, 0, firsts), ((blocks // 2 + 1) % blocks, warps - 1, blocks * warps - firsts))
     counts: dict[int, _Counts] = defaultdict(_Counts)
-    has_open_loop = False
+    has_open_loop = is_cut_short = False
     for block, index, weight in samples:
         warp, seen = _Warp(symbol, launch, block, index), set()
         for at, mask in warp.run(instructions, labels):
@@ -79,7 +86,8 @@ def count_sites(ptx: str, symbol: str, launch: StoredLaunch) -> tuple[list[Site]
                     counts[at].atomic_targets.append(set(addresses[mask].tolist()))
                     seen.add(at)
         has_open_loop |= warp.has_open_loop
-    return list(_sites(instructions, operations, counts)), has_open_loop
+        is_cut_short |= warp.is_cut_short
+    return Walk(list(_sites(instructions, operations, counts)), has_open_loop, is_cut_short)
 
 
 def _sites(
@@ -126,7 +134,7 @@ def _transactions(
     """Those that one access takes, and the fewest possible. Unknown addresses are taken to be the best."""
     threads, width = int(np.count_nonzero(mask)), instruction.bytes
     if operation == "atomic":  # The assembler joins a warp's integer operations on one address.
-        is_joined = addresses is not None and not np.ptp(addresses[mask]) and instruction.types[-1][0] != "f"
+        is_joined = addresses is not None and not np.ptp(addresses[mask]) and instruction.words[-1][0] in "su"
         return (1 if is_joined else threads), 0
     unit = _BANKS * _BANK_BYTES if operation == "shared" else SECTOR_BYTES
     ideal = 1 if operation == "constant" else math.ceil(threads * width / unit)
@@ -146,7 +154,7 @@ def _transactions(
 class _Warp:
     def __init__(self, symbol: str, launch: StoredLaunch, block: int, index: int) -> None:
         threads = index * WARP + _LANES
-        self.has_open_loop = False
+        self.has_open_loop = self.is_cut_short = False
         self._present = threads < math.prod(launch.block)
         self._values: dict[str, Lanes | None] = {"%laneid": _LANES, "WARP_SZ": np.full(WARP, WARP)}
         for name, sizes, numbers in (("tid", launch.block, threads), ("ctaid", launch.grid, block)):
@@ -184,6 +192,7 @@ class _Warp:
                     onward = [(at + 1, mask)]
                 for position, threads in onward:
                     waiting[position] = threads | waiting[position] if position in waiting else threads
+        self.is_cut_short = bool(waiting)
 
     def address(self, instruction: Instruction) -> Lanes | None:
         parts = next(filter(None, map(_ADDRESS.match, instruction.operands)), None)

@@ -140,8 +140,9 @@ class Explainer:
         observed: list[str] = []
         launched = [self._launched.of(side.row) for side in (slow, fast)]
         if all(launched) or self._gpu.applies(gap):
-            causes = list(launch_causes(gap, *launched)) if all(launched) else []
-            causes += self._gpu.causes(gap) if self._gpu.applies(gap) else []
+            causes = list(launch_causes(gap, *launched)) if all(launched) and not gap.is_cliff else []
+            counted = self._gpu.causes(gap) if self._gpu.applies(gap) else []
+            causes = [*(one for one in causes if one.kind not in {each.kind for each in counted}), *counted]
         elif slow.evidence.sycl or fast.evidence.sycl:
             causes = sycl_causes(slow, fast)
         else:

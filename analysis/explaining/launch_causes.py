@@ -9,6 +9,7 @@ import xarray as xr
 
 from analysis.explaining.causes import Cause, Gap, against
 from analysis.points import PointValues
+from orchestrator.model.observations import TRANSFER_NAMES
 from orchestrator.statistics.formatting import counted, format_seconds
 from orchestrator.store.reader import series_offsets
 
@@ -25,6 +26,10 @@ class Kernel(NamedTuple):
     registers: int
     shared_bytes: int
     local_bytes: int
+
+    @property
+    def is_transfer(self) -> bool:
+        return self.name in TRANSFER_NAMES.values()
 
     @property
     def short_name(self) -> str:
@@ -51,10 +56,14 @@ class LaunchedKernels:
 
 
 def launch_causes(gap: Gap, slow: Sequence[Kernel], fast: Sequence[Kernel]) -> Iterator[Cause]:
+    whole = max(sum(kernel.time for kernel in slow), 1e-12)
+    slow, fast = ([kernel for kernel in side if not kernel.is_transfer] for side in (slow, fast))
+    if not (slow and fast):
+        return
     counts = [sum(kernel.calls for kernel in side) for side in (slow, fast)]
     main, rival = (max(side, key=lambda kernel: kernel.time) for side in (slow, fast))
     # Only the time outside its longest launch can be laid to there being more of them.
-    beside = 1 - main.time / main.calls / max(sum(kernel.time for kernel in slow), 1e-12)
+    beside = (sum(kernel.time for kernel in slow) - main.time / main.calls) / whole
     share = min(beside / (1 - 1 / gap.ratio), 1.0) if gap.ratio > 1 else 0.0
     if counts[0] > counts[1] and share >= 0.1:
         yield Cause(
@@ -65,7 +74,7 @@ def launch_causes(gap: Gap, slow: Sequence[Kernel], fast: Sequence[Kernel]) -> I
         )
     if main.local_bytes > rival.local_bytes:
         yield Cause(
-            f"With {gap.slow.name}, {main.short_name} spills values to local memory.",
+            f"With {gap.slow.name}, {main.short_name} keeps or spills values in local memory.",
             (
                 against(
                     "bytes of local memory for each thread",

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from orchestrator.measuring.rows import NO_BASELINE_TIME
 from orchestrator.model.points import Point
 from orchestrator.model.results import Result
+from orchestrator.statistics.quantities import METRIC_PREFIX
+from orchestrator.store.schema import MEASURED
 
 # A time-out says as much about the later measurement, which may have had more rounds, as about the point.
 REFUTING = ("wrong", "crashed")
@@ -15,7 +17,6 @@ _NO_RATIO = {
     "verdict": "unclear",
     "verdict_note": "",
 }
-_NO_TIME = dict.fromkeys(("time", "time_lo", "time_hi", "gbps", "gflops", "item_rate"), math.nan)
 
 
 class Failure(NamedTuple):
@@ -51,7 +52,9 @@ class Corrections:
         if result.status != "ok":
             return {}
         if failure := self.failures.get(result.point):
-            return {**failure._asdict(), **_NO_TIME, **_NO_RATIO, "code_key": ""}
+            metrics = (name for name in result.besides if name.startswith(METRIC_PREFIX))
+            unmeasured = dict.fromkeys((*MEASURED, *metrics), math.nan)
+            return {**failure._asdict(), **unmeasured, **_NO_RATIO, "code_key": ""}
         if result.baseline in self.failures and not math.isnan(result.ratio):
             message = "; ".join(filter(None, (result.message, NO_BASELINE_TIME)))
             return {**_NO_RATIO, "message": message, "point_key": ""}

@@ -88,7 +88,9 @@ class Recorder:
         changes = {at: new for at, one in enumerate(self.results) if (new := self.corrections.changes(one))}
         for position, new in changes.items():
             kept = {name: value for name, value in new.items() if name in Result._fields}
-            self.results[position] = self.results[position]._replace(**kept)
+            result = self.results[position]
+            besides = {name: new.get(name, value) for name, value in result.besides.items()}
+            self.results[position] = result._replace(**kept, besides=besides)
         if changes:
             self.writer.correct(changes)
             self.note_news()
@@ -119,7 +121,8 @@ class Recorder:
             new := self.corrections.changes(result_of(point, batch.baseline, row))
         ):
             self._has_news = True
-            return msgspec.structs.replace(row, **new)
+            observed = {name: new.pop(name, value) for name, value in row.observed.items()}
+            return msgspec.structs.replace(row, **new, observed=observed)
         return row
 
     def _describe(self, node: Node, compilers: Mapping[str, str]) -> None:

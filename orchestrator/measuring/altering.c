@@ -1,6 +1,7 @@
 /* Preloaded into an experiment's processes. A macro chooses what it changes. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdint.h>
 #include <stddef.h>
 
@@ -62,6 +63,24 @@ void *calloc(size_t count, size_t each) {
     size_t bytes, slack = __builtin_mul_overflow(count, each, &bytes) ? 0 : slack_for(bytes);
     return slack ? moved(__libc_calloc(1, bytes + slack), slack) : __libc_calloc(count, each);
 }
+
+#ifdef STAGGER_BLOCKS
+void *__libc_memalign(size_t, size_t);
+
+void *memalign(size_t alignment, size_t bytes) {
+    size_t slack = alignment && alignment < PAGE ? (slack_for(bytes) + alignment - 1) / alignment * alignment : 0;
+    return moved(__libc_memalign(alignment, bytes + slack), slack);
+}
+
+void *aligned_alloc(size_t alignment, size_t bytes) { return memalign(alignment, bytes); }
+
+int posix_memalign(void **block, size_t alignment, size_t bytes) {
+    if (!alignment || alignment % sizeof(void *) || alignment & (alignment - 1)) return EINVAL;
+    void *found = memalign(alignment, bytes);
+    if (found) *block = found;
+    return found ? 0 : ENOMEM;
+}
+#endif
 
 void free(void *block) { __libc_free((char *)block - offset_of(block)); }
 

@@ -62,6 +62,9 @@ class StoredProfile(Observation, frozen=True, kw_only=True):
     profile_json: Sequence[str] = ()
 
 
+TRANSFER_NAMES = {"copy": "(memcpy)", "fill": "(memset)"}  # in `launched_name`
+
+
 class Launches(Observation, frozen=True, kw_only=True):
     """The host's seconds for one call of a Python function on a GPU, and its kernels and transfers."""
 

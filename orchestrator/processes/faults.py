@@ -35,6 +35,8 @@ def users_code() -> Iterator[None]:
 
 def failure_of(error: BaseException, hint: str = "") -> PointError:
     """What an exception in a child makes of its point. `hint` ends the message of one that crashed."""
+    if isinstance(error, PointError):
+        return error
     if _is_ours(error):
         return internal_error(error, "a worker's child")
     return PointError("crashed", describe_exception(error) + hint)

@@ -4,6 +4,7 @@ Requests and replies go through a file, never through the server. Its heap thus 
 finds an earlier one's results in the memory that it allocates.
 """
 
+import ctypes
 import gc
 import importlib
 import os
@@ -20,10 +21,12 @@ from orchestrator.processes import reaper
 from orchestrator.processes.faults import failure_of, users_code
 from orchestrator.processes.memory_file import MemoryFile
 from orchestrator.processes.output import describe_exit, with_last_lines
-from orchestrator.processes.service import Service, connection_descriptor
+from orchestrator.processes.service import Service
 from orchestrator.processes.supervisor import Supervisor
 
 _MARK = "KERNEL_ORCHESTRATOR_COPY"
+_SET_CHILD_SUBREAPER = 36
+_prctl = ctypes.CDLL(None).prctl
 
 
 class Forks(Service):
@@ -97,7 +100,8 @@ class ForkServer:
     def _serve(self, name: str, pipe: int) -> NoReturn:
         try:
             os.setsid()
-            os.close(connection_descriptor())
+            # A daemon that never calls exec shows no mark. As an orphan it stays this copy's child.
+            _prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
             os.environ[_MARK] = name
             with os.fdopen(pipe) as paths:
                 for file in (Path(line.strip()) for line in paths):
@@ -110,4 +114,4 @@ class ForkServer:
         try:
             return pickle.dumps((self._target(*pickle.loads(request.read_bytes())), None))
         except BaseException as error:
-            return pickle.dumps((None, error if isinstance(error, PointError) else failure_of(error)))
+            return pickle.dumps((None, failure_of(error)))

@@ -6,11 +6,10 @@ import resource
 from array import array
 from collections.abc import Sequence
 from itertools import chain, islice
-from queue import Empty, SimpleQueue
 
 from orchestrator.errors import PointError
 from orchestrator.model.limits import cpu_limit
-from orchestrator.processes.service import Service
+from orchestrator.processes.service import Service, ServicePool
 from orchestrator.processes.supervisor import Supervisor
 
 _SECONDS, _SECONDS_PER_CHARACTER = 1, 1 / (1 << 20)
@@ -43,26 +42,21 @@ class ChildMatcher(Matcher):
     """The worker's side, for many threads. Its children are kept, and end with the supervisor."""
 
     def __init__(self, supervisor: Supervisor) -> None:
-        self._supervisor = supervisor
-        self._idle: SimpleQueue[Service] = SimpleQueue()
+        target = f"{__name__}:{LimitedMatcher.__name__}"
+        self._children = ServicePool(lambda: Service(supervisor, target, os.environ))
 
     def spans(self, pattern: re.Pattern[str], text: str, most: int) -> Sequence[int]:
-        try:
-            child = self._idle.get_nowait()
-        except Empty:
-            child = Service(self._supervisor, f"{__name__}:{LimitedMatcher.__name__}", os.environ)
         seconds = _seconds_for(text)
-        try:
-            found: Sequence[int] = child.call(
-                "spans", pattern, text, most, timeout=seconds * _WALL_PER_CPU_SECOND
-            )
-        except PointError as error:
-            child.stop()  # It may hold much memory. The next call starts another.
-            if error.status == "timeout" and not isinstance(error, _CostlyRegexError):
-                raise _too_costly(pattern, f"{seconds:.0f} s") from None
-            raise
-        finally:
-            self._idle.put(child)
+        with self._children.borrowed() as child:
+            try:
+                found: Sequence[int] = child.call(
+                    "spans", pattern, text, most, timeout=seconds * _WALL_PER_CPU_SECOND
+                )
+            except PointError as error:
+                child.stop()  # It may hold much memory. The next call starts another.
+                if error.status == "timeout" and not isinstance(error, _CostlyRegexError):
+                    raise _too_costly(pattern, f"{seconds:.0f} s") from None
+                raise
         return found
 
 

@@ -8,12 +8,13 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from orchestrator.errors import InternalError, PointError
@@ -122,16 +123,30 @@ class Service:
         return result
 
 
+class ServicePool:
+    """Children of one kind for many threads. They are kept, and end with their supervisor."""
+
+    def __init__(self, make: Callable[[], Service]) -> None:
+        self._make = make
+        self._idle: SimpleQueue[Service] = SimpleQueue()
+
+    @contextmanager
+    def borrowed(self) -> Iterator[Service]:
+        try:
+            child = self._idle.get_nowait()
+        except Empty:
+            child = self._make()
+        try:
+            yield child
+        finally:
+            self._idle.put(child)
+
+
 @cache
 def _lent_modules() -> dict[str, str]:
     """The folder from which each can be imported."""
     files = {name: Path(spec.origin or "") for name in _LENT if (spec := find_spec(name))}
     return {name: str(file.parents[file.stem == "__init__"]) for name, file in files.items()}
-
-
-def connection_descriptor() -> int:
-    """In a child, that of its connection to the worker."""
-    return int(sys.argv[3])
 
 
 def working_folder() -> str:
@@ -142,8 +157,9 @@ def working_folder() -> str:
 def serve() -> None:
     """The child's side. A PointError leaves the child running; any other error ends it."""
     module, _, name = sys.argv[2].partition(":")
-    os.set_inheritable(connection_descriptor(), False)
-    connection = Connection(connection_descriptor())
+    connection = Connection(int(sys.argv[3]))
+    os.set_inheritable(connection.fileno(), False)
+    os.register_at_fork(after_in_child=connection.close)  # A copy that held it would hide a crash.
     sys.dont_write_bytecode = True
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(OSError):  # If memory runs out, the kernel should pick this process and not the worker.

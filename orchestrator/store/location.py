@@ -33,7 +33,7 @@ class Location(Protocol):
         """When a file was written, by the store's own clock; None if that is not known."""
 
     def write(self, files: Mapping[str, bytes]) -> None:
-        """Writes files. Each appears whole or not at all, and all are durable on return."""
+        """Writes files. Each appears whole or not at all."""
 
     def folders(self, key: str) -> list[str]:
         """The sorted names of the folders in this one; empty if there is no such folder."""

@@ -15,7 +15,6 @@ from orchestrator.store.commits import open_commit
 from orchestrator.store.consistency import wrong_rows, wrong_totals
 from orchestrator.store.derived import completed, fit_to_show, lazy_values
 from orchestrator.store.runs import RunInfo
-from orchestrator.store.schema import SERIES
 
 
 def open_run(
@@ -82,6 +81,11 @@ def _through_zarr(chunks: Chunks, group: dict[str, Any], decode_times: bool, who
     return dataset
 
 
+def series_tables(dataset: xr.Dataset) -> list[str]:
+    """Those of added observers too."""
+    return [str(table) for table in dataset.sizes if f"{table}_count" in dataset.variables]
+
+
 def series_offsets(dataset: xr.Dataset, table: str) -> np.ndarray:
     """Row `i` of a whole run owns `offsets[i]:offsets[i + 1]` of this table."""
     return np.concatenate([[0], np.cumsum(dataset[f"{table}_count"].values)])
@@ -91,7 +95,7 @@ def select_points(dataset: xr.Dataset, rows: Any) -> xr.Dataset:
     """These rows (indices or a mask), with their samples and spans kept in step."""
     rows = np.arange(dataset.sizes["point"])[np.asarray(rows) if len(rows) else []]
     selection = {"point": rows}
-    for table in SERIES.keys() & dataset.sizes.keys():
+    for table in series_tables(dataset):
         offsets = series_offsets(dataset, table)
         counts = np.diff(offsets)[rows]
         shifts = offsets[rows] - (np.cumsum(counts) - counts)

@@ -10,6 +10,7 @@ from typing import Literal
 from orchestrator.errors import INTERNAL_ERROR
 from orchestrator.model.observations import STANDARD_OBSERVATIONS
 from orchestrator.model.rows import NAMED_PREFIXES, Axes, BuildRow, Row, is_extra_axis
+from orchestrator.statistics.quantities import PEAK_MEMORY, PROCESS_TIME, TIME
 
 FORMAT_VERSION = 1
 
@@ -45,10 +46,12 @@ RESULTS: Columns = {n: t for n, t in point_columns(Row, *STANDARD_OBSERVATIONS).
 # column `<table>_count` says how many each point has.
 SERIES: Mapping[str, Columns] = series_columns(Row, *STANDARD_OBSERVATIONS)
 BUILDS: Columns = point_columns(BuildRow)
-# What a later measurement in the same run can change in a stored row.
+# What only a row that is `ok` has, besides its metrics.
+MEASURED = (*TIME.columns, *PEAK_MEMORY.columns, PROCESS_TIME, "gbps", "gflops", "item_rate")
+# What a later measurement in the same run can change in a stored row, again besides its metrics.
 CORRECTABLE = (
     *("status", "message", "verdict", "verdict_note", "error", "point_key", "code_key"),
-    *("time", "time_lo", "time_hi", "ratio", "ratio_lo", "ratio_hi", "gbps", "gflops", "item_rate"),
+    *("ratio", "ratio_lo", "ratio_hi", *MEASURED),
 )
 
 UNITS: Mapping[str, str] = {

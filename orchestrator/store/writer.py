@@ -20,6 +20,7 @@ from orchestrator.model.observations import Observation
 from orchestrator.model.rows import BuildRow, Row
 from orchestrator.model.runs import DriverProcess, LogEntry, RunAttributes
 from orchestrator.model.secrets import Secrets
+from orchestrator.statistics.quantities import METRIC_PREFIX
 from orchestrator.store import schema
 from orchestrator.store.columns import Column
 from orchestrator.store.location import Location
@@ -105,14 +106,21 @@ class RunWriter:
         records = [self.secrets.out_of(row.columns()) for row in rows]
         added = {c: [storable(record.get(c.name), c.kind) for record in records] for c in self._point_columns}
         for table, columns in self._series.items():
-            added[self._counts[table]] = [len(record.get(columns[0].name, ())) for record in records]
-            added |= {c: [value for record in records for value in record.get(c.name, ())] for c in columns}
+            counts, *others = ([len(record.get(c.name, ())) for record in records] for c in columns)
+            if any(other != counts for other in others):
+                raise ValueError(f"the columns {table}_* of a row differ in length")
+            added[self._counts[table]] = counts
+            for column in columns:
+                values = [value for record in records for value in record.get(column.name, ())]
+                added[column] = (
+                    [storable(text, "text") for text in values] if column.kind == "text" else values
+                )
         # All are converted first: a bad value must not leave some columns longer than the others.
-        for column, values in [(column, column.converted(values)) for column, values in added.items()]:
-            column.extend(values)
-        counts = self.record.counts
+        for column, array in [(column, column.converted(values)) for column, values in added.items()]:
+            column.extend(array)
+        statuses = self.record.counts
         for row in rows:
-            counts[row.status] = counts.get(row.status, 0) + 1
+            statuses[row.status] = statuses.get(row.status, 0) + 1
             self._statuses.append(sys.intern(row.status))
 
     def append_columns(self, given: Mapping[str, np.ndarray]) -> None:
@@ -130,11 +138,13 @@ class RunWriter:
 
     def correct(self, changes: Mapping[int, Mapping[str, Any]]) -> None:
         """Changes rows, by their position and column. Readers see all of it with the next commit, or none."""
-        if unknown := {name for values in changes.values() for name in values} - set(schema.CORRECTABLE):
+        names = {name for values in changes.values() for name in values}
+        correctable = {*schema.CORRECTABLE, *(name for name in names if name.startswith(METRIC_PREFIX))}
+        if unknown := names - correctable:
             raise KeyError(f"a stored row keeps its {', '.join(sorted(unknown))}")
         changes = {position: self.secrets.out_of(dict(values)) for position, values in changes.items()}
         for column in self._point_columns:
-            if column.name in schema.CORRECTABLE:
+            if column.name in correctable:
                 own = {
                     i: storable(v[column.name], column.kind) for i, v in changes.items() if column.name in v
                 }

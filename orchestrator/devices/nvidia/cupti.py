@@ -19,8 +19,6 @@ from ctypes import (
 from functools import cache
 from typing import Any
 
-from cuda import pathfinder
-
 from orchestrator.devices.nvidia.activities import Activity
 from orchestrator.errors import PointError
 
@@ -57,9 +55,13 @@ class Recorder:
 
     def __init__(self) -> None:
         try:
+            from cuda import pathfinder
+
             self._cupti = ctypes.CDLL(pathfinder.load_nvidia_dynamic_lib("cupti").abs_path)
-        except (RuntimeError, ValueError):
-            raise PointError("skipped", "CUPTI was not found") from None
+        except (ImportError, RuntimeError, ValueError):
+            raise PointError(
+                "skipped", "CUPTI was not found: the cuda12 and cuda13 extras bring it"
+            ) from None
         self._buffers: dict[int, ctypes.Array[c_uint64]] = {}
         self._found: list[Activity] = []
         self._callbacks = _Request(self._lend), _Complete(self._take_back)

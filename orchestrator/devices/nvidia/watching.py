@@ -10,9 +10,9 @@ import cupy
 from orchestrator.devices.nvidia.activities import Activity, Trace
 from orchestrator.devices.nvidia.cupti import recorder
 from orchestrator.devices.session import Launched
+from orchestrator.model.observations import TRANSFER_NAMES
 
 _TRACED_CALLS = 3
-_TRANSFERS = {"copy": "(memcpy)", "fill": "(memset)"}
 
 
 def mark_for_profiler(prepare: Callable[[], None], launch: Callable[[], Any]) -> None:
@@ -52,7 +52,7 @@ def _traced(prepare: Callable[[], None], launch: Callable[[], Any]) -> Trace:
 
 
 def _as_launched(one: Activity) -> Launched:
-    name = _TRANSFERS.get(one.sort) or _demangled(one.name)
+    name = TRANSFER_NAMES.get(one.sort) or _demangled(one.name)
     return Launched(name, one.seconds, one.registers, one.shared_bytes, one.local_bytes)
 
 

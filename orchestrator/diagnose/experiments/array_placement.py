@@ -16,6 +16,10 @@ def _allocates(side: Side) -> bool:
     return side.may_call(r"[mc]alloc|_Zn[wa]|operator new")
 
 
+def _takes_blocks(side: Side) -> bool:
+    return _allocates(side) or side.may_call("aligned_alloc|memalign")
+
+
 def _large_arrays(side: Side) -> int:
     """Of those that the native harness places."""
     arguments = side.call.arguments if side.variant.product == "library" else ()
@@ -29,12 +33,12 @@ class StaggeredArrays(Change):
     mechanisms = MappingProxyType({"slow": ("set_conflicts",)})
 
     def applies(self, difference: Difference) -> bool:
-        return difference.is_on_cpu and (_large_arrays(difference.slow) > 1 or _allocates(difference.slow))
+        return difference.is_on_cpu and (_large_arrays(difference.slow) > 1 or _takes_blocks(difference.slow))
 
     def arm(self, side: Side, difference: Difference) -> Arm:
         alteration = Alteration(
             arrays="staggered" if _large_arrays(side) else "",
-            preload="STAGGER_BLOCKS" if _allocates(side) else "",
+            preload="STAGGER_BLOCKS" if _takes_blocks(side) else "",
         )
         return Arm(side.point, alteration)
 

@@ -49,20 +49,23 @@ static void stage(enum inputs inputs, enum staging staging) {
 static enum role watched_role;
 
 static size_t head_bytes(const struct argument *a) {
-    return a->role == watched_role && a->is_output ? (a->bytes < HEAD_BYTES ? a->bytes : HEAD_BYTES) : 0;
+    size_t bytes = a->bytes - a->lead;
+    return a->role == watched_role && a->is_output ? (bytes < HEAD_BYTES ? bytes : HEAD_BYTES) : 0;
 }
 
 /* The first bytes of the outputs, mixed into one number. */
 static uint64_t heads(void) {
     uint64_t mixed = 0;
     for (struct argument *a = arguments; a < arguments + argument_count; a++)
-        for (size_t i = 0; i < head_bytes(a); i++) mixed = mixed * 1099511628211u + a->data[i] + 1;
+        for (size_t i = 0; i < head_bytes(a); i++) mixed = mixed * 1099511628211u + a->data[a->lead + i] + 1;
     return mixed;
 }
 
-static void spoil_heads(void) {
+/* An array that is restored before each call can only be seen to leave its restored state. */
+static void undo_writes(void) {
     for (struct argument *a = arguments; a < arguments + argument_count; a++)
-        for (size_t i = 0; i < head_bytes(a); i++) a->data[i] ^= 0xFF;
+        for (size_t i = 0; i < head_bytes(a); i++) a->data[a->lead + i] ^= 0xFF;
+    if (watched_role == RESTORED) restore_arrays();
 }
 
 /* The staged calls that left their poisoned outputs as they were. */

@@ -127,7 +127,7 @@ static void time_samples(int samples, long calls, int watches_heads) {
     double *times = malloc((samples + 1) * sizeof *times);
     long switches = involuntary_switches();
     for (int i = 0; i < samples; i++) {
-        if (watches_heads) spoil_heads();
+        if (watches_heads) undo_writes();
         uint64_t before = heads();
         times[i] = take_sample(calls);
         idle_calls += watches_heads && heads() == before;

@@ -70,7 +70,10 @@ class HostCallable(Caller):
         self._configuration.require_all_used()
         self._arrays.require_inputs_unchanged()
         calls = self._calibrate(fresh)
-        times = [self._sample(calls) for _ in range(samples)]
+        times = [self._sample(calls) for _ in range(samples - 1)]
+        if samples:
+            with self.watching_writes():
+                times.append(self._sample(calls))
         probe = Probe(first, fresh, *self.repeated_call())
         poisoned = self.stage_checked_call(fresh)
         with users_code():
@@ -143,9 +146,10 @@ class HostCallable(Caller):
     def heads(self) -> bytes:
         return b"".join(bytes(head) for head in self._arrays.heads())
 
-    def spoil_heads(self) -> None:
+    def undo_writes(self) -> None:
         for head in self._arrays.heads():
             head ^= 0xFF
+        self._arrays.restore(self._arrays.restored)
 
     def _load(self) -> None:
         function = load_function(self._point.source, self._point.call.entry)

@@ -77,9 +77,11 @@ class DeviceCaller(Caller):
     def heads(self) -> bytes:
         return b"".join(head.download().tobytes() for head in self._heads())
 
-    def spoil_heads(self) -> None:
+    def undo_writes(self) -> None:
         for head in self._heads():
             head.upload(head.download() ^ 0xFF)
+        for array in self._restored:
+            array.reset()
 
     def _output_starts(self) -> bytes:
         outputs = (array.memory for array in self.arrays if array.argument.is_output)

@@ -7,7 +7,7 @@ is staged in the same way, so that the caches are alike, but finds all as the ca
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from enum import IntEnum
 from math import inf
 from pathlib import Path
@@ -58,8 +58,8 @@ class Caller(ABC):
         """The first bytes of every watched output."""
 
     @abstractmethod
-    def spoil_heads(self) -> None:
-        """Gives those bytes other values."""
+    def undo_writes(self) -> None:
+        """Gives those bytes values that a call must change: other ones, or those of an `inout`'s input."""
 
     def fresh_call(self, is_thorough: bool = True) -> tuple[float, float]:
         """The seconds of the very first call, and of the fresh one. A quick probe only raises a suspicion."""
@@ -100,16 +100,19 @@ class Caller(ABC):
             )
 
     @contextmanager
-    def requiring_writes(self, is_required: bool) -> Iterator[None]:
-        """Fails if the calls inside leave the start of the outputs alone."""
-        if not is_required:
-            yield
-            return
-        self.spoil_heads()
+    def watching_writes(self) -> Iterator[None]:
+        """Counts the calls inside as idle if they leave the start of the outputs alone."""
+        self.undo_writes()
         before = self.heads()
         yield
         self.idle_calls += self.heads() == before
-        self.require_no_idle_call()
+
+    @contextmanager
+    def requiring_writes(self, is_required: bool) -> Iterator[None]:
+        with self.watching_writes() if is_required else nullcontext():
+            yield
+        if is_required:
+            self.require_no_idle_call()
 
     def _staged_call(self, inputs: Inputs, keep_outputs: bool = False) -> float:
         self.stage(inputs, keep_outputs)

@@ -184,3 +184,9 @@ def test_json_numbers_as_other_tools_write_them_again(imported):
         0.0015,
     )
     assert imported('{"benchmarks": [{"name": "b", "real_time": Infinity}]}')["status"].item() == "skipped"
+
+
+def test_a_secret_of_the_environment_is_not_imported(imported, monkeypatch):
+    monkeypatch.setenv("SITE_TOKEN", "s3cr3t-value")
+    dataset = imported("flags,size,time\n-DKEY=s3cr3t-value,1,0.5\n-O2,1,0.25\n")
+    assert dataset["flags"].values.tolist() == ["-DKEY=$SITE_TOKEN", "-O2"]

@@ -138,3 +138,26 @@ def test_no_rule_fails_or_prints_nan_where_a_side_has_none_of_something(lab):
     for finding in findings.values():
         assert not re.search(r"(?i)\b(nan|inf|infinity)\b", json.dumps([finding["causes"], finding["notes"]]))
         assert all(0 < cause["share"] <= 1 for cause in finding["causes"])
+
+
+def traced(time, kernel_time, blocks, threads, copy_time=0.0):
+    """A Python function's side, of which there is only a trace."""
+    shape = {"launches": 1, "repeats": 1, "blocks": blocks, "block_threads": threads}
+    copies = {"pageable": {"count": 1, "seconds": copy_time, "bytes": 1 << 24}} if copy_time else {}
+    busy = kernel_time + copy_time
+    found = {
+        "kernels": [{"name": "k", "seconds": kernel_time, **shape}],
+        "timeline": {"seconds": busy, "busy": busy, "copies": copies, "driver": {}},
+        "no_counters": "denied",
+    }
+    return {"time": time, "inspection": {"inspector": INSPECTOR, "found": found}}
+
+
+def test_a_trace_takes_no_full_card_for_idle_and_no_slow_copy_for_overlap(lab):
+    pairs = {
+        "full": (traced(2e-3, 2e-3, 132, 384), traced(1e-3, 1e-3, 4096, 256)),
+        "idle": (traced(8e-3, 8e-3, 16, 384), traced(1e-3, 1e-3, 4096, 256)),
+        "serial": (traced(1.4e-3, 5e-4, 4096, 256, 9e-4), traced(1e-3, 1e-4, 4096, 256, 1.3e-3)),
+    }
+    kinds = {name: [c["kind"] for c in found["causes"]] for name, found in explained(lab, pairs).items()}
+    assert kinds == {"full": [], "idle": ["few_blocks"], "serial": []}

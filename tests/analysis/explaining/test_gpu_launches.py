@@ -3,7 +3,7 @@
 import json
 
 from orchestrator.evidence.cuda import cuda_evidence, with_ptx_lines
-from tests.analysis.explaining.gpu_runs import explained
+from tests.analysis.explaining.gpu_runs import CARD, explained
 
 BODIES = {
     "plain": "out[i] = 2 * a[i];",
@@ -25,6 +25,19 @@ BODIES = {
     "swapping": "int *p = (int *)out + (int)a[i], old = *p, seen; "
     "do old = atomicCAS(p, seen = old, old * 3); while (old != seen);",
     "scattering": "atomicAdd(out + (int)a[i], 3);",
+    "halving": 'short r, v = a[i]; asm volatile("atom.add.noftz.bf16 %0,[%1],%2;" '
+    ': "=h"(r) : "l"(out), "h"(v));',
+    "packed": 'int r; asm("add.s16x2 %0,%1,%2;" : "=r"(r) : "r"(i), "r"(n)); out[i] = r;',
+    **{
+        f"long{turns}": f'float s = 0; _Pragma("unroll {turns}") '
+        "for (int k = 0; k < n; k++) s += a[k * 1024 + i]; out[i] = s;"
+        for turns in (1, 16)
+    },
+    **{
+        f"summing{turns}": "for (; i < n; i += gridDim.x * blockDim.x) { float s = out[i]; "
+        f'_Pragma("unroll {turns}") for (int k = 0; k < 64; k++) s += __ldg(a + k * n + i); out[i] = s; }}'
+        for turns in (1, 8)
+    },
 }
 BODIES["restricted"] = BODIES["aliased"]
 SOURCE = '#define TIMES _Pragma("unroll 1") for (int k = 0; k < 64; k++)\n' + "".join(
@@ -69,6 +82,10 @@ def test_launches_and_instructions_name_a_cause_with_its_line_if_it_ran_and_is_l
             "aliased": (side("aliased", 30, 1024, blocks=4), side("restricted", 9, 1024, blocks=4)),
             "swapping": (side("swapping", 300), side("scattering", 15)),
             "restricted": (side("restricted", 30, 1024, blocks=4), side("aliased", 9, 1024, blocks=4)),
+            "halving": (side("halving", 1800), plain),
+            "packed": (side("packed", 10), plain),
+            "cut": (side("long16", 2000, 20000, blocks=4), side("long1", 1200, 20000, blocks=4)),
+            "unrolled": (side("summing1", 400, 1 << 17, 132), side("summing8", 100, 1 << 17, 132)),
             "untaken": (side("guarded", 35), plain),
             "unknown": (side("gathered", 500), plain),
             "slight": (side("strided", 500, n=2), plain),
@@ -86,7 +103,18 @@ def test_launches_and_instructions_name_a_cause_with_its_line_if_it_ran_and_is_l
     }
     kinds |= {"looping": "few_blocks", "dividing": "integer_divisions", "guarded": "coalescing"}
     kinds |= {"sharing": "fewer_instructions", "rereading": "memory_traffic"}
-    kinds |= {"aliased": "aliasing", "swapping": "atomics"}
+    kinds |= {"aliased": "aliasing", "swapping": "atomics", "halving": "atomics"}
     assert firsts == {name: [(kinds[name], line_of(name))] if name in kinds else [] for name in findings}
     assert findings["adding"]["causes"][0]["source"] == BODIES["adding"]
     assert "passes, where 1 would do" in findings["banked"]["causes"][0]["evidence"][0]
+
+    sizes = {1 << 20: side("plain", 2, blocks=1 << 12), 1 << 22: side("plain", 16, blocks=1 << 14)}
+    shared = {"kernel": "sized", "device": "gpu", "device_name": "H100"}
+    rows = [
+        {**row, **shared, "size": size, "point_id": str(size), "gbps": 8e-9 * size / row["time"]}
+        | {"time_lo": 0.99 * row["time"], "time_hi": 1.01 * row["time"]}
+        for size, row in sizes.items()
+    ]
+    lab.write(rows, nodes={"node": {"gpus": [CARD]}})
+    (cliff,) = lab.explain("--json").json["findings"]
+    assert not {"many_blocks", "memory_traffic"} & {cause["kind"] for cause in cliff["causes"]}

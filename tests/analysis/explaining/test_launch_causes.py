@@ -19,6 +19,10 @@ def test_more_kernels_are_a_cause_only_as_far_as_their_time_goes():
     assert causes([Kernel("main", 1, 69e-6, 32, 0, 0), Kernel("(memset)", 1, 1e-6, 0, 0, 0)], 7) == []
 
 
+def test_copies_are_no_kernels_to_fuse():
+    assert causes([Kernel("main", 1, 10e-6, 32, 0, 0), Kernel("(memcpy)", 2, 10e-6, 0, 0, 0)], 2) == []
+
+
 def test_spills_are_a_cause_and_every_kernel_is_listed():
     slow = [Kernel(ELEMENTWISE, 1, 30e-6, 255, 1024, 480)]
     assert [cause.kind for cause in causes(slow, 3)] == ["spills"]

@@ -172,6 +172,13 @@ int main(void) {
         assert(block[0] == 7 && block[99] == 7);
         free(block);
     }
+    for (int i = 0; i < 8; i++) {
+        void *block = aligned_alloc(128, 1 << 20);
+        if (i % 2) assert(!posix_memalign(&block, 128, 1 << 20));
+        printf("%d\\n", (int)((uintptr_t)block % 4096));
+        assert((uintptr_t)block % 128 == 0 && malloc_usable_size(block) >= 1 << 20);
+        if (i > 5) free(block);
+    }
     free(aligned_alloc(4096, 8192)), free(strdup("small")), free(NULL);
     return calloc(SIZE_MAX / 2, 4) != NULL;
 }
@@ -188,4 +195,4 @@ def test_the_preloaded_allocator_moves_blocks_and_keeps_their_contents(project, 
     if macro == "ALIGN_BLOCKS":
         assert {offset % 64 for offset in offsets} == {0}
     else:
-        assert len({offset // 64 for offset in offsets}) > 5
+        assert all(len({offset // 64 for offset in own}) > 5 for own in (offsets[:8], offsets[8:]))

@@ -23,6 +23,7 @@ def program(project, name, good, time, then="true"):
     return {
         "run": ["sh", str(script), name, str(good), time, then],
         "time": {"regex": r"t (\S+)", "unit": "us"},
+        "metrics": {"printed": {"regex": r"t (\S+)"}},
         "expect": ["right"],
     }
 
@@ -39,6 +40,8 @@ def test_a_final_corrects_the_rows_of_those_that_fail_in_it(project, capsys):
     rows = ran.by("variant")
     assert rows["status"].to_dict() == {"plain": "ok", "racy": "wrong", "frail": "crashed", "sound": "ok"}
     assert np.isnan(rows.loc[["racy", "frail"], ["time", "ratio"]]).all(axis=None)
+    assert np.isnan(rows.loc["racy", ["metric_printed", "peak_memory", "process_time"]].astype(float)).all()
+    assert rows["metric_printed"]["sound"] == 3
     assert rows["message"]["racy"].startswith("when measured again: the expected 'right'")
     assert ran.dataset.attrs["counts"] == {"ok": 2, "wrong": 1, "crashed": 1}
     assert ran.dataset.attrs["search"]["problems"][0]["winner"]["coordinates"]["variant"] == "sound"

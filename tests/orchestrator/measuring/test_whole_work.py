@@ -130,6 +130,34 @@ def test_python_functions_cannot_keep_results_either(project):
     assert "right only for the inputs of its first call" in rows.message["by_shape"]
 
 
+TIRING = {
+    "k.c": """void step(double *x, int n) {
+        static double last; static int repeats;
+        repeats = x[0] == last ? repeats + 1 : 0, last = x[0];
+        for (int i = 0; i < n && repeats < 8; i++) x[i] *= 2; }""",
+    "k.py": """last, repeats = 0, 0
+def step(x, n):
+    global last, repeats
+    repeats, last = repeats + 1 if x[0] == last else 0, x[0]
+    if repeats < 8: x *= 2""",
+    "k.cu": """__device__ double last; __device__ int repeats;
+    extern "C" __global__ void step(double *x, int n) {
+        repeats = x[0] == last ? repeats + 1 : 0, last = x[0];
+        for (int i = 0; i < n && repeats < 8; i++) x[i] *= 2; }""",
+}
+
+
+@pytest.mark.parametrize("source", ["k.c", "k.py", pytest.param("k.cu", marks=pytest.mark.gpu)])
+def test_an_update_in_place_that_stops_once_it_is_repeated_is_wrong(project, source):
+    args = {"x": {"dtype": "float64", "shape": ["size"], "intent": "inout"}, "n": TRIAD_ARGS["n"]}
+    variant = {"source": source, "entry": "step"} | ({"grid": [1], "block": [1]} if source == "k.cu" else {})
+    manifest = {"args": args, "reference": "reference.py:step", "variants": {"tiring": variant}}
+    files = {"reference.py": "def step(x): return {'x': 2 * x}", source: TIRING[source]}
+    project.sweep(kernel=project.kernel("k", manifest, files), size=1000)
+    (row,) = project.run("measure.samples=20").rows.itertuples()
+    assert row.status == "wrong" and "skipped their work" in row.message
+
+
 def test_a_rate_beyond_the_device_is_marked(project):
     outcome = project.sweep(kernel=project.triad(bytes="1e9 * size"), size=1000).run()
     assert list(outcome.rows.implausible) == [1]
