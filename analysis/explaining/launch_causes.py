@@ -49,7 +49,7 @@ class LaunchedKernels:
 
     @cached_property
     def _spans(self) -> dict[str, slice]:
-        offsets = series_offsets(self._dataset[["launched_count"]].fillna(0).astype(int), "launched")
+        offsets = series_offsets(self._dataset, "launched")
         return dict(
             zip(self._dataset["point_id"].values.tolist(), map(slice, offsets, offsets[1:]), strict=True)
         )

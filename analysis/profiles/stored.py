@@ -71,9 +71,7 @@ class Profiles:
 
     @cached_property
     def _offsets(self) -> dict[str, np.ndarray]:
-        # Rows of a run without a table have NaN for its count, once they are joined with others.
-        counts = self._dataset[["profile_count", "sample_count"]].fillna(0).astype(int)
-        return {table: series_offsets(counts, table) for table in ("profile", "sample")}
+        return {table: series_offsets(self._dataset, table) for table in ("profile", "sample")}
 
     def _noise(self, position: int) -> float:
         start, stop = self._offsets["sample"][position : position + 2]

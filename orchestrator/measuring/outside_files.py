@@ -120,7 +120,8 @@ class OutsideFiles:
         files = kernel.sources.files
         sources = {name: file.content for name, file in files.items() if name.endswith(".py")}
         own = {part.removesuffix(".py") for name in sources for part in Path(name).parts}
-        seen, found = own | sys.stdlib_module_names, list[Path]()
+        # Captured functions import us. Our own changes count through the protocol, as for any kernel.
+        seen, found = {*own, *sys.stdlib_module_names, "orchestrator"}, list[Path]()
         unread = list(sources.values())
         while names := {name for source in unread for name in imported_names(source)} - seen:
             seen |= names

@@ -88,7 +88,8 @@ def series_tables(dataset: xr.Dataset) -> list[str]:
 
 def series_offsets(dataset: xr.Dataset, table: str) -> np.ndarray:
     """Row `i` of a whole run owns `offsets[i]:offsets[i + 1]` of this table."""
-    return np.concatenate([[0], np.cumsum(dataset[f"{table}_count"].values)])
+    # Rows of a run without the table have NaN for its count, once they are joined with others.
+    return np.concatenate([[0], np.cumsum(np.nan_to_num(dataset[f"{table}_count"].values).astype(int))])
 
 
 def select_points(dataset: xr.Dataset, rows: Any) -> xr.Dataset:
