@@ -39,5 +39,5 @@ def answer(request: bytes) -> bytes:
     return msgspec.json.encode(brief(msgspec.json.decode(request, type=BriefRequest)))
 
 
-if __name__ == "__main__":
+def main() -> None:
     sys.stdout.buffer.write(answer(sys.stdin.buffer.read()))

@@ -19,14 +19,16 @@ from orchestrator.toolchains.cache import cache_folder
 
 _LONGEST_WAIT_SECONDS = 60
 _WAITING = "Looking for the causes. Ctrl-C skips that."
+# Collections during the imports and at the exit would take a third of its time.
+_BRIEF = "import gc; gc.set_threshold(500_000); from analysis.brief import main; main(); gc.freeze()"
 
 
 def whole_explanation(store: str, run: str, points: Sequence[Point]) -> list[str]:
     """All that `explain` says of these points."""
     where = " or ".join(f"point_id == '{point.id}'" for point in points)
-    words = ["analysis", "explain", "--where", where, "--", store, run]
+    words = ["-m", "analysis", "explain", "--where", where, "--", store, run]
     with suppress(OSError, KeyboardInterrupt), _shown_meanwhile(_WAITING):
-        return _run_module(words, stderr=subprocess.STDOUT).decode(errors="replace").splitlines()
+        return _run_python(words, stderr=subprocess.STDOUT).decode(errors="replace").splitlines()
     return []
 
 
@@ -52,8 +54,8 @@ def brief_explanation(request: BriefRequest, build_cache: str | None) -> Brief |
 
 
 def ask_for_brief(request: bytes) -> bytes:
-    return _run_module(
-        ["analysis.brief"], input=request, stderr=subprocess.DEVNULL, timeout=_LONGEST_WAIT_SECONDS
+    return _run_python(
+        ["-c", _BRIEF], input=request, stderr=subprocess.DEVNULL, timeout=_LONGEST_WAIT_SECONDS
     )
 
 
@@ -68,9 +70,9 @@ def _shown_meanwhile(line: str) -> Iterator[None]:
         print("\r\x1b[2K" * is_terminal, end="", file=sys.stderr, flush=True)
 
 
-def _run_module(words: Sequence[str], **options: Any) -> bytes:
+def _run_python(words: Sequence[str], **options: Any) -> bytes:
     # It must find the package beside ours, and not a folder of the user's that has its name.
     search_path = [str(Path(orchestrator.__file__).parents[1]), os.environ.get("PYTHONPATH")]
     env = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, search_path))}
-    command = [sys.executable, "-P", "-m", *words]
+    command = [sys.executable, "-P", *words]
     return bytes(subprocess.run(command, env=env, stdout=subprocess.PIPE, check=False, **options).stdout)
