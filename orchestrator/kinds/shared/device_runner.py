@@ -49,12 +49,7 @@ class DeviceRunner(ArrayRunner):
         self.calls, self.ran_on, self.writes_heads = result.calls, result.ran_on, result.writes_heads
         for note in result.notes:
             self.note(note)
-        # Whether its calls may leave the outputs alone is not settled yet.
-        first = (
-            self._round("take_samples", False, request.samples, self.calls)
-            if request.samples
-            else Round({"": ()}, self.calls)
-        )
+        first = self.run_samples(request.samples) if request.samples else Round({"": ()}, self.calls)
         return CheckedCall(first, result.seconds, result.probe, result.error, result.returned)
 
     def run_probe(self) -> Probe:

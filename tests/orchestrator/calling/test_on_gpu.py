@@ -3,6 +3,7 @@
 import venv
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import analysis
@@ -122,6 +123,7 @@ def test_a_numba_kernel_is_checked_and_timed_by_the_device(project):
 
     def with_blocks(count):
         def doubled(x):
+            vars(np).setdefault("row_stack", np.vstack)  # NumPy 2.5 has dropped it, and numba-cuda needs it.
             y = cupy.empty_like(x)
             doubling[count, 256](y, x)
             return y

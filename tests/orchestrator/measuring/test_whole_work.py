@@ -144,13 +144,19 @@ def step(x, n):
     extern "C" __global__ void step(double *x, int n) {
         repeats = x[0] == last ? repeats + 1 : 0, last = x[0];
         for (int i = 0; i < n && repeats < 8; i++) x[i] *= 2; }""",
+    "k.cl": """__kernel void step_(__global double *x, int n, __global int *repeats) {
+        *repeats = *repeats < 0 || *repeats > 1000 ? 0 : *repeats + 1;
+        for (int i = 0; i < n && *repeats < 8; i++) x[i] *= 2; }""",
 }
+ALONE = {"grid": [1], "block": [1]}
+COUNTER = {"repeats": {"dtype": "int32", "shape": [1]}}
+LAUNCHES = {"k.cu": ALONE, "k.cl": ALONE | {"entry": "step_", "device": "cpu", "scratch": COUNTER}}
 
 
-@pytest.mark.parametrize("source", ["k.c", "k.py", pytest.param("k.cu", marks=pytest.mark.gpu)])
+@pytest.mark.parametrize("source", ["k.c", "k.py", "k.cl", pytest.param("k.cu", marks=pytest.mark.gpu)])
 def test_an_update_in_place_that_stops_once_it_is_repeated_is_wrong(project, source):
     args = {"x": {"dtype": "float64", "shape": ["size"], "intent": "inout"}, "n": TRIAD_ARGS["n"]}
-    variant = {"source": source, "entry": "step"} | ({"grid": [1], "block": [1]} if source == "k.cu" else {})
+    variant = {"source": source, "entry": "step"} | LAUNCHES.get(source, {})
     manifest = {"args": args, "reference": "reference.py:step", "variants": {"tiring": variant}}
     files = {"reference.py": "def step(x): return {'x': 2 * x}", source: TIRING[source]}
     project.sweep(kernel=project.kernel("k", manifest, files), size=1000)
