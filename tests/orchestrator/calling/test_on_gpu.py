@@ -118,7 +118,8 @@ def test_a_numba_kernel_is_checked_and_timed_by_the_device(project):
 
     @cuda.jit
     def doubling(y, x):
-        if (at := cuda.grid(1)) < x.size:
+        at = cuda.grid(1)
+        if at < x.size:
             y[at] = 2 * x[at]
 
     def with_blocks(count):
