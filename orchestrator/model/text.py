@@ -1,11 +1,16 @@
 """Text and tables for the terminal. Stored text is never markup or a control sequence."""
 
 import math
+import re
 import sys
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
+
+
+def without_colours(text: str) -> str:
+    return re.sub(r"\x1b\[[\d;]*m", "", text)
 
 
 def printable(text: str) -> str:

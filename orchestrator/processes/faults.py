@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from orchestrator.errors import InternalError, PointError
+from orchestrator.model.text import without_colours
 from orchestrator.processes.redaction import redacted
 
 _LONGEST_SUMMARY = 300
@@ -58,7 +59,7 @@ def describe_exception(error: BaseException) -> str:
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith("/")]
     theirs = [f for f in frames if not f.filename.startswith(ours)]
     place = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
-    return f"{type(error).__name__}: {str(error)[:2000]}{place}"
+    return f"{type(error).__name__}: {without_colours(str(error))[:2000]}{place}"
 
 
 def _is_ours(error: BaseException) -> bool:

@@ -1,7 +1,6 @@
 """What a run prints when it ends: its table, what it has learnt, and the next command."""
 
 import math
-import re
 import shlex
 import shutil
 import sys
@@ -14,7 +13,7 @@ from orchestrator import invocation
 from orchestrator.model.failures import cause_of
 from orchestrator.model.points import Point
 from orchestrator.model.results import Result
-from orchestrator.model.text import printable
+from orchestrator.model.text import printable, without_colours
 from orchestrator.planning.plan import Plan
 from orchestrator.statistics.formatting import counted
 from orchestrator.store.schema import FAILED, STATUSES
@@ -31,7 +30,6 @@ from orchestrator.terminal.table import ROWS_SHOWN, table
 
 _ROWS_IN_A_LOG = 10_000
 _WIDEST_TEXT = 120
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 def print_summary(
@@ -93,7 +91,7 @@ def _table(
     count = sum(result.status != "skipped" for result in results)
     if count < height or plan.config.search:
         lines = table(plan, results)
-        shown = (_COLOUR.sub("", line) for line in (*lines, "", *ending))
+        shown = map(without_colours, (*lines, "", *ending))
         if not lines or sum(max(math.ceil(len(line) / width), 1) for line in shown) < height:
             return lines
     limit = f" --limit {len(results)}" if len(results) > ROWS_SHOWN else ""

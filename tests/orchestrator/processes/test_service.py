@@ -17,6 +17,9 @@ from orchestrator.errors import PointError
 class Absent:
     def __init__(self): raise PointError("skipped", "no driver lists it")
 
+class Colourful:
+    def work(self): raise ValueError("\\x1b[1mno such type\\x1b[0m")
+
 class Forking:
     def work(self):
         if not os.fork():
@@ -49,6 +52,11 @@ def test_a_failure_keeps_its_status(supervisor, target, status):
     with pytest.raises(PointError) as caught:
         Service(supervisor, f"served:{target}", os.environ).call("work", timeout=30)
     assert caught.value.status == status
+
+
+def test_a_librarys_colours_stay_out_of_its_message(supervisor):
+    with pytest.raises(PointError, match=r"^ValueError: no such type \(served.py"):
+        Service(supervisor, "served:Colourful", os.environ).call("work", timeout=30)
 
 
 def test_a_daemon_that_never_calls_exec_ends_with_its_copy(supervisor):
