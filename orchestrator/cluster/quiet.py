@@ -1,5 +1,6 @@
 """Dask settings for the clusters that we start. Its monitors would wake up during measurements."""
 
+import logging
 from typing import Any
 
 from orchestrator.devices.cpu import cpus
@@ -19,6 +20,12 @@ QUIET_DASK: dict[str, Any] = {
 }
 
 _GPU_THREADS = 16
+
+
+def silence_dask_log() -> None:
+    """In the driver, for good. Dask's own option ends with its cluster, when lost connections still log."""
+    for handler in logging.getLogger("distributed").handlers:
+        handler.setLevel(logging.CRITICAL)
 
 
 def worker_threads() -> int:

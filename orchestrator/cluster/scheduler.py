@@ -14,7 +14,7 @@ import psutil
 from distributed import Client, LocalCluster
 from distributed.comm.addressing import get_address_host_port
 
-from orchestrator.cluster.quiet import QUIET_DASK
+from orchestrator.cluster.quiet import QUIET_DASK, silence_dask_log
 from orchestrator.cluster.scripts import new_job_folder
 from orchestrator.cluster.security import temporary_security, write_credentials
 from orchestrator.errors import ClusterError, ConfigError, suggest
@@ -31,6 +31,7 @@ class DriverScheduler:
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
         dask.config.set(QUIET_DASK)
+        silence_dask_log()
         security = temporary_security()
         try:
             self._cluster = LocalCluster(

@@ -29,12 +29,12 @@ def kill_offspring(leaders: Collection[int], mark: bytes, since: float) -> None:
 
     The mark finds a daemon, which has left its session and lost its parent. None began before `since`.
     """
-    quiet = 0
+    quiet, doomed = 0, set[int]()
     for _ in range(_MOST_PASSES if leaders else 0):
         newest = _newest_id()
         is_few = uptime() - since < _BRIEF_SECONDS and 0 <= newest - min(leaders) < _FEW_IDS
         ids = range(min(leaders), newest + 1) if is_few else _all_ids()
-        doomed, is_settled = _offspring(ids, leaders, mark, since)
+        doomed, is_settled = _offspring(ids, leaders, mark, since, doomed)
         for target in (*(-leader for leader in leaders), *doomed):
             with suppress(ProcessLookupError, PermissionError):
                 os.kill(target, signal.SIGKILL)
@@ -45,9 +45,9 @@ def kill_offspring(leaders: Collection[int], mark: bytes, since: float) -> None:
 
 
 def _offspring(
-    ids: Iterable[int], leaders: Collection[int], mark: bytes, since: float
+    ids: Iterable[int], leaders: Collection[int], mark: bytes, since: float, dying: Collection[int]
 ) -> tuple[set[int], bool]:
-    """The living ones, and whether every process could be told."""
+    """The living ones, and whether every process could be told. The `dying` may have lost their mark."""
     parents, doomed, is_settled = {}, set(), True
     first_tick = int(since * os.sysconf("SC_CLK_TCK")) - 1
     for pid in ids:
@@ -56,7 +56,8 @@ def _offspring(
             if fields[_STATE] == b"Z" or int(fields[_STARTED]) < first_tick:
                 continue
             parents[pid] = int(fields[_PARENT])
-            if int(fields[_SESSION]) in leaders or mark in (environment := _read(f"/proc/{pid}/environ")):
+            is_known = pid in dying or int(fields[_SESSION]) in leaders
+            if is_known or mark in (environment := _read(f"/proc/{pid}/environ")):
                 doomed.add(pid)
             elif not environment and int((fields := _status(pid))[_MEMORY]):
                 start, end = map(int, fields[_ENVIRONMENT])

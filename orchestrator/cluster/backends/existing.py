@@ -1,6 +1,5 @@
 """A Dask cluster that somebody else started. TLS credentials come from Dask's own configuration."""
 
-import logging
 import time
 import warnings
 from collections import Counter
@@ -10,6 +9,7 @@ from distributed import Client
 from distributed.versions import VersionMismatchWarning
 
 from orchestrator.cluster.base import Cluster, NodeLimit, WorkerProblem
+from orchestrator.cluster.quiet import silence_dask_log
 from orchestrator.errors import ClusterError
 from orchestrator.planning.plan import Plan
 
@@ -23,8 +23,7 @@ class ExistingCluster(Cluster):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self._address, self._patience = plan.config.cluster.address, plan.config.cluster.connect_timeout
-        for handler in logging.getLogger("distributed").handlers:
-            handler.setLevel(logging.CRITICAL)  # Dask logs tracebacks for what we report in a line.
+        silence_dask_log()  # It has tracebacks for what we report in a line.
         try:
             with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
                 timeout = min(self._patience, _CONNECT_SECONDS)

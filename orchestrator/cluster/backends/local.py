@@ -9,7 +9,7 @@ from distributed import Client, LocalCluster, Worker
 from distributed.comm import inproc
 
 from orchestrator.cluster.base import Cluster
-from orchestrator.cluster.quiet import QUIET_DASK, worker_threads
+from orchestrator.cluster.quiet import QUIET_DASK, silence_dask_log, worker_threads
 from orchestrator.cluster.security import temporary_security
 from orchestrator.devices.cpu import cpus
 from orchestrator.errors import ClusterError
@@ -34,6 +34,7 @@ class EmbeddedCluster(Cluster):
         self._has_worker = False
         self._no_gpu_reason = "no GPU on this node"
         dask.config.set(QUIET_DASK)
+        silence_dask_log()
         # Kernels run in children, so one worker needs no process of its own, and then no socket either.
         security = temporary_security() if workers > 1 else None
         inproc.global_manager._ip = _LOOPBACK  # Dask would look for a route to the internet, to name itself.
