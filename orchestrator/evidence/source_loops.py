@@ -57,7 +57,8 @@ class SourceLoops:
             content = self._given.get(path) or (path.read_bytes() if path.is_file() else b"")
             text = TextIOWrapper(BytesIO(content), "utf-8-sig", "replace").read()
             lines = text.split("\n")
-            fortran = language_of(path.name) == "fortran"
+            # A manifest cannot name a .f77 file, but a program's own build can compile one.
+            fortran = language_of(path.name) == "fortran" or path.suffix.lower() == ".f77"
             extents = _fortran_loops(lines) if fortran else _c_loops(text)
             self._files[path] = lines, [_with_directive(lines, *extent) for extent in extents]
         return self._files[path]

@@ -49,3 +49,9 @@ def test_each_line_belongs_to_its_innermost_loop(tmp_path, saved):
 def test_a_missing_or_unbalanced_source_is_no_error(tmp_path):
     assert SourceLoops().text(SourceLine(tmp_path / "gone.c", 3)) == ""
     assert headers(tmp_path / "a.c", "} for (;;\n") == [1]
+
+
+def test_a_programs_f77_file_is_read_as_fortran(tmp_path):
+    path = tmp_path / "old.f77"
+    path.write_text("      do 10 i = 1, n\n        a(i) = 0\n   10 continue\n")
+    assert SourceLoops().loop_around(SourceLine(path, 2)).line == 1
