@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 import xarray as xr
@@ -81,7 +82,11 @@ def joined_runs(opened: Sequence[tuple[RunInfo, xr.Dataset]]) -> xr.Dataset:
     """The runs end to end, in memory. The attribute `runs` holds each one's attributes."""
     runs, datasets = zip(*opened, strict=True)
     templates = {str(name): column for dataset in datasets for name, column in dataset.variables.items()}
-    columns = {name: _joined(datasets, name, template) for name, template in templates.items()}
+    counts = {f"{table}_count" for table in chain(SERIES, *map(series_tables, datasets))}
+    columns = {
+        name: _joined(datasets, name, template, 0 if name in counts else np.nan)
+        for name, template in templates.items()
+    }
     lengths = [dataset.sizes["point"] for dataset in datasets]
     for axis, values in (("sweep", [run.sweep for run in runs]), ("run", [run.name for run in runs])):
         columns[axis] = xr.Variable("point", np.repeat(np.array(values, dtype=_TEXT), lengths))
@@ -93,14 +98,12 @@ def joined_runs(opened: Sequence[tuple[RunInfo, xr.Dataset]]) -> xr.Dataset:
     return xr.Dataset(columns, attrs=attributes).set_coords(coordinates)
 
 
-def _joined(datasets: Sequence[xr.Dataset], name: str, template: xr.Variable) -> xr.Variable:
+def _joined(datasets: Sequence[xr.Dataset], name: str, template: xr.Variable, missing: float) -> xr.Variable:
     """One column of all the runs.
 
-    It is text if any run has it as text, and missing in the runs that lack it, where a count is 0.
+    It is text if any run has it as text, and has the value `missing` in the runs that lack it.
     """
     (dimension,) = template.dims
-    tables = {*SERIES, *(table for dataset in datasets for table in series_tables(dataset))}
-    missing = 0 if name in (f"{table}_count" for table in tables) else np.nan
     parts = [
         dataset[name].values if name in dataset else np.full(dataset.sizes.get(dimension, 0), missing)
         for dataset in datasets

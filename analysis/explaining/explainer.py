@@ -141,16 +141,14 @@ class Explainer:
         launched = [self._launched.of(side.row) for side in (slow, fast)]
         if all(launched) or self._gpu.applies(gap):
             causes = list(launch_causes(gap, *launched)) if all(launched) and not gap.is_cliff else []
-            counted = self._gpu.causes(gap) if self._gpu.applies(gap) else []
-            causes = [*(one for one in causes if one.kind not in {each.kind for each in counted}), *counted]
+            causes = _superseded(causes, self._gpu.causes(gap) if self._gpu.applies(gap) else [])
         elif slow.evidence.sycl or fast.evidence.sycl:
             causes = sycl_causes(slow, fast)
         else:
             host = HostCauses(gap, located, ruled_out)
             causes, too_small, observed = host.causes, host.too_small, host.observed
         split = list(thread_causes(slow, fast, self.governor(slow.row)))
-        causes = [*(cause for cause in causes if cause.kind not in {one.kind for one in split}), *split]
-        causes = with_rank_causes(causes, gap)
+        causes = with_rank_causes(_superseded(causes, split), gap)
         return [*causes, *timing_causes(gap)] or list(counter_causes(gap)), too_small, observed
 
     def _diagnosing_command(self) -> str:
@@ -166,6 +164,12 @@ class Explainer:
             )
         kept = [word for word in words[3:] if not word.lstrip("+").startswith(_NOT_REPEATED)]
         return f"{command('orchestrator')} {shlex.join([*kept, 'diagnose=true'])}"
+
+
+def _superseded(causes: Sequence[Cause], better: Sequence[Cause]) -> list[Cause]:
+    """Both lists, with only the `better` causes of a kind that is in both."""
+    kinds = {cause.kind for cause in better}
+    return [*(cause for cause in causes if cause.kind not in kinds), *better]
 
 
 def _keeps_slower_side(pair: Pair) -> bool:
