@@ -4,9 +4,7 @@ import importlib
 import pickle
 import pkgutil
 import sys
-import time
 from collections.abc import Callable, Collection, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
@@ -17,6 +15,7 @@ from orchestrator.errors import PointError
 from orchestrator.kinds.shared.device_arrays import DeviceProblem
 from orchestrator.kinds.shared.device_caller import DeviceCaller, StalledError
 from orchestrator.kinds.shared.device_code import DeviceCode
+from orchestrator.kinds.shared.device_energy import joules_per_call
 from orchestrator.kinds.shared.device_requests import DeviceCheck, DevicePoint, DeviceResult
 from orchestrator.kinds.shared.fresh_calls import Inputs, Probe
 from orchestrator.kinds.shared.returned import matched, numeric_parts
@@ -27,7 +26,6 @@ from orchestrator.processes.faults import failure_of, users_code
 
 T = TypeVar("T")
 
-_LEAST_BUSY_SHARE = 0.9
 _LARGE_CACHE = 128 << 20  # for a device that does not tell the size of its own
 _MOST_LOADED = 64
 _WAITS = "it waits for the GPU, so its time includes the host's share"
@@ -157,16 +155,9 @@ class DeviceChild:
         if caller.is_one_by_one or caller.code.has_own_clock:
             return None
         seconds = caller.calibrate()[1]
-        together = max(1, int(0.02 / seconds))
-        with ThreadPoolExecutor(1) as meter, caller.code.timing():
-            watts, calls, start = meter.submit(self._session.sensors.watts), 0, time.perf_counter()
-            while not watts.done():
-                self._session.time_live(caller.code.launch, together)
-                calls += together
-                if seconds * calls < 0.5 * _LEAST_BUSY_SHARE * (time.perf_counter() - start):
-                    return None
-            elapsed, power = time.perf_counter() - start, watts.result()
-        return power * elapsed / calls if power and seconds * calls > _LEAST_BUSY_SHARE * elapsed else None
+        with caller.code.timing():
+            run = partial(self._session.time_live, caller.code.launch)
+            return joules_per_call(run, seconds, self._session.sensors.watts)
 
     def _with_caller(self, point: DevicePoint, work: Callable[[DeviceCaller], T], anew: bool = False) -> T:
         """After a failure no array is trusted. Only a sticky error ends the child."""
