@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 _LEAST_BUSY_SHARE = 0.9
 _STRETCH_SECONDS = 0.02
 _TRIAL_SECONDS, _TRIALS = 0.002, 3
-_LEAST_BUSY_SHARE_IN_A_TRIAL = 0.8  # The wait at its end weighs more on so short a run.
 
 
 def joules_per_call(
@@ -21,7 +20,7 @@ def joules_per_call(
     def is_busy_in_a_trial() -> bool:
         calls, start = int(_TRIAL_SECONDS / seconds) + 1, clock()
         run(calls)
-        return seconds * calls > _LEAST_BUSY_SHARE_IN_A_TRIAL * (clock() - start)
+        return seconds * calls > _LEAST_BUSY_SHARE * (clock() - start)
 
     # A reading takes half a second, and cannot be cut short.
     if seconds < _TRIAL_SECONDS and not any(is_busy_in_a_trial() for _ in range(_TRIALS)):

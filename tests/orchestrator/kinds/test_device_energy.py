@@ -1,6 +1,7 @@
 """Which calls get a reading of their energy, by a clock that only the calls advance."""
 
 import threading
+from itertools import chain, repeat
 
 import pytest
 
@@ -11,12 +12,12 @@ WATTS, LAUNCH_SECONDS = 300.0, 6e-6
 
 class Card:
     def __init__(self, seconds, stalls=()):
-        self.seconds, self.stalls = seconds, list(stalls)
+        self.seconds, self.stalls = seconds, iter(stalls)
         self.now, self.readings = 0.0, 0
         self._has_run_long = threading.Event()
 
     def run(self, calls):
-        self.now += calls * max(self.seconds, LAUNCH_SECONDS) + (self.stalls.pop(0) if self.stalls else 0)
+        self.now += calls * max(self.seconds, LAUNCH_SECONDS) + next(self.stalls, 0)
         if self.now > 0.5:
             self._has_run_long.set()
 
@@ -44,5 +45,5 @@ def test_a_passing_stall_of_the_host_does_not_cost_the_reading():
 
 
 def test_a_card_that_idled_during_the_reading_gives_none():
-    card = Card(0.85 * LAUNCH_SECONDS)
+    card = Card(1e-4, stalls=chain([0], repeat(0.01)))
     assert (card.joules(), card.readings) == (None, 1)
