@@ -32,6 +32,7 @@ from orchestrator.store.schema import ColumnType
 
 _POINT_CHUNK = 32768
 _SMALLEST_POINT_CHUNK = 256
+_MOST_POINT_CHUNKS = 16  # Each is a file for every column, and clusters have quotas of files.
 _SERIES_CHUNK = 131072
 _BUILD_CHUNK = 256
 _LONG_VALUES = {"profile": _BUILD_CHUNK}  # Each commit writes a table's last chunk again.
@@ -226,7 +227,7 @@ class RunWriter:
 def _point_chunk(planned: int) -> int:
     """A small run gets a chunk that just holds it, since commits and readers work on whole chunks."""
     fitting = max(_SMALLEST_POINT_CHUNK, 1 << planned.bit_length()) if planned else _POINT_CHUNK
-    return min(fitting, _POINT_CHUNK)
+    return max(min(fitting, _POINT_CHUNK), -(-planned // _MOST_POINT_CHUNKS))
 
 
 def _table(kinds: Mapping[str, ColumnType], dimension: str, chunk: int) -> list[Column]:
