@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from analysis.explaining.causes import Cause, Gap, Side, against
-from orchestrator.statistics.formatting import three_digits
+from orchestrator.statistics.formatting import format_seconds, three_digits
 
 _SWITCH_SECONDS = 5e-6  # About what one context switch costs.
 _MISS_SECONDS = 1e-8  # About what one overlapped last-level cache miss costs.
+_OWN_EVENT_SECONDS = 5e-6  # About the most that timing each launch by itself adds to a call on a GPU.
 
 
 def hardware_causes(slow: Side, fast: Side) -> Iterator[Cause]:
@@ -41,6 +42,15 @@ def timing_causes(gap: Gap) -> Iterator[Cause]:
             "Use no more threads than cores.",
             kind="oversubscription",
         )
+    if _is_timed_launch_by_launch(gap):
+        times = [format_seconds(side.row["time"]) for side in (slow, fast)]
+        yield Cause(
+            f"Each launch of {slow.name} is timed by itself, which adds microseconds. Those of {fast.name} "
+            "run back to back.",
+            (against("time", slow, times[0], fast, times[1]),),
+            "Compare the two at a size where a few microseconds do not matter.",
+            kind="timing_method",
+        )
     if _covers("context_switches", _SWITCH_SECONDS, gap):
         yield Cause(
             f"{slow.name} is switched off its core more often: its threads sleep, "
@@ -70,6 +80,16 @@ def counter_causes(gap: Gap) -> Iterator[Cause]:
             ),
             kind="instructions",
         )
+
+
+def _is_timed_launch_by_launch(gap: Gap) -> bool:
+    """Whether only the slower side is OpenCL's, and loses no more than its way of timing can add."""
+    slow, fast = gap.slow.row, gap.fast.row
+    return bool(
+        slow["toolchain"] == "opencl" != fast["toolchain"]
+        and slow["device_kind"] == fast["device_kind"] == "gpu"
+        and slow["time"] - fast["time"] <= _OWN_EVENT_SECONDS
+    )
 
 
 def _for_equal_work(column: str, gap: Gap) -> float:
