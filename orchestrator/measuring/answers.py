@@ -1,6 +1,7 @@
 """The right answer to a problem, from its reference or its baseline, and how much passing it shows."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,7 +12,7 @@ from orchestrator.errors import WrongOutputError
 from orchestrator.kinds.shared.arrays import ArraySet, as_array
 from orchestrator.kinds.shared.frameworks import original_dtype
 from orchestrator.kinds.shared.returned import matched, shaped_like
-from orchestrator.measuring.checking import Expectation
+from orchestrator.measuring.checking import Expectation, check_outputs
 from orchestrator.model.arguments import DTYPES, Argument
 from orchestrator.model.calls import Call
 
@@ -25,7 +26,13 @@ class Check:
     expectations: Mapping[str, Expectation]
     weakness: str  # a caveat, if a kernel that does no work would pass
 
-    def of_returned(self, returned: Mapping[str, Any]) -> dict[str, Any]:
+    def error_of(self, call: Call, outputs: ArraySet, returned: Mapping[str, Any]) -> float:
+        """The relative error of a call's results. Raises WrongOutputError if it is too large."""
+        return check_outputs(
+            outputs.arrays if call.outputs else self._of_returned(returned), self.expectations
+        )
+
+    def _of_returned(self, returned: Mapping[str, Any]) -> dict[str, Any]:
         """A function's results under the answer's names."""
         parts = matched(returned, list(self.expectations))
         if parts.keys() != self.expectations.keys():
@@ -63,6 +70,12 @@ class Answer:
             expectations = self._expectations(call)
             self._checks[key] = Check(expectations, self._weakness(call, expectations))
         return self._checks[key]
+
+    def agrees_with(self, other: "Answer", call: Call) -> bool:
+        with suppress(WrongOutputError):
+            self.check_for(call).error_of(call, other.outputs, other.returned)
+            return True
+        return False
 
     def _expectations(self, call: Call) -> dict[str, Expectation]:
         tolerances = call.tolerance, call.element_tolerance

@@ -93,7 +93,9 @@ class Verifier:
             assert isinstance(baseline, ArrayRunner)
             self._lone_answer = self._lone_answer or _answer_alone(baseline, request)
             runner.take_device()
-            if _passes_alone(runner, *_against(self._lone_answer, runner, request)):
+            # The point may pass by luck, so the baseline must also have changed its answer.
+            has_changed = not self._answers[baseline].agrees_with(self._lone_answer, baseline.call)
+            if has_changed and _passes_alone(runner, *_against(self._lone_answer, runner, request)):
                 raise FaultyBaselineError(WrongOutputError(_KEEPS, failure.error)) from None
 
 
@@ -150,8 +152,7 @@ def _checked(runner: ArrayRunner, request: CheckRequest, check: Check | None) ->
     if checked.error is not None:
         runner.error = checked.error
     elif check:
-        outputs = request.outputs.arrays if runner.call.outputs else check.of_returned(checked.returned)
-        runner.error = check_outputs(outputs, check.expectations)
+        runner.error = check.error_of(runner.call, request.outputs, checked.returned)
     else:
         check_outputs({**request.outputs.arrays, **checked.returned}, None)
     return checked

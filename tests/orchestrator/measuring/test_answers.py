@@ -117,6 +117,16 @@ def test_a_baseline_that_keeps_its_result_does_not_make_a_right_variant_wrong(pr
     assert "right only for the inputs of its first call" in rows.message["keeps", 50]
 
 
+def test_a_point_that_is_right_by_luck_does_not_make_its_baseline_wrong(project):
+    # It is right from its third process on, which is the one that is held against the baseline's own answer.
+    luck = f"""static int loaded, is_lucky;
+        if (!loaded++) is_lucky = mkdir("{project.folder}/1", 0700) && mkdir("{project.folder}/2", 0700);"""
+    fickle = TRIAD_C.replace("for (", f"{luck} for (").replace("a[i] =", "a[i] = !is_lucky ? 1 :")
+    kernel = project.triad({"right": TRIAD_C, "fickle": f"#include <sys/stat.h>\n{fickle}"}, reference=None)
+    rows = project.sweep(kernel=kernel, size=50, baseline={"variant": "right"}).run().by("variant")
+    assert rows.status.to_dict() == {"right": "ok", "fickle": "wrong"}
+
+
 def test_an_init_may_build_on_another_and_an_output_may_be_sparse(project):
     inits = """
 def order(size, rng):
