@@ -86,7 +86,9 @@ def _is_timed_launch_by_launch(gap: Gap) -> bool:
     """Whether only the slower side is OpenCL's, and loses no more than its way of timing can add."""
     slow, fast = gap.slow.row, gap.fast.row
     return bool(
-        slow["toolchain"] == "opencl" != fast["toolchain"]
+        slow["toolchain"] == "opencl"
+        and fast["toolchain"] in ("nvrtc", "nvcc", "python")
+        and fast["calls"] > 1
         and slow["device_kind"] == fast["device_kind"] == "gpu"
         and slow["time"] - fast["time"] <= _OWN_EVENT_SECONDS
     )

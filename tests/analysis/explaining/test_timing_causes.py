@@ -19,22 +19,19 @@ def test_counts_that_only_grow_with_the_size_do_not_explain_a_cliff(count, kinds
 
 
 @pytest.mark.parametrize(
-    ("toolchains", "device_kind", "lost", "is_named"),
+    ("slower", "faster", "is_named"),
     [
-        (("opencl", "nvrtc"), "gpu", 3.7e-6, True),
-        (("opencl", "python"), "gpu", 3e-6, True),
-        (("opencl", "nvrtc"), "gpu", 7e-6, False),
-        (("opencl", "opencl"), "gpu", 3.7e-6, False),
-        (("nvrtc", "opencl"), "gpu", 3.7e-6, False),
-        (("opencl", "gcc"), "cpu", 3.7e-6, False),
+        ({}, {}, True),
+        ({}, {"toolchain": "python"}, True),
+        ({"time": 12e-6}, {}, False),
+        ({}, {"toolchain": "opencl"}, False),
+        ({}, {"calls": 1}, False),
+        ({"toolchain": "nvcc"}, {}, False),
+        ({"device_kind": "cpu"}, {"device_kind": "cpu", "toolchain": "python"}, False),
     ],
 )
-def test_opencls_own_events_explain_only_the_microseconds_that_they_add(
-    toolchains, device_kind, lost, is_named
-):
-    slow, fast = (
-        side(time, toolchain=toolchain, device_kind=device_kind)
-        for time, toolchain in zip((5e-6 + lost, 5e-6), toolchains, strict=True)
-    )
-    causes = timing_causes(Gap(slow, fast, 1 + lost / 5e-6, ("variant",)))
+def test_opencls_own_events_explain_only_the_microseconds_that_they_add(slower, faster, is_named):
+    slow = side(**{"time": 8.7e-6, "toolchain": "opencl", "device_kind": "gpu"} | slower)
+    fast = side(**{"time": 5e-6, "toolchain": "nvrtc", "device_kind": "gpu", "calls": 100} | faster)
+    causes = timing_causes(Gap(slow, fast, slow.row["time"] / fast.row["time"], ("variant",)))
     assert [cause.kind for cause in causes] == ["timing_method"] * is_named
