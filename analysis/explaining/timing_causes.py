@@ -1,6 +1,6 @@
 """Causes in how and where the points ran, rather than in their code."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from analysis.explaining.causes import Cause, Gap, Side, against
 from orchestrator.statistics.formatting import format_seconds, three_digits
@@ -43,11 +43,10 @@ def timing_causes(gap: Gap) -> Iterator[Cause]:
             kind="oversubscription",
         )
     if _is_timed_launch_by_launch(gap):
-        times = [format_seconds(side.row["time"]) for side in (slow, fast)]
         yield Cause(
             f"Each launch of {slow.name} is timed by itself, which adds microseconds. Those of {fast.name} "
             "run back to back.",
-            (against("time", slow, times[0], fast, times[1]),),
+            (_both("time", "time", slow, fast, format_seconds),),
             "Compare the two at a size where a few microseconds do not matter.",
             kind="timing_method",
         )
@@ -107,5 +106,5 @@ def _covers(column: str, seconds_each: float, gap: Gap) -> bool:
     return one > 2 * other and (one - other) * seconds_each > 0.2 * lost
 
 
-def _both(what: str, column: str, slow: Side, fast: Side) -> str:
-    return against(what, slow, three_digits(slow.number(column)), fast, three_digits(fast.number(column)))
+def _both(what: str, column: str, slow: Side, fast: Side, form: Callable[[float], str] = three_digits) -> str:
+    return against(what, slow, form(slow.number(column)), fast, form(fast.number(column)))
